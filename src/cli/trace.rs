@@ -1,0 +1,180 @@
+//! `puzzlebox trace`: one agent's updates, worked like a homework answer.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use clap::Args;
+use serde_json::{Map, Value, json};
+
+use super::{Failure, Output, Source, note, positive, print_json};
+use crate::agent::Explanation;
+use crate::agent::probe::Update;
+use crate::run::{Notation, Run, Stop, Worked};
+use crate::words::{fixed, require, significant};
+use crate::world::{FiniteMdp, Role};
+
+const DEFAULT_STEPS: u64 = 20;
+const DECIMALS: usize = 4;
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    source: Source,
+    /// The agent to trace [default: the first]
+    #[arg(long, value_name = "LABEL")]
+    agent: Option<String>,
+    /// How many steps to print [default: 20, unless --episodes is given]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    steps: Option<u64>,
+    /// Stop after this many episodes, or sweeps
+    #[arg(long, value_name = "N", value_parser = positive)]
+    episodes: Option<u64>,
+    /// The run to trace
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// The same, as a range of one seed
+    #[arg(long, value_name = "A..B", value_parser = super::run::seed_range, conflicts_with = "seed")]
+    seeds: Option<Range<u64>>,
+    /// Skip this many steps first
+    #[arg(long, value_name = "K", default_value_t = 0)]
+    from: u64,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Failure> {
+    let experiment = options.source.load()?;
+    let preset = experiment.preset();
+    let agent = options
+        .agent
+        .as_ref()
+        .map_or(Ok(0), |label| experiment.find_agent(label).map_err(|e| e.at("--agent")))?;
+    let seeds = options.seeds.as_ref();
+    require!(
+        seeds.is_none_or(|seeds| seeds.end - seeds.start == 1),
+        "--seeds: a trace follows one seed; use --seed"
+    );
+    let seed = seeds.map_or(options.seed, |seeds| seeds.start);
+    if !preset.moves.is_empty() && seed != preset.watch_seed.0 as u64 {
+        note(&format!(
+            "note: the recorded moves belong to seed {0}; add --seed {0} to see them",
+            preset.watch_seed.0
+        ));
+    }
+    let steps = options.steps.unwrap_or(if options.episodes.is_some() { u64::MAX } else { DEFAULT_STEPS });
+    let stop = Stop::after_steps(options.from.saturating_add(steps))
+        .or_after_episodes(options.episodes.unwrap_or(u64::MAX));
+
+    let (mut run, mut explanation) = (experiment.watched_run(agent, seed), Explanation::default());
+    // The last skipped step is explained too, because SARSA chooses the first printed action in it.
+    let skipped = Stop { total_steps: options.from.saturating_sub(1), ..stop };
+    while !run.advance(skipped, 1 << 18, &mut Vec::new()) {}
+    run.explain_step(Stop { total_steps: options.from, ..stop }, &mut explanation);
+
+    if !options.output.json {
+        writeln!(out, "{}, seed {seed}", preset.agents[agent].label)?;
+    }
+    let mut page = Page { notation: preset.view.notation, episode: None, rule: String::new() };
+    while run.explain_step(stop, &mut explanation) {
+        if options.output.json {
+            print_json(out, &to_json(&*run, &explanation))?;
+        } else {
+            page.print(out, &*run, &explanation)?;
+        }
+    }
+    if let Some(step) = run.progress().diverged_at {
+        note(&format!("note: the values diverged at step {step}, and the run stopped there"));
+    }
+    Ok(())
+}
+
+fn to_json(run: &dyn Run, explanation: &Explanation) -> Map<String, Value> {
+    let (step, update) = (explanation.experience, explanation.updates.first());
+    let numbers = |update: Option<&Update>| {
+        let number = |read: fn(&Update) -> f64| update.map(read);
+        json!({
+            "old": number(|u| u.old), "target": number(|u| u.target), "td_error": number(|u| u.td_error),
+            "new": number(|u| u.new), "alpha": update.and_then(|u| u.alpha), "gamma": number(|u| u.gamma),
+            "next_value": number(|u| u.next_value),
+        })
+    };
+    let movement = json!({
+        "step": run.progress().total_steps - 1,
+        "episode": run.progress().episode + 1,
+        "state": step.map(|step| step.state).or(update.map(|update| update.state)),
+        "action": step.map(|step| step.action),
+        "reward": step.map(|step| step.reward).or(update.map(|update| update.reward)),
+        "next_state": step.map(|step| step.next_state),
+        "terminated": step.is_some_and(|step| step.terminated),
+        "truncated": step.is_some_and(|step| step.truncated),
+    });
+    let fields = |value: Value| if let Value::Object(fields) = value { fields } else { Map::new() };
+    fields(movement).into_iter().chain(fields(numbers(update))).collect()
+}
+
+/// Repeats a heading or a rule only when it changes.
+struct Page {
+    notation: Notation,
+    episode: Option<u64>,
+    rule: String,
+}
+
+impl Page {
+    fn print(&mut self, out: &mut impl Write, run: &dyn Run, explanation: &Explanation) -> io::Result<()> {
+        let (mdp, progress) = (&run.task().mdp, run.progress());
+        let mut lines = Vec::new();
+        if self.episode.replace(progress.episode) != Some(progress.episode) {
+            let unit = if explanation.experience.is_some() { "Episode" } else { "Sweep" };
+            lines.push(format!("\n{unit} {}", progress.episode + 1));
+        }
+        if explanation.experience.is_some() {
+            lines.push(format!("\nStep {}. {}", progress.total_steps - 1, narrate(mdp, explanation)));
+        }
+        for (index, update) in explanation.updates.iter().enumerate() {
+            let sources = if index == 0 { &explanation.sources[..] } else { &[] };
+            let worked = Worked::new(update, sources, self.notation, DECIMALS);
+            let rule = Worked::text(&worked.symbols);
+            if rule != self.rule {
+                lines.push(format!("    {rule}"));
+                self.rule = rule;
+            }
+            let name = match update.action {
+                Some(action) => format!("Q({}, {})", mdp.state_name(update.state), mdp.action_name(action)),
+                None => format!("{}({})", self.notation.letter(), mdp.state_name(update.state)),
+            };
+            let decimals = Worked::decimals(update, DECIMALS);
+            let remark = match update.alpha {
+                Some(_) => format!(
+                    "target {}, error δ = {}",
+                    fixed(update.target, decimals),
+                    fixed(update.td_error, decimals)
+                ),
+                None => format!("was {}", fixed(update.old, decimals)),
+            };
+            let (sum, new) = (Worked::text(&worked.numbers[2..]), &worked.numbers[0].text);
+            lines.push(format!("    {name} ← {sum} = {new}    ({remark})"));
+        }
+        writeln!(out, "{}", lines.join("\n").replace('−', "-"))
+    }
+}
+
+fn narrate(mdp: &FiniteMdp, explanation: &Explanation) -> String {
+    let Some(step) = explanation.experience else { return String::new() };
+    let (state, reward) = (mdp.state_name(step.state), significant(step.reward, 6));
+    if mdp.role(step.state) == Role::Exit {
+        return format!("In {state}, collect the exit's reward {reward}. The episode ends.");
+    }
+    let slip = explanation
+        .incident
+        .slip()
+        .map_or_else(String::new, |way| format!(", slip {}", mdp.action_name(way)));
+    let fall = if explanation.incident.fell { ", fall" } else { "" };
+    let end = match (step.terminated, step.truncated) {
+        (true, _) => " The episode ends, so nothing follows.",
+        (_, true) => " The step limit cuts the episode off; the next state keeps its value.",
+        _ => "",
+    };
+    let (action, next) = (mdp.action_name(step.action), mdp.state_name(step.next_state));
+    let motive = explanation.choice.motive.label();
+    format!("In {state}, take {action}: {motive}{slip}{fall}. Reward {reward}, now in {next}.{end}")
+}

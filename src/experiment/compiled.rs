@@ -1,0 +1,213 @@
+//! A preset that has been checked, and whose worlds are built: a factory of runs.
+
+use std::sync::Arc;
+
+use super::catalogue::AnyAgent;
+use super::{AgentSpec, ExploreSpec, MAX_AGENTS, Preset};
+use crate::agent::Behaviour;
+use crate::param::Tunable;
+use crate::run::{Plan, Run, Settings, Stage};
+use crate::solver::{Policy, Task};
+use crate::words::{Invalid, count, require};
+use crate::world::{World, WorldSpec};
+
+const MAX_CHANGES: usize = 1000;
+/// The most state-action pairs in all the worlds that a preset's changes pass through.
+const MAX_PAIRS_IN_ALL_WORLDS: usize = 64_000_000;
+
+pub struct Experiment {
+    preset: Arc<Preset>,
+    /// Each world and discount that the run passes through.
+    tasks: Vec<(WorldSpec, Arc<Task>)>,
+    /// These two are by agent.
+    plans: Vec<Arc<Plan>>,
+    fixed_policies: Vec<Option<Arc<Policy>>>,
+}
+
+impl Experiment {
+    pub fn new(preset: Preset) -> Result<Self, Invalid> {
+        Self::reusing(Arc::new(preset), None)
+    }
+
+    /// Takes over any world that `previous` has already built, along with its exact answers.
+    pub fn reusing(mut preset: Arc<Preset>, previous: Option<&Self>) -> Result<Self, Invalid> {
+        Arc::make_mut(&mut preset).fill_in();
+        check(&preset)?;
+        let mut now = Preset::clone(&preset);
+        let mut this =
+            Self { preset: preset.clone(), tasks: Vec::new(), plans: Vec::new(), fixed_policies: Vec::new() };
+        let mut stages = vec![Vec::<Stage>::new(); preset.agents.len()];
+        let mut begin_stage = |this: &mut Self, now: &mut Preset, after| {
+            let task = this.task_for(now, previous)?;
+            let settings: Vec<Settings> =
+                now.agents.iter_mut().map(|agent| Settings::read(agent.settings())).collect();
+            for (agent, stages) in stages.iter_mut().enumerate() {
+                let leader_settings =
+                    this.leader(agent).map(|leader| settings[leader].clone()).unwrap_or_default();
+                stages.retain(|stage| stage.after != after);
+                stages.push(Stage {
+                    after,
+                    task: task.clone(),
+                    settings: settings[agent].clone(),
+                    leader_settings,
+                });
+            }
+            Ok(())
+        };
+        begin_stage(&mut this, &mut now, 0)?;
+        for change in &preset.changes {
+            let applied = now.apply(change).and_then(|()| begin_stage(&mut this, &mut now, change.after));
+            applied.map_err(|error| error.at(format!("changes: after {}", change.after)))?;
+        }
+
+        let (task, max_episode_steps) = (this.task().clone(), preset.max_episode_steps.0 as u64);
+        for (agent, stages) in preset.agents.iter().zip(stages) {
+            let policy = agent.explore.as_ref().map_or(Ok(None), |explore| explore.fixed_policy(&task));
+            this.fixed_policies
+                .push(policy.map_err(|e| e.at(format!("agent `{}`: explore", agent.label)))?.map(Arc::new));
+            this.plans.push(Arc::new(Plan { clock: preset.clock(), max_episode_steps, stages, keys: None }));
+        }
+        let last = task.mdp.action_count() - 1;
+        for action in preset.moves.iter().flat_map(|moves| &moves.actions) {
+            require!(*action <= last, "moves: there is no action {action}; actions run from 0 to {last}");
+        }
+        Ok(this)
+    }
+
+    fn task_for(&mut self, now: &Preset, previous: Option<&Self>) -> Result<Arc<Task>, Invalid> {
+        let built = self.tasks.iter().chain(previous.iter().flat_map(|previous| &previous.tasks));
+        let same_world: Vec<&Arc<Task>> =
+            built.filter(|(world, _)| *world == now.world).map(|(_, task)| task).collect();
+        let task = match (same_world.iter().find(|task| task.gamma == now.gamma.0), same_world.first()) {
+            (Some(&task), _) => task.clone(),
+            (_, Some(task)) => Arc::new(Task::new(task.mdp.clone(), now.gamma.0)),
+            _ => Arc::new(Task::new(
+                Arc::new(now.world.compile().map_err(|error| error.at("world"))?),
+                now.gamma.0,
+            )),
+        };
+        let shape = |task: &Task| {
+            (task.mdp.state_count(), task.mdp.action_count(), task.mdp.board().map(|b| b.columns))
+        };
+        require!(
+            self.tasks.first().is_none_or(|(_, first)| shape(first) == shape(&task)),
+            "a map that changes in mid-run must keep its size, and keep its lever if it has one"
+        );
+        if self.tasks.iter().all(|(_, known)| !Arc::ptr_eq(known, &task)) {
+            let pairs = (self.tasks.len() + 1) * task.mdp.state_count() * task.mdp.action_count();
+            require!(
+                pairs <= MAX_PAIRS_IN_ALL_WORLDS,
+                "the changed worlds have more than {} state-action pairs in all, which is the limit",
+                count(MAX_PAIRS_IN_ALL_WORLDS)
+            );
+            self.tasks.push((now.world.clone(), task.clone()));
+        }
+        Ok(task)
+    }
+
+    pub fn preset(&self) -> &Arc<Preset> {
+        &self.preset
+    }
+
+    /// The world and the discount at the start.
+    pub fn task(&self) -> &Arc<Task> {
+        &self.tasks[0].1
+    }
+
+    /// The position of the agent with this label.
+    pub fn find_agent(&self, label: &str) -> Result<usize, Invalid> {
+        find(&self.preset.agents, label)
+    }
+
+    fn leader(&self, agent: usize) -> Option<usize> {
+        self.find_agent(self.preset.agents[agent].leader()?).ok()
+    }
+
+    /// A fresh run, as the ensemble and the commands use it.
+    pub fn run(&self, agent: usize, seed: u64) -> Box<dyn Run> {
+        self.start(agent, seed, self.plans[agent].clone())
+    }
+
+    /// The same run, ready to be explained. If the seed is the watched one, the user's moves are in it.
+    pub fn watched_run(&self, agent: usize, seed: u64) -> Box<dyn Run> {
+        self.start(agent, seed, self.watched_plan(agent, seed))
+    }
+
+    pub fn watched_plan(&self, agent: usize, seed: u64) -> Arc<Plan> {
+        let keys =
+            if seed == self.preset.watch_seed.0 as u64 { self.preset.keys() } else { Default::default() };
+        Arc::new(Plan { keys: Some(Arc::new(keys)), ..Plan::clone(&self.plans[agent]) })
+    }
+
+    fn start(&self, agent: usize, seed: u64, plan: Arc<Plan>) -> Box<dyn Run> {
+        if let Some(agent) = self.agent(agent) {
+            return agent.into_run(plan, seed);
+        }
+        let policy =
+            self.fixed_policies[agent].clone().unwrap_or_else(|| Arc::new(Policy::random(&self.task().mdp)));
+        let run = self.preset.agents[agent].learner.sweeping(self.task(), policy, plan);
+        run.expect("a learner that does not act sweeps")
+    }
+
+    fn agent(&self, index: usize) -> Option<Box<dyn AnyAgent>> {
+        let spec = &self.preset.agents[index];
+        let behaviour = match (spec.explore.as_ref()?, &self.fixed_policies[index]) {
+            (_, Some(policy)) => Behaviour::Fixed(policy.clone()),
+            (ExploreSpec::EpsilonGreedy(greedy), _) => Behaviour::EpsilonGreedy(*greedy),
+            _ => Behaviour::Follow(self.agent(self.leader(index)?)?),
+        };
+        spec.learner.agent(&self.task().mdp, behaviour)
+    }
+}
+
+fn find(agents: &[AgentSpec], label: &str) -> Result<usize, Invalid> {
+    let labels = || agents.iter().map(|agent| &agent.label);
+    labels().position(|known| known == label).ok_or_else(|| Invalid::unknown("agent", label, labels()))
+}
+
+/// The checks that need no world.
+fn check(preset: &Preset) -> Result<(), Invalid> {
+    let lengths = [preset.episodes.is_some(), preset.steps.is_some(), preset.sweeps.is_some()];
+    require!(
+        lengths.iter().filter(|&&given| given).count() == 1,
+        "give only one of `episodes`, `steps` and `sweeps`"
+    );
+    require!(
+        (1..=MAX_AGENTS).contains(&preset.agents.len()),
+        "agents: a preset needs from 1 to {MAX_AGENTS}"
+    );
+    require!(preset.changes.len() <= MAX_CHANGES, "changes: the limit is {}", count(MAX_CHANGES));
+    require!(
+        preset.changes.iter().all(|change| change.after > 0),
+        "changes: `after` must be at least 1; what holds from the start belongs in the preset itself"
+    );
+    for (index, agent @ AgentSpec { label, learner, explore }) in preset.agents.iter().enumerate() {
+        require!(label != "world", "agents: the label `world` is kept for the world's parameters");
+        require!(
+            find(&preset.agents, label)? == index,
+            "agents: two have the label `{label}`; give each its own"
+        );
+        if let Some(explore) = explore.as_ref().filter(|explore| !learner.accepts(explore)) {
+            let fitting: Vec<String> = agent.explore_choices(&[]).iter().map(ExploreSpec::name).collect();
+            let advice = if fitting.is_empty() {
+                "leave `explore` out".to_owned()
+            } else {
+                format!("it takes: {}", fitting.join(", "))
+            };
+            return Err(Invalid(format!(
+                "agent `{label}`: {} cannot use `{}`; {advice}",
+                learner.name(),
+                explore.name()
+            )));
+        }
+        if let Some(leader) = agent.leader() {
+            let found = find(&preset.agents, leader)
+                .map_err(|error| error.at(format!("agent `{label}`: explore")))?;
+            require!(
+                preset.agents[found].can_lead(),
+                "agent `{label}`: `{leader}` chooses no moves of its own to follow"
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! The parts of a preset that say what to read and what to look at. They never affect a run.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{AgentSpec, Assignments, Axis};
+use crate::run::{Metric, Notation};
+use crate::{choice, number};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lesson {
+    pub text: String,
+    pub try_this: Vec<TryThis>,
+}
+
+/// A button under the lesson's text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TryThis {
+    pub text: String,
+    /// What to look for once it is pressed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub expect: String,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub set: Assignments,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub add: Vec<AgentSpec>,
+    /// Makes `set` a change at the cursor instead of applying it from the start.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub from_here: bool,
+}
+
+choice! {
+    /// A part of the window.
+    Panel("panel", "Panel"), live true {
+        World: "World", Values: "Values", Update: "Last update", Curves: "Learning curve",
+        Policies: "On-policy and off-policy", Seeds: "Seeds", History: "One state over time",
+    }
+}
+choice! {
+    /// What the values panel shows.
+    Layer("layer", "Layer"), live true {
+        Q: "Q", V: "V", Policy: "Policy", Truth: "Truth", Error: "Error", Visits: "Visits",
+    }
+}
+number! {
+    /// Each point of a curve of returns or steps averages this many of the latest episodes.
+    Smoothing("smoothing", "Smoothing") = 10.0, Count [1.0, 1e9], slider [1.0, 1000.0], live true
+}
+
+/// How the window opens.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct View {
+    pub panels: Vec<Panel>,
+    pub layer: Layer,
+    pub curve: Metric,
+    pub axis: Axis,
+    pub smoothing: Smoothing,
+    /// Whether all the agents' heatmaps have one colour scale.
+    pub shared_scale: bool,
+    /// Whether errors are taken against the optimal values instead of each agent's own truth.
+    pub against_optimum: bool,
+    pub notation: Notation,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self {
+            panels: vec![Panel::World, Panel::Values, Panel::Update, Panel::Curves, Panel::Policies],
+            layer: Layer::default(),
+            curve: Metric::default(),
+            axis: Axis::default(),
+            smoothing: Smoothing::default(),
+            shared_scale: true,
+            against_optimum: false,
+            notation: Notation::default(),
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! A preset: the whole of a lesson, as plain data. Whatever a file leaves out has a default.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{AgentSpec, Assignments, LearnerSpec, Lesson, View};
+use crate::agent::td::{Alpha, TdSettings};
+use crate::number;
+use crate::param::{Setting, Tunable};
+use crate::run::{Clock, Keys, Moment};
+use crate::world::WorldSpec;
+use crate::world::grid::Cell;
+
+/// The newest preset format that this program reads, and the one that it writes.
+pub const FORMAT_VERSION: u32 = 1;
+pub const MAX_AGENTS: usize = 32;
+
+number! {
+    /// How much a reward is worth if it comes one step later.
+    Gamma("gamma", "Discount γ") = 1.0, Real [0.0, 1.0], slider [0.0, 1.0], live true
+}
+number! {
+    /// How many episodes each run lasts.
+    Episodes("episodes", "Episodes") = 500.0, Count [1.0, 1e10], slider [1.0, 1e5], live false
+}
+number! {
+    /// How many steps each run lasts.
+    Steps("steps", "Steps") = 10000.0, Count [1.0, 1e12], slider [10.0, 1e7], live false
+}
+number! {
+    /// How many sweeps over the states each run lasts.
+    Sweeps("sweeps", "Sweeps") = 50.0, Count [1.0, 1e10], slider [1.0, 1e4], live false
+}
+number! {
+    /// An episode is cut off after this many steps. Its last state keeps its value.
+    MaxEpisodeSteps("max_episode_steps", "Step limit") = 10000.0, Count [1.0, 1e9], slider [1.0, 1e5], live false
+}
+number! {
+    /// How many independent runs the curves average.
+    Seeds("seeds", "Seeds") = 100.0, Count [1.0, 1e6], slider [1.0, 1e4], live false
+}
+number! {
+    /// The seed of the run that is shown moving.
+    WatchSeed("watch_seed", "Watch seed") = 0.0, Count [0.0, 1e15], slider [0.0, 99.0], live false
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Preset {
+    pub version: u32,
+    pub title: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub topic: String,
+    pub world: WorldSpec,
+    pub gamma: Gamma,
+    /// One of these three gives the run's length, and so names its clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub episodes: Option<Episodes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Steps>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sweeps: Option<Sweeps>,
+    pub max_episode_steps: MaxEpisodeSteps,
+    pub seeds: Seeds,
+    pub watch_seed: WatchSeed,
+    pub agents: Vec<AgentSpec>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<KeyedMoves>,
+    pub lesson: Lesson,
+    pub view: View,
+}
+
+/// Something that changes in mid-run, for every seed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Change {
+    /// How many ticks of the preset's clock come first.
+    pub after: u64,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub set: Assignments,
+    /// A new map of the same size.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub map: Option<Vec<String>>,
+    /// New meanings for letters.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cells: BTreeMap<char, Cell>,
+}
+
+/// Actions that the user chose one after another, in the watched seed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct KeyedMoves {
+    /// How many ticks of the preset's clock come first, and then how many steps of the episode.
+    pub after: u64,
+    pub step: u64,
+    pub actions: Vec<usize>,
+}
+
+impl Default for Preset {
+    fn default() -> Self {
+        let td = TdSettings::default();
+        Self {
+            version: FORMAT_VERSION,
+            title: "Untitled".to_owned(),
+            topic: String::new(),
+            world: WorldSpec::default(),
+            gamma: Gamma::default(),
+            episodes: Some(Episodes::default()),
+            steps: None,
+            sweeps: None,
+            max_episode_steps: MaxEpisodeSteps::default(),
+            seeds: Seeds::default(),
+            watch_seed: WatchSeed::default(),
+            agents: [LearnerSpec::Sarsa(td), LearnerSpec::QLearning(td)].map(AgentSpec::new).into(),
+            changes: Vec::new(),
+            moves: Vec::new(),
+            lesson: Lesson::default(),
+            view: View::default(),
+        }
+    }
+}
+
+impl Preset {
+    /// A world on its own, with agents that can learn it as they are.
+    pub fn for_bare_world(title: String, world: WorldSpec, states: usize) -> Self {
+        let td = TdSettings { alpha: Alpha(0.2), ..TdSettings::default() };
+        Self {
+            title,
+            world,
+            gamma: Gamma(0.99),
+            episodes: Some(Episodes(2000.0)),
+            // Larger worlds take longer for each seed.
+            seeds: Seeds(match states {
+                0..=100 => 100.0,
+                101..=2500 => 20.0,
+                _ => 4.0,
+            }),
+            agents: [LearnerSpec::Sarsa(td), LearnerSpec::QLearning(td)].map(AgentSpec::new).into(),
+            ..Self::default()
+        }
+    }
+
+    /// Writes out the defaults that depend on other fields.
+    pub fn fill_in(&mut self) {
+        if self.steps.is_none() && self.sweeps.is_none() {
+            self.episodes.get_or_insert_default();
+        }
+        let suggested = self.lesson.try_this.iter_mut().flat_map(|try_this| &mut try_this.add);
+        self.agents.iter_mut().chain(suggested).for_each(AgentSpec::fill_in);
+        self.changes.sort_by_key(|change| change.after);
+    }
+
+    pub fn clock(&self) -> Clock {
+        match (self.steps, self.sweeps) {
+            (Some(_), _) => Clock::Steps,
+            (_, Some(_)) => Clock::Sweeps,
+            _ => Clock::Episodes,
+        }
+    }
+
+    /// The run's length, in ticks of its clock.
+    pub fn length(&self) -> u64 {
+        self.steps.map(|n| n.0).or(self.sweeps.map(|n| n.0)).unwrap_or(self.episodes.unwrap_or_default().0)
+            as u64
+    }
+
+    /// Switches to another clock at its default length. What was timed by the old one is dropped.
+    pub fn set_clock(&mut self, clock: Clock) {
+        if clock != self.clock() {
+            self.episodes = (clock == Clock::Episodes).then(Episodes::default);
+            self.steps = (clock == Clock::Steps).then(Steps::default);
+            self.sweeps = (clock == Clock::Sweeps).then(Sweeps::default);
+            self.changes.clear();
+            self.moves.clear();
+        }
+    }
+
+    /// The setting that holds the run's length.
+    pub fn length_setting(&mut self) -> &mut dyn Setting {
+        length_setting(&mut self.episodes, &mut self.steps, &mut self.sweeps)
+    }
+
+    /// The moment at which the run is over.
+    pub fn end(&self) -> Moment {
+        self.clock().after(self.length())
+    }
+
+    /// The user's moves, by the moment at which each is taken.
+    pub fn keys(&self) -> Keys {
+        let mut keys = Keys::new();
+        for moves in &self.moves {
+            keys.extend(
+                (0..).map(|offset| moves.moment(self.clock(), offset)).zip(moves.actions.iter().copied()),
+            );
+        }
+        keys
+    }
+
+    /// Records a move by the user, and drops the later ones, which answered another history.
+    pub fn record_key(&mut self, moment: Moment, action: usize) {
+        let (clock, mut keys) = (self.clock(), self.keys());
+        keys.split_off(&moment);
+        keys.insert(moment, action);
+        self.moves.clear();
+        for (moment, action) in keys {
+            match self.moves.last_mut() {
+                Some(last) if last.moment(clock, last.actions.len() as u64) == moment => {
+                    last.actions.push(action)
+                }
+                _ => self.moves.push(KeyedMoves {
+                    after: moment.tick,
+                    step: moment.step,
+                    actions: vec![action],
+                }),
+            }
+        }
+    }
+
+    /// Whether the runs of the two are the same, leaving aside changes and moves.
+    pub fn starts_like(&self, other: &Self) -> bool {
+        (&self.world, self.gamma, self.clock(), self.max_episode_steps, &self.agents)
+            == (&other.world, other.gamma, other.clock(), other.max_episode_steps, &other.agents)
+    }
+
+    /// Whether the two give the same many-seed curves.
+    pub fn has_same_curves(&self, other: &Self) -> bool {
+        self.starts_like(other)
+            && (self.length(), self.seeds, &self.changes) == (other.length(), other.seeds, &other.changes)
+    }
+
+    /// The moment until which the watched runs of the two are the same, if they begin the same.
+    pub fn agrees_until(&self, other: &Self) -> Option<Moment> {
+        fn first_difference<T: PartialEq>(a: &[T], b: &[T], when: impl Fn(&T) -> Moment) -> Option<Moment> {
+            let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+            a.get(same).into_iter().chain(b.get(same)).map(when).min()
+        }
+        let [keys, other_keys] = [self, other].map(|preset| Vec::from_iter(preset.keys()));
+        let change =
+            first_difference(&self.changes, &other.changes, |change| self.clock().after(change.after));
+        let key = first_difference(&keys, &other_keys, |key| key.0);
+        let until =
+            change.into_iter().chain(key).min().unwrap_or(Moment { tick: u64::MAX, step: Moment::END });
+        (self.starts_like(other) && self.watch_seed == other.watch_seed && until > Moment::default())
+            .then_some(until)
+    }
+}
+
+impl KeyedMoves {
+    pub fn moment(&self, clock: Clock, offset: u64) -> Moment {
+        match clock {
+            Clock::Steps => Moment { tick: self.after.saturating_add(offset), step: 0 },
+            _ => Moment { tick: self.after, step: self.step.saturating_add(offset) },
+        }
+    }
+}
+
+fn length_setting<'a>(
+    episodes: &'a mut Option<Episodes>,
+    steps: &'a mut Option<Steps>,
+    sweeps: &'a mut Option<Sweeps>,
+) -> &'a mut dyn Setting {
+    match (steps, sweeps) {
+        (Some(steps), _) => steps,
+        (_, Some(sweeps)) => sweeps,
+        _ => episodes.get_or_insert_default(),
+    }
+}
+
+/// The preset's own parameters, without those of its world and agents.
+impl Tunable for Preset {
+    fn settings(&mut self) -> Vec<&mut dyn Setting> {
+        let length = length_setting(&mut self.episodes, &mut self.steps, &mut self.sweeps);
+        vec![&mut self.gamma, length, &mut self.seeds, &mut self.watch_seed, &mut self.max_episode_steps]
+    }
+}

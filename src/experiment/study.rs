@@ -1,0 +1,156 @@
+//! Measures every reported episode of a seed, and sums up the ends of many seeds.
+
+use super::Experiment;
+use super::statistics::Tally;
+use crate::run::{Meter, Metric, Run, Stop};
+use crate::solver::PATIENT;
+
+/// Steps between reports of progress. It also bounds the episodes held at once.
+const STRIDE: u64 = 1 << 18;
+
+/// What to measure in each run.
+pub struct Study<'a> {
+    pub experiment: &'a Experiment,
+    /// The run ends at whichever of these comes first.
+    pub episodes: Option<u64>,
+    pub steps: Option<u64>,
+    /// How many of the last episodes are averaged. By default, a fifth.
+    pub tail: Option<u64>,
+    pub metrics: Vec<Metric>,
+}
+
+/// How one run ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SeedResult {
+    pub steps: u64,
+    pub cut_offs: u64,
+    pub diverged: bool,
+    /// Each metric's mean over the tail.
+    pub means: Vec<f64>,
+}
+
+/// The seeds of one agent. One that diverged is counted, and kept out of the metrics.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AgentSummary {
+    pub seeds: u64,
+    pub steps: u64,
+    pub cut_offs: u64,
+    pub diverged: u64,
+    pub metrics: Vec<Tally>,
+}
+
+impl AgentSummary {
+    pub fn add(&mut self, seed: &SeedResult) {
+        (self.seeds, self.steps, self.cut_offs) =
+            (self.seeds + 1, self.steps + seed.steps, self.cut_offs + seed.cut_offs);
+        self.diverged += u64::from(seed.diverged);
+        self.metrics.resize(seed.means.len(), Tally::default());
+        if !seed.diverged {
+            self.metrics.iter_mut().zip(&seed.means).for_each(|(tally, &mean)| tally.add(mean));
+        }
+    }
+}
+
+impl<'a> Study<'a> {
+    /// The preset's own length, with the default tail.
+    pub fn new(experiment: &'a Experiment, metrics: Vec<Metric>) -> Self {
+        let preset = experiment.preset();
+        let steps = preset.steps.map(|_| preset.length());
+        Self { experiment, episodes: steps.is_none().then(|| preset.length()), steps, tail: None, metrics }
+    }
+
+    pub fn stop(&self) -> Stop {
+        Stop::after_steps(self.steps.unwrap_or(u64::MAX)).or_after_episodes(self.episodes.unwrap_or(u64::MAX))
+    }
+
+    /// How many of this many episodes the summary averages.
+    pub fn tail_of(&self, episodes: u64) -> u64 {
+        self.tail.unwrap_or(episodes.div_ceil(5)).min(episodes)
+    }
+
+    /// Runs one seed. If there is a `report`, it gets every episode's number, from 1, and its metrics.
+    /// `on_progress` gets the share of the run that is done.
+    pub fn run_seed(
+        &self,
+        agent: usize,
+        seed: u64,
+        mut report: Option<&mut dyn FnMut(u64, &[f64])>,
+        on_progress: &mut dyn FnMut(f64),
+    ) -> SeedResult {
+        let (stop, mut run) = (self.stop(), self.experiment.run(agent, seed));
+        let mut episodes = Vec::new();
+        let mut travel =
+            |run: &mut dyn Run, stop: Stop, on_episode: &mut dyn FnMut(&[crate::run::Episode])| loop {
+                let arrived = run.advance(stop, STRIDE, &mut episodes);
+                on_episode(&episodes);
+                episodes.clear();
+                if arrived {
+                    break;
+                }
+                let share = |done: u64, all: Option<u64>| all.map_or(0.0, |all| done as f64 / all as f64);
+                on_progress(
+                    share(run.progress().episode, self.episodes)
+                        .max(share(run.progress().total_steps, self.steps)),
+                );
+            };
+
+        // Where steps end the run, a first pass finds how many episodes there are, and so where the tail begins.
+        let (mut count, mut finish) = (self.episodes.unwrap_or(0), None);
+        if let Some(steps) = self.steps {
+            travel(&mut *run, Stop { total_steps: steps / 10 * 7, ..stop }, &mut |_| {});
+            let resume = run.clone();
+            travel(&mut *run, stop, &mut |_| {});
+            (count, finish) = (run.progress().finished_episodes(), Some(*run.progress()));
+            let can_resume =
+                report.is_none() && resume.progress().finished_episodes() <= count - self.tail_of(count);
+            run = if can_resume { resume } else { self.experiment.run(agent, seed) };
+        }
+        let before_tail = count - self.tail_of(count);
+        if report.is_none() && before_tail > 0 {
+            travel(&mut *run, stop.or_after_episodes(before_tail), &mut |_| {});
+        }
+
+        let (mut sums, mut row) = (vec![0.0; self.metrics.len()], vec![0.0; self.metrics.len()]);
+        let mut number = run.progress().finished_episodes();
+        let mut record = |row: &[f64]| {
+            number += 1;
+            if number > before_tail {
+                sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            }
+            if let Some(report) = &mut report {
+                report(number, row);
+            }
+        };
+        if count > 0 && !self.metrics.iter().any(|metric| metric.reads_agent()) {
+            travel(&mut *run, stop.or_after_episodes(count), &mut |episodes| {
+                for episode in episodes {
+                    row.iter_mut()
+                        .zip(&self.metrics)
+                        .for_each(|(value, m)| *value = m.of_episode(episode).unwrap_or(f64::NAN));
+                    record(&row);
+                }
+            });
+        } else {
+            // A run that ends before its first episode does reports that episode as far as it got.
+            let mut meter = Meter::new(self.experiment.preset().max_episode_steps.0 as u64, false);
+            for episode in run.progress().finished_episodes()..count.max(1) {
+                travel(&mut *run, stop.or_after_episodes(episode + 1), &mut |_| {});
+                if run.progress().diverged_at.is_some() {
+                    break;
+                }
+                for (value, &metric) in row.iter_mut().zip(&self.metrics) {
+                    *value = meter.measure(metric, &*run, PATIENT).unwrap_or(f64::NAN);
+                }
+                record(&row);
+            }
+        }
+        let (finish, tail) = (finish.unwrap_or(*run.progress()), self.tail_of(count).max(1) as f64);
+        let means = sums.iter().map(|sum| sum / tail).collect();
+        SeedResult {
+            steps: finish.total_steps,
+            cut_offs: finish.cut_offs,
+            diverged: finish.diverged_at.is_some(),
+            means,
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Sets a preset's parameters by name, for `--set`, changes in mid-run and "try this" buttons.
+
+use std::collections::BTreeMap;
+
+use super::{AgentSpec, Change, Preset, TryThis};
+use crate::param::{Param, Setting, Tunable, Value};
+use crate::words::{Invalid, require};
+
+/// Values by name: `alpha` for every agent, `SARSA.alpha` for one, `world.slip`, or `gamma`.
+pub type Assignments = BTreeMap<String, Value>;
+
+impl Preset {
+    /// Calls `visit` with each setting, and with `world`, an agent's label or nothing as its owner.
+    fn each_setting(&mut self, mut visit: impl FnMut(&str, &mut dyn Setting)) {
+        self.settings().into_iter().for_each(|setting| visit("", setting));
+        self.world.settings().into_iter().for_each(|setting| visit("world", setting));
+        for agent in &mut self.agents {
+            let label = agent.label.clone();
+            agent.settings().into_iter().for_each(|setting| visit(&label, setting));
+        }
+    }
+
+    /// Sets every parameter of this name, and returns its declaration.
+    pub fn set(&mut self, name: &str, value: &Value) -> Result<&'static Param, Invalid> {
+        let (mut outcome, mut known) = (None, Vec::new());
+        self.each_setting(|owner, setting| {
+            let param = setting.param();
+            let names = [
+                (owner != "world").then(|| param.name.to_owned()),
+                (!owner.is_empty()).then(|| format!("{owner}.{}", param.name)),
+            ];
+            if names.iter().flatten().any(|known| known == name) && !matches!(outcome, Some(Err(_))) {
+                outcome = Some(param.check(value).map(|number| setting.store(number)).map(|()| param));
+            }
+            for name in names.into_iter().flatten() {
+                if !known.contains(&name) {
+                    known.push(name);
+                }
+            }
+        });
+        outcome.unwrap_or_else(|| {
+            known.sort_by_key(|known| known.contains('.'));
+            let in_world = format!("world.{name}");
+            require!(!known.contains(&in_world), "unknown parameter `{name}`; did you mean `{in_world}`?");
+            Err(Invalid::unknown("parameter", name, known))
+        })
+    }
+
+    /// Applies a change in place, as if it had been so from the start.
+    pub fn apply(&mut self, change: &Change) -> Result<(), Invalid> {
+        // Names for all agents go first, so that one agent's own value has the last word.
+        let (own, shared): (Vec<_>, Vec<_>) = change.set.iter().partition(|(name, _)| name.contains('.'));
+        for (name, value) in shared.into_iter().chain(own) {
+            let param = self.set(name, value)?;
+            require!(param.live || change.after == 0, "`{name}` cannot change in mid-run");
+        }
+        if change.map.is_some() || !change.cells.is_empty() {
+            let grid =
+                self.world.grid_mut().ok_or_else(|| Invalid("only a grid world has a map".to_owned()))?;
+            grid.cells.extend(change.cells.clone());
+            if let Some(map) = &change.map {
+                grid.map.clone_from(map);
+            }
+        }
+        Ok(())
+    }
+
+    /// The preset with every change applied that has taken effect once `ticks` are complete.
+    pub fn as_of(&self, ticks: u64) -> Self {
+        let mut preset = self.clone();
+        for change in self.changes.iter().filter(|change| change.after <= ticks) {
+            // A change that does not fit is reported when the preset is compiled.
+            preset.apply(change).ok();
+        }
+        preset
+    }
+
+    /// The change after this many ticks, which is added if there is none. A run that would be over by
+    /// then is made longer, so that the change shows.
+    pub fn change_after(&mut self, after: u64) -> &mut Change {
+        if after >= self.length() {
+            let length = self.length_setting();
+            if let Ok(longer) = length.param().check(&Value::Number((after + after.div_ceil(2)) as f64)) {
+                length.store(longer);
+            }
+        }
+        let later = self.changes.partition_point(|change| change.after <= after);
+        if later == 0 || self.changes[later - 1].after != after {
+            self.changes.insert(later, Change { after, ..Change::default() });
+            return &mut self.changes[later];
+        }
+        &mut self.changes[later - 1]
+    }
+
+    /// Does what a lesson's button says, with the cursor after this many ticks.
+    pub fn try_this(&mut self, button: &TryThis, after: u64) -> Result<(), Invalid> {
+        for agent in &button.add {
+            if self.agents.iter().all(|present| present.label != agent.label) {
+                self.agents.push(agent.clone());
+            }
+        }
+        if button.from_here {
+            // Before there is a past, the middle of the run stands in for "here".
+            let change = Change {
+                after: if after == 0 { self.length() / 2 } else { after },
+                set: button.set.clone(),
+                ..Change::default()
+            };
+            self.clone().apply(&change)?;
+            self.change_after(change.after).set.extend(change.set);
+            Ok(())
+        } else {
+            self.apply(&Change { set: button.set.clone(), ..Change::default() })
+        }
+    }
+
+    /// Adds an agent, numbering its label if that is taken.
+    pub fn add_agent(&mut self, mut agent: AgentSpec) {
+        agent.label = self.free_label(&agent.label);
+        self.agents.push(agent);
+    }
+
+    /// This label, or the same with the first number that makes it unique.
+    pub fn free_label(&self, wanted: &str) -> String {
+        let numbered = (2..).map(|number| format!("{wanted} {number}"));
+        let is_free =
+            |label: &String| label != "world" && self.agents.iter().all(|agent| agent.label != *label);
+        std::iter::once(wanted.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
+    }
+
+    /// Renames an agent, and every mention of it.
+    pub fn rename_agent(&mut self, index: usize, wanted: &str) {
+        let old = self.agents[index].label.clone();
+        if wanted.trim().is_empty() || wanted.trim() == old {
+            return;
+        }
+        let new = self.free_label(wanted.trim());
+        self.agents[index].label.clone_from(&new);
+        self.agents.iter_mut().for_each(|agent| agent.rename_leader(&old, &new));
+        let buttons = self.lesson.try_this.iter_mut().map(|button| &mut button.set);
+        for set in self.changes.iter_mut().map(|change| &mut change.set).chain(buttons) {
+            let rename = |(name, value): (String, Value)| match name.rsplit_once('.') {
+                Some((owner, param)) if owner == old => (format!("{new}.{param}"), value),
+                _ => (name, value),
+            };
+            *set = std::mem::take(set).into_iter().map(rename).collect();
+        }
+    }
+
+    /// Drops whatever refers to an agent or a parameter that an edit has taken away.
+    pub fn drop_loose_ends(&mut self) {
+        let leaders: Vec<String> =
+            self.agents.iter().filter(|a| a.can_lead()).map(|a| a.label.clone()).collect();
+        for agent in &mut self.agents {
+            if agent.leader().is_some_and(|leader| !leaders.iter().any(|label| label == leader)) {
+                agent.explore = None;
+            }
+            agent.fill_in();
+        }
+        let mut trial = self.clone();
+        for change in &mut self.changes {
+            change.set.retain(|name, value| trial.set(name, value).is_ok());
+        }
+        self.changes.retain(|change| *change != Change { after: change.after, ..Change::default() });
+    }
+}

@@ -1,0 +1,72 @@
+//! Presets as RON.
+
+use ron::error::{Error, SpannedError};
+use ron::extensions::Extensions;
+use serde::Deserialize;
+
+use crate::experiment::{FORMAT_VERSION, Preset};
+use crate::words::{Invalid, require, shorten};
+use crate::world::WorldSpec;
+
+fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
+pub fn parse_preset(text: &str) -> Result<Preset, Invalid> {
+    /// A newer format may have fields that this one lacks, so its version is read on its own.
+    #[derive(Deserialize)]
+    #[serde(rename = "Preset")]
+    struct Header {
+        version: u32,
+    }
+    let parsed = options().from_str::<Preset>(text);
+    let version = match &parsed {
+        Ok(preset) => preset.version,
+        Err(_) => options().from_str::<Header>(text).map_or(FORMAT_VERSION, |header| header.version),
+    };
+    require!(
+        version <= FORMAT_VERSION,
+        "version: this preset has format version {version}, but this Puzzlebox reads up to {FORMAT_VERSION}; \
+         open it with a newer Puzzlebox"
+    );
+    require!(version > 0, "version: format versions start at 1");
+    let mut preset = parsed.map_err(|error| reword(&error, text))?;
+    preset.fill_in();
+    Ok(preset)
+}
+
+fn reword(error: &SpannedError, text: &str) -> Invalid {
+    let ron::error::Position { line, col } = error.span.end;
+    let source = text.lines().nth(line - 1).unwrap_or("");
+    let is_at_end = line >= text.trim_end().lines().count() && col > source.trim_end().chars().count();
+    let before: String = source.chars().take(col - 1).collect();
+    let excerpt = shorten(source.chars().skip(col.saturating_sub(60)).collect::<String>().trim(), 90);
+    let problem = match &error.code {
+        _ if text.trim().is_empty() => {
+            return Invalid("the file is empty; a preset begins with `Preset(`".to_owned());
+        }
+        Error::NoSuchStructField { expected, found, .. } => Invalid::unknown("field", found, *expected),
+        Error::NoSuchEnumVariant { expected, found, .. } => Invalid::unknown("name", found, *expected),
+        Error::Message(message) if !is_at_end => Invalid(message.clone()),
+        Error::Eof | Error::ExpectedStringEnd | Error::UnclosedBlockComment => {
+            Invalid("the file ends too early; it is cut off, or a quote is not closed".to_owned())
+        }
+        _ if is_at_end && !text.trim_end().ends_with(')') => {
+            Invalid("the file ends too early; it is cut off, or a bracket is not closed".to_owned())
+        }
+        Error::ExpectedStructLike if before.trim_end().ends_with(char::is_alphabetic) => {
+            Invalid(format!("this name needs brackets after it, even empty ones: `{excerpt}`"))
+        }
+        code => Invalid(format!("{code}, in `{excerpt}`")),
+    };
+    problem.at(format!("line {line}, column {col}"))
+}
+
+pub fn preset_to_text(preset: &Preset) -> String {
+    // Deep enough for one map row or one agent to a line, and for one state of a table.
+    let depth = if matches!(preset.world, WorldSpec::Table(_)) { 3 } else { 4 };
+    let layout = ron::ser::PrettyConfig::new().depth_limit(depth).new_line("\n");
+    let fields = options().to_string_pretty(preset, layout).expect("every preset can be written");
+    format!("Preset{fields}\n")
+}

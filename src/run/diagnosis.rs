@@ -1,0 +1,57 @@
+//! Plain words for a run that is not going well.
+
+use super::{Route, RouteEnd, Run};
+use crate::words::count;
+
+/// Until this share of the run is over, only what is never normal is reported.
+const LATE: f64 = 0.75;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnosis {
+    pub symptom: String,
+    pub remedy: &'static str,
+}
+
+/// What is wrong, the gravest first. `elapsed` is the share of the run that is over.
+pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
+    let (progress, task) = (run.progress(), run.task());
+    let (is_late, episodes) = (elapsed >= LATE, progress.finished_episodes());
+    let mut found = Vec::new();
+    let mut report = |symptom: &str, remedy| found.push(Diagnosis { symptom: symptom.to_owned(), remedy });
+
+    if let Some(step) = progress.diverged_at {
+        report(&format!("The values diverged at step {}", count(step)), "Try a smaller step size α.");
+    }
+    let acts = progress.state.is_some();
+    if acts && !progress.has_seen_reward && episodes > 0 {
+        report(
+            "No reward seen yet",
+            "Until one turns up there is nothing to learn. Wait, or raise the start value.",
+        );
+    }
+    // Where nothing can end an episode, loops and cut-offs are the nature of the task.
+    if task.can_end() {
+        if progress.cut_offs * 2 > episodes && (is_late || episodes >= 10 && elapsed >= LATE / 3.0) {
+            report(
+                "Most episodes hit the step limit",
+                "Raise the limit, or check that the policy can reach an end.",
+            );
+        }
+        if is_late && matches!(route.end, RouteEnd::Loops(_)) {
+            report(
+                "The greedy route loops",
+                "Its estimates are still noisy. Try a smaller step size α, or a longer run.",
+            );
+        }
+    }
+    if acts && is_late && !matches!(run.beliefs().eventual_behaviour(), crate::solver::Aim::Fixed(_)) {
+        let is_unvisited =
+            |state: &&usize| run.visits(**state).is_some_and(|visits| visits.iter().all(|&n| n == 0));
+        let (unvisited, all) = (task.reachable().iter().filter(is_unvisited).count(), task.reachable().len());
+        if unvisited * 3 > all {
+            let symptom = format!("{}% of the world is unvisited", 100 * unvisited / all);
+            report(&symptom, "Explore more: raise ε or the start value, or run for longer.");
+        }
+    }
+    found
+}

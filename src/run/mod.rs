@@ -1,0 +1,71 @@
+//! One agent in one world from one seed. A run is a pure function of its plan and its seed.
+//!
+//! Nothing here touches a file, a clock or a thread.
+
+mod diagnosis;
+mod metric;
+mod plan;
+mod route;
+mod sweeping;
+mod time;
+mod timeline;
+mod training;
+mod walk;
+mod worked;
+
+use std::sync::Arc;
+
+pub use diagnosis::{Diagnosis, diagnose};
+pub use metric::{Meter, Metric};
+pub use plan::{Keys, Plan, Settings, Stage};
+pub use route::{Route, RouteEnd};
+pub use sweeping::Sweeping;
+pub use time::{Clock, Moment, Progress, Stop};
+pub use timeline::{Footstep, Sight, Timeline};
+pub use training::Training;
+pub use worked::{Notation, Term, TermKind, Worked};
+
+use crate::agent::{Beliefs, Explanation};
+use crate::solver::Task;
+
+/// A finished episode, or a finished sweep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Episode {
+    /// The undiscounted sum of its rewards. NaN for a sweep.
+    pub total_reward: f64,
+    pub steps: u64,
+}
+
+/// A run of any kind. One call covers thousands of steps, so that the loop inside stays static.
+pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
+    /// Takes up to `budget` steps toward `stop`, and appends the episodes that end. True if it got there.
+    fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool;
+
+    /// Takes one step toward `stop` with the probe on. False if it got there without one.
+    fn explain_step(&mut self, stop: Stop, explanation: &mut Explanation) -> bool;
+
+    fn progress(&self) -> &Progress;
+
+    fn beliefs(&self) -> &dyn Beliefs;
+
+    /// The world and the discount as they now stand.
+    fn task(&self) -> &Arc<Task>;
+
+    /// Carries on under a plan that agrees with the old one so far.
+    fn adopt(&mut self, plan: Arc<Plan>);
+
+    /// Roughly how much memory a clone takes.
+    fn bytes(&self) -> usize;
+
+    /// How often each action has been taken in a state. Only a watched run counts.
+    fn visits(&self, _state: usize) -> Option<&[u32]> {
+        None
+    }
+
+    /// What a planner is doing, in a few words.
+    fn activity(&self) -> Option<String> {
+        None
+    }
+}
+
+dyn_clone::clone_trait_object!(Run);

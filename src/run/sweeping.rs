@@ -1,0 +1,101 @@
+//! A run in which a planner sweeps over the states. A sweep is its episode, and a backup its step.
+
+use std::sync::Arc;
+
+use super::{Episode, Plan, Progress, Run, Stop};
+use crate::agent::planning::Planner;
+use crate::agent::{Beliefs, Explanation, NoProbe, Probe};
+use crate::param::Tunable;
+use crate::solver::Task;
+use crate::world::World;
+
+#[derive(Clone)]
+pub struct Sweeping {
+    plan: Arc<Plan>,
+    stage: usize,
+    planner: Planner,
+    /// The states of the current sweep, in order.
+    states: Vec<usize>,
+    row: Vec<f64>,
+    progress: Progress,
+}
+
+impl Sweeping {
+    pub fn new(planner: Planner, plan: Arc<Plan>) -> Self {
+        let row = vec![0.0; plan.stages[0].task.mdp.action_count()];
+        let mut run =
+            Self { plan, stage: 0, planner, states: Vec::new(), row, progress: Progress::default() };
+        run.begin_sweep();
+        run
+    }
+
+    fn begin_sweep(&mut self) {
+        self.stage = self.plan.stage_after(self.plan.clock.ticks(&self.progress));
+        let stage = &self.plan.stages[self.stage];
+        stage.settings.write(self.planner.settings());
+        self.states.clear();
+        self.states.extend(self.planner.begin_sweep(&stage.task));
+        self.progress.total_reward = f64::NAN;
+    }
+
+    /// Takes one step toward `stop`, unless it is there already.
+    fn step(&mut self, stop: Stop, probe: &mut impl Probe) -> bool {
+        if self.progress.ended && !self.progress.has_reached(stop) {
+            self.progress.begin_episode();
+            self.begin_sweep();
+        }
+        if self.progress.has_reached(stop) {
+            return false;
+        }
+        probe.record(Explanation::begin_step);
+        if let Some(&state) = self.states.get(self.progress.step as usize) {
+            self.planner.back_up(state, &mut self.row, probe);
+        }
+        self.progress.step += 1;
+        self.progress.total_steps += 1;
+        self.progress.ended = self.progress.step as usize >= self.states.len();
+        true
+    }
+}
+
+impl Run for Sweeping {
+    fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool {
+        for _ in 0..budget {
+            if !self.step(stop, &mut NoProbe) {
+                break;
+            } else if self.progress.ended {
+                episodes.push(Episode { total_reward: f64::NAN, steps: self.progress.step });
+            }
+        }
+        self.progress.has_reached(stop)
+    }
+
+    fn explain_step(&mut self, stop: Stop, explanation: &mut Explanation) -> bool {
+        self.step(stop, explanation)
+    }
+
+    fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    fn beliefs(&self) -> &dyn Beliefs {
+        &self.planner
+    }
+
+    fn task(&self) -> &Arc<Task> {
+        &self.plan.stages[self.stage].task
+    }
+
+    fn adopt(&mut self, plan: Arc<Plan>) {
+        self.stage = plan.stage_after(self.plan.stages[self.stage].after);
+        self.plan = plan;
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + self.planner.bytes() + size_of_val(&self.states[..])
+    }
+
+    fn activity(&self) -> Option<String> {
+        Some(self.planner.activity())
+    }
+}

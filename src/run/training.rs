@@ -1,0 +1,121 @@
+//! A run in which an agent learns from acting: episodes, stops, and the changes of its plan.
+
+use std::sync::Arc;
+
+use super::walk::{Terms, Walk};
+use super::{Clock, Episode, Plan, Progress, Run, Stop};
+use crate::agent::{Agent, Beliefs, Explanation, Learner, NoProbe, Probe};
+use crate::param::Tunable;
+use crate::solver::Task;
+use crate::world::World;
+
+#[derive(Clone)]
+pub struct Training<L: Learner> {
+    plan: Arc<Plan>,
+    stage: usize,
+    walk: Walk<L>,
+}
+
+impl<L: Learner<State = usize>> Training<L> {
+    pub fn new(agent: Agent<L>, plan: Arc<Plan>, seed: u64) -> Self {
+        let mdp = &*plan.stages[0].task.mdp;
+        let mut walk = Walk::new(agent, mdp, seed);
+        if plan.keys.is_some() {
+            walk.visits = vec![0; mdp.state_count() * mdp.action_count()];
+        }
+        Self { plan, stage: 0, walk }
+    }
+
+    fn drive<const WATCHED: bool>(
+        &mut self,
+        stop: Stop,
+        budget: u64,
+        probe: &mut impl Probe,
+        mut on_episode: impl FnMut(Episode),
+    ) -> bool {
+        let Self { plan, stage, walk } = self;
+        let (plan, last_step) = (&**plan, walk.progress.total_steps.saturating_add(budget));
+        while !walk.progress.has_reached(stop) && walk.progress.total_steps < last_step {
+            if plan.clock.ticks(&walk.progress) >= plan.end_of_stage(*stage) {
+                *stage += 1;
+                plan.stages[*stage].settings.write(walk.agent.settings());
+                plan.stages[*stage].leader_settings.write(walk.agent.leader_settings());
+            }
+            // Until the stage ends, nothing but the walk itself needs looking at.
+            let (task, stage_end) = (&plan.stages[*stage].task, plan.end_of_stage(*stage));
+            let halt = Stop { total_steps: stop.total_steps.min(last_step), ..stop };
+            let halt = match plan.clock {
+                Clock::Steps => Stop { total_steps: halt.total_steps.min(stage_end), ..halt },
+                _ => halt.or_after_episodes(stage_end),
+            };
+            let Plan { max_episode_steps, clock, .. } = *plan;
+            let terms = Terms {
+                world: &*task.mdp,
+                gamma: task.gamma,
+                max_episode_steps,
+                clock,
+                keys: plan.keys.as_deref(),
+            };
+            while !walk.progress.has_reached(halt) {
+                if walk.progress.ended {
+                    walk.begin_episode(terms.world);
+                }
+                let count = walk.progress.steps_until(halt);
+                if count > 0 {
+                    walk.take_steps::<WATCHED, _>(&terms, count, probe);
+                }
+                if walk.progress.ended {
+                    on_episode(Episode {
+                        total_reward: walk.progress.total_reward,
+                        steps: walk.progress.step,
+                    });
+                }
+            }
+        }
+        walk.progress.has_reached(stop)
+    }
+}
+
+impl<L: Learner<State = usize>> Run for Training<L> {
+    fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool {
+        let on_episode = |episode| episodes.push(episode);
+        if self.plan.keys.is_some() {
+            self.drive::<true>(stop, budget, &mut NoProbe, on_episode)
+        } else {
+            self.drive::<false>(stop, budget, &mut NoProbe, on_episode)
+        }
+    }
+
+    fn explain_step(&mut self, stop: Stop, explanation: &mut Explanation) -> bool {
+        assert!(self.plan.keys.is_some(), "only a watched run is explained");
+        let before = self.walk.progress.total_steps;
+        self.drive::<true>(stop, 1, explanation, |_| {});
+        self.walk.progress.total_steps > before
+    }
+
+    fn progress(&self) -> &Progress {
+        &self.walk.progress
+    }
+
+    fn beliefs(&self) -> &dyn Beliefs {
+        &self.walk.agent
+    }
+
+    fn task(&self) -> &Arc<Task> {
+        &self.plan.stages[self.stage].task
+    }
+
+    fn adopt(&mut self, plan: Arc<Plan>) {
+        self.stage = plan.stage_after(self.plan.stages[self.stage].after);
+        self.plan = plan;
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + self.walk.agent.bytes() + size_of_val(&self.walk.visits[..])
+    }
+
+    fn visits(&self, state: usize) -> Option<&[u32]> {
+        let actions = self.task().mdp.action_count();
+        self.walk.visits.get(state * actions..(state + 1) * actions)
+    }
+}

@@ -1,0 +1,317 @@
+//! The one type that every finite world compiles to.
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::grid::Board;
+use super::{Incident, Response, Rng, World};
+use crate::words::{Invalid, count, require};
+
+pub const MAX_STATES: usize = 1_000_000;
+pub const MAX_ACTIONS: usize = 1_000;
+const MAX_PAIRS: usize = 16_000_000;
+const MAX_OUTCOMES: usize = 40_000_000;
+const MAX_REWARD: f64 = 1e12;
+/// Wide enough for thirds typed as 0.333333.
+const PROBABILITY_SLACK: f64 = 2e-6;
+
+/// One thing that can follow an action.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outcome {
+    pub probability: f64,
+    pub reward: f64,
+    pub next: u32,
+    /// The reward counts, and the value of `next` does not.
+    pub terminated: bool,
+    pub incident: Incident,
+}
+
+impl Outcome {
+    pub fn new(probability: f64, next: usize, reward: f64, terminated: bool) -> Self {
+        let next = u32::try_from(next).unwrap_or(u32::MAX);
+        Self { probability, reward, next, terminated, incident: Incident::default() }
+    }
+
+    /// The state from which the episode goes on, if it does.
+    #[inline]
+    pub fn onward(&self) -> Option<usize> {
+        (!self.terminated).then_some(self.next as usize)
+    }
+}
+
+/// What a state number stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Ordinary,
+    /// Nothing is decided here: every action ends the episode with the same reward. That is 0, unless
+    /// rewards are on states, when it is the exit's utility.
+    Exit,
+    /// It has no value. It keeps its moves, so an agent that a new wall lands on can walk out.
+    Wall,
+}
+
+/// What the state and action numbers mean to a person.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layout {
+    Grid(Board),
+    Named { states: Vec<String>, actions: Vec<String> },
+    Numbered,
+}
+
+/// A finite Markov decision process, in flat arrays.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FiniteMdp {
+    action_count: usize,
+    roles: Vec<Role>,
+    /// Where each state-action pair's outcomes begin. An action with none is not allowed.
+    first_outcome: Vec<u32>,
+    outcomes: Vec<Outcome>,
+    starts: Vec<(usize, f64)>,
+    cumulative_start: Vec<f64>,
+    /// Every pair has exactly one outcome and no noise, so a step needs no draw.
+    sure: bool,
+    reward_noise: f64,
+    layout: Layout,
+}
+
+impl FiniteMdp {
+    /// Refuses a size beyond the limits, before anything of that size is allocated.
+    pub fn check_size(states: usize, actions: usize) -> Result<(), Invalid> {
+        for (size, limit, what) in [
+            (states, MAX_STATES, "states"),
+            (actions, MAX_ACTIONS, "actions"),
+            (states.saturating_mul(actions), MAX_PAIRS, "state-action pairs"),
+        ] {
+            require!(size > 0, "the world has no {what}");
+            require!(size <= limit, "the world has {} {what}; the limit is {}", count(size), count(limit));
+        }
+        Ok(())
+    }
+
+    /// Builds and checks a world. `describe` appends the outcomes of one state and action.
+    pub fn build(
+        roles: Vec<Role>,
+        action_count: usize,
+        starts: Vec<(usize, f64)>,
+        layout: Layout,
+        mut describe: impl FnMut(usize, usize, &mut Vec<Outcome>),
+    ) -> Result<Self, Invalid> {
+        Self::check_size(roles.len(), action_count)?;
+        let pairs = roles.len() * action_count;
+        let mut mdp = Self {
+            action_count,
+            roles,
+            first_outcome: Vec::with_capacity(pairs + 1),
+            outcomes: Vec::with_capacity(pairs),
+            starts,
+            cumulative_start: Vec::new(),
+            sure: true,
+            reward_noise: 0.0,
+            layout,
+        };
+        mdp.check_starts().map_err(|error| error.at("start"))?;
+        mdp.first_outcome.push(0);
+        let mut listed = Vec::new();
+        for state in 0..mdp.state_count() {
+            for action in 0..action_count {
+                listed.clear();
+                describe(state, action, &mut listed);
+                mdp.append(&listed).map_err(|error| {
+                    error.at(format!("state {}, action {}", mdp.state_name(state), mdp.action_name(action)))
+                })?;
+                require!(
+                    mdp.outcomes.len() <= MAX_OUTCOMES,
+                    "the world has more than {} outcomes, which is the limit",
+                    count(MAX_OUTCOMES)
+                );
+            }
+            require!(mdp.actions(state).next().is_some(), "state {} has no action", mdp.state_name(state));
+        }
+        Ok(mdp)
+    }
+
+    fn check_starts(&mut self) -> Result<(), Invalid> {
+        let total = total_probability(self.starts.iter().map(|start| start.1))?;
+        self.starts.retain(|start| start.1 > 0.0);
+        let mut so_far = 0.0;
+        for (_, probability) in &mut self.starts {
+            *probability /= total;
+            so_far += *probability;
+            self.cumulative_start.push(so_far);
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, listed: &[Outcome]) -> Result<(), Invalid> {
+        let before = self.outcomes.len();
+        if !listed.is_empty() {
+            let total = total_probability(listed.iter().map(|outcome| outcome.probability))?;
+            let last = self.state_count() - 1;
+            for &outcome @ Outcome { probability, next, reward, .. } in listed {
+                require!(
+                    next as usize <= last,
+                    "the next state {next} is out of range; states run from 0 to {last}"
+                );
+                require!(reward.abs() <= MAX_REWARD, "the reward {reward:e} must lie within ±{MAX_REWARD:e}");
+                if probability > 0.0 {
+                    self.outcomes.push(Outcome { probability: probability / total, ..outcome });
+                }
+            }
+        }
+        self.sure &= self.outcomes.len() == before + 1;
+        self.first_outcome.push(self.outcomes.len() as u32);
+        Ok(())
+    }
+
+    /// Adds normal noise with this standard deviation to every sampled reward.
+    pub fn with_reward_noise(self, reward_noise: f64) -> Self {
+        Self { reward_noise, sure: self.sure && reward_noise == 0.0, ..self }
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.roles.len()
+    }
+
+    /// Every state that is not a wall.
+    pub fn states(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.state_count()).filter(|&state| self.role(state) != Role::Wall)
+    }
+
+    /// The actions that are allowed in a state.
+    pub fn actions(&self, state: usize) -> impl Iterator<Item = usize> + Clone {
+        (0..self.action_count).filter(move |&action| self.allows(state, action))
+    }
+
+    #[inline]
+    pub fn outcomes(&self, state: usize, action: usize) -> &[Outcome] {
+        let pair = state * self.action_count + action;
+        &self.outcomes[self.first_outcome[pair] as usize..self.first_outcome[pair + 1] as usize]
+    }
+
+    #[inline]
+    pub fn role(&self, state: usize) -> Role {
+        self.roles[state]
+    }
+
+    /// An exit's value. Learners are told it, as they are in the textbooks.
+    pub fn exit_value(&self, state: usize) -> Option<f64> {
+        (self.role(state) == Role::Exit).then(|| self.expected_reward(state, 0))
+    }
+
+    /// The states in which an episode can begin, with their probabilities.
+    pub fn starts(&self) -> &[(usize, f64)] {
+        &self.starts
+    }
+
+    /// The mean of `value` over the start states.
+    pub fn at_start(&self, mut value: impl FnMut(usize) -> f64) -> f64 {
+        self.starts.iter().map(|&(state, probability)| probability * value(state)).sum()
+    }
+
+    pub fn expected_reward(&self, state: usize, action: usize) -> f64 {
+        self.outcomes(state, action).iter().map(|outcome| outcome.probability * outcome.reward).sum()
+    }
+
+    /// The one-step lookahead: R(s,a) + γ Σ P(s′|s,a) V(s′), or −∞ for an action that is not allowed.
+    pub fn action_value(&self, state: usize, action: usize, gamma: f64, values: &[f64]) -> f64 {
+        let worth =
+            |outcome: &Outcome| outcome.reward + outcome.onward().map_or(0.0, |next| gamma * values[next]);
+        match self.outcomes(state, action) {
+            [] => f64::NEG_INFINITY,
+            outcomes => outcomes.iter().map(|outcome| outcome.probability * worth(outcome)).sum(),
+        }
+    }
+
+    /// Whether any move is a fall.
+    pub fn has_falls(&self) -> bool {
+        self.board().is_some_and(Board::has_falls)
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn board(&self) -> Option<&Board> {
+        if let Layout::Grid(board) = &self.layout { Some(board) } else { None }
+    }
+
+    pub fn state_name(&self, state: usize) -> String {
+        match &self.layout {
+            Layout::Grid(board) => board.state_name(state),
+            Layout::Named { states, .. } => states[state].clone(),
+            Layout::Numbered => state.to_string(),
+        }
+    }
+
+    pub fn action_name(&self, action: usize) -> String {
+        match &self.layout {
+            Layout::Grid(board) => board.directions[action].name().to_owned(),
+            Layout::Named { actions, .. } => actions[action].clone(),
+            Layout::Numbered => action.to_string(),
+        }
+    }
+
+    #[inline(always)]
+    fn draw(&self, state: usize, action: usize, rng: &mut Rng) -> Outcome {
+        let outcomes = self.outcomes(state, action);
+        let mut index = 0;
+        if outcomes.len() > 1 {
+            // Counting the thresholds passed needs no branch for the processor to guess.
+            let (draw, mut threshold) = (rng.random::<f64>(), 0.0);
+            for outcome in &outcomes[..outcomes.len() - 1] {
+                threshold += outcome.probability;
+                index += usize::from(draw >= threshold);
+            }
+        }
+        let mut outcome = outcomes[index];
+        if self.reward_noise > 0.0 {
+            outcome.reward += self.reward_noise * rng.sample::<f64, _>(StandardNormal);
+        }
+        outcome
+    }
+}
+
+fn total_probability(probabilities: impl Iterator<Item = f64>) -> Result<f64, Invalid> {
+    let mut total = 0.0;
+    for probability in probabilities {
+        require!(probability >= 0.0, "the probability {probability} must lie from 0 to 1");
+        total += probability;
+    }
+    require!((total - 1.0).abs() <= PROBABILITY_SLACK, "the probabilities sum to {}, not 1", total as f32);
+    // Rounding error alone is left as it is, so that 0.8 stays 0.8.
+    Ok(if (total - 1.0).abs() < 1e-14 { 1.0 } else { total })
+}
+
+impl World for FiniteMdp {
+    type State = usize;
+
+    #[inline(always)]
+    fn action_count(&self) -> usize {
+        self.action_count
+    }
+
+    #[inline]
+    fn allows(&self, state: usize, action: usize) -> bool {
+        action < self.action_count && !self.outcomes(state, action).is_empty()
+    }
+
+    #[inline]
+    fn start(&self, rng: &mut Rng) -> usize {
+        if let [(only, _)] = self.starts[..] {
+            return only;
+        }
+        let draw = rng.random::<f64>();
+        let index = self.cumulative_start.partition_point(|&so_far| so_far <= draw);
+        self.starts[index.min(self.starts.len() - 1)].0
+    }
+
+    #[inline(always)]
+    fn step(&self, state: usize, action: usize, rng: &mut Rng) -> Response<usize> {
+        let Outcome { reward, next, terminated, incident, .. } = if self.sure {
+            self.outcomes[state * self.action_count + action]
+        } else {
+            self.draw(state, action, rng)
+        };
+        Response { reward, next_state: next as usize, terminated, incident }
+    }
+}

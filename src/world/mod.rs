@@ -1,0 +1,109 @@
+//! Environments, as immutable models. A world holds no state and no generator; the runner does.
+
+mod finite;
+pub mod grid;
+mod named;
+mod table;
+
+use serde::{Deserialize, Serialize};
+
+pub use finite::{FiniteMdp, Layout, MAX_ACTIONS, MAX_STATES, Outcome, Role};
+pub use grid::Grid;
+pub use named::{NamedMdp, NamedTransition};
+pub use table::{Entry, Table};
+
+use crate::param::{Setting, Tunable};
+use crate::words::Invalid;
+
+/// The one generator in use. It gives the same numbers on every platform.
+pub type Rng = rand::rngs::Xoshiro256PlusPlus;
+
+/// Where an agent can be.
+pub trait State: Copy + Send + Sync + 'static {
+    /// The number under which this state is counted, drawn and explained.
+    fn id(self) -> usize;
+}
+
+impl State for usize {
+    #[inline(always)]
+    fn id(self) -> usize {
+        self
+    }
+}
+
+/// What a world answers to an action.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Response<S> {
+    pub reward: f64,
+    pub next_state: S,
+    pub terminated: bool,
+    pub incident: Incident,
+}
+
+/// How a move came about. Agents never see this; it is for counting and drawing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Incident {
+    /// The action that was carried out instead of the chosen one, plus one.
+    slipped_to: u8,
+    /// How much stronger than usual the wind was.
+    pub gust: i8,
+    /// Whether the move went over a cliff or into a hole.
+    pub fell: bool,
+}
+
+impl Incident {
+    /// The action that was carried out instead of the chosen one.
+    pub fn slip(self) -> Option<usize> {
+        usize::from(self.slipped_to).checked_sub(1)
+    }
+}
+
+/// An environment that can be sampled.
+pub trait World {
+    type State: State;
+    fn action_count(&self) -> usize;
+    fn allows(&self, _state: Self::State, action: usize) -> bool {
+        action < self.action_count()
+    }
+    fn start(&self, rng: &mut Rng) -> Self::State;
+    fn step(&self, state: Self::State, action: usize, rng: &mut Rng) -> Response<Self::State>;
+}
+
+/// A world as a preset describes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum WorldSpec {
+    Grid(Grid),
+    Table(Table),
+    Mdp(NamedMdp),
+}
+
+impl WorldSpec {
+    /// Checks the description and turns it into the one type that the solver and the runner use.
+    pub fn compile(&self) -> Result<FiniteMdp, Invalid> {
+        match self {
+            Self::Grid(grid) => grid.compile(),
+            Self::Table(table) => table.compile(),
+            Self::Mdp(named) => named.compile(),
+        }
+    }
+
+    pub fn grid(&self) -> Option<&Grid> {
+        if let Self::Grid(grid) = self { Some(grid) } else { None }
+    }
+
+    pub fn grid_mut(&mut self) -> Option<&mut Grid> {
+        if let Self::Grid(grid) = self { Some(grid) } else { None }
+    }
+}
+
+impl Default for WorldSpec {
+    fn default() -> Self {
+        Self::Grid(Grid::default())
+    }
+}
+
+impl Tunable for WorldSpec {
+    fn settings(&mut self) -> Vec<&mut dyn Setting> {
+        self.grid_mut().map_or_else(Vec::new, Grid::settings)
+    }
+}
