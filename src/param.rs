@@ -74,7 +74,9 @@ pub trait Setting {
 
 /// Anything that has parameters.
 pub trait Tunable {
-    fn settings(&mut self) -> Vec<&mut dyn Setting>;
+    fn settings(&mut self) -> Vec<&mut dyn Setting> {
+        Vec::new()
+    }
 }
 
 /// A value as the user gave it, before it meets its parameter.

@@ -5,8 +5,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 
-use super::{Agent, Beliefs, Experience, Learner, NoProbe};
+use super::Experience;
 use crate::number;
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, Policy};
@@ -34,16 +35,66 @@ impl Draw {
         Self { luck: self.luck.rotate_left(29).wrapping_mul(0x9E37_79B9_7F4A_7C15), key: None }
     }
 
-    /// A number from 0 up to 1, made of the high bits.
+    /// True with this probability, going by the high bits.
     #[inline(always)]
-    fn uniform(self) -> f64 {
-        f64::from((self.luck >> 32) as u32) / 4_294_967_296.0
+    pub fn chance(self, probability: f64) -> bool {
+        // Floats from 1 to 2 are evenly spaced, so random bits make one without a conversion.
+        (self.luck >> 12 | 1.0_f64.to_bits()) < (1.0 + probability).to_bits()
     }
 
     /// The low bits, for picking among equals.
     #[inline(always)]
-    fn pick(self) -> u32 {
+    pub fn pick(self) -> u32 {
         self.luck as u32
+    }
+
+    /// An action drawn with these probabilities.
+    pub fn sample(self, probabilities: &[f64]) -> usize {
+        let (mut passed, mut chosen) = (0.0, 0);
+        for (action, &probability) in probabilities.iter().enumerate() {
+            if probability > 0.0 && !self.chance(passed) {
+                chosen = action;
+            }
+            passed += probability;
+        }
+        chosen
+    }
+}
+
+/// The policy that an agent acts by. `row` holds the agent's action values for the state.
+pub trait Behaviour<S: State>: Tunable + dyn_clone::DynClone + Send + Sync + 'static {
+    fn choose(&self, state: S, row: Row, draw: Draw) -> usize;
+
+    /// Writes the chance that each action is chosen.
+    fn probabilities(&self, state: S, row: Row, probabilities: &mut [f64]);
+
+    /// What it becomes once the learner has converged.
+    fn eventual_policy(&self, learner_is_on_policy: bool) -> Aim;
+
+    /// The row's values, averaged under this policy.
+    fn expectation(&self, state: S, row: Row) -> f64 {
+        let mut probabilities: SmallVec<[f64; 16]> = smallvec![0.0; row.values.len()];
+        self.probabilities(state, row, &mut probabilities);
+        row.allowed().map(|(action, value)| probabilities[action] * value).sum()
+    }
+
+    /// Whether the agent's own values have a say.
+    fn heeds_values(&self) -> bool {
+        true
+    }
+
+    /// Takes note of a step, before the learner does.
+    #[inline(always)]
+    fn observe(&mut self, _step: Experience<S>, _gamma: f64, _next_draw: Draw) {}
+
+    /// The settings of the agent that is followed, if one is.
+    fn leader_settings(&mut self) -> Vec<&mut dyn Setting> {
+        Vec::new()
+    }
+
+    /// Roughly how much memory a clone takes.
+    fn bytes(&self) -> usize {
+        0
     }
 }
 
@@ -53,82 +104,33 @@ pub struct EpsilonGreedy {
     pub epsilon: Epsilon,
 }
 
-/// The policy that an agent acts by.
-#[derive(Clone)]
-pub enum Behaviour<S> {
-    EpsilonGreedy(EpsilonGreedy),
-    /// A policy that takes no notice of what is learned.
-    Fixed(Arc<Policy>),
-    /// Whatever another agent does. That agent is run here again, from the same seed.
-    Follow(Box<dyn Leader<S>>),
-}
-
-impl<S: State> Behaviour<S> {
+impl<S: State> Behaviour<S> for EpsilonGreedy {
     #[inline(always)]
-    pub(super) fn choose(&self, state: S, row: Row, draw: Draw) -> usize {
-        match self {
-            Self::EpsilonGreedy(EpsilonGreedy { epsilon }) => {
-                if draw.uniform() < epsilon.0 {
-                    row.any_action(draw.pick())
-                } else {
-                    row.best_action(draw.pick())
-                }
-            }
-            Self::Fixed(policy) => sample(policy.row(state.id()), draw.uniform()),
-            Self::Follow(leader) => leader.lead(state, draw),
+    fn choose(&self, _: S, row: Row, draw: Draw) -> usize {
+        if draw.chance(self.epsilon.0) {
+            std::hint::cold_path();
+            row.any_action(draw.pick())
+        } else {
+            row.best_action(draw.pick())
         }
     }
 
-    /// Writes the chance that each action is chosen.
-    pub fn probabilities(&self, state: S, row: Row, probabilities: &mut [f64]) {
-        match self {
-            Self::EpsilonGreedy(EpsilonGreedy { epsilon }) => {
-                let at_random = epsilon.0 / row.allowed().count() as f64;
-                let as_best = (1.0 - epsilon.0) / row.ties() as f64;
-                probabilities.fill(0.0);
-                for (action, value) in row.allowed() {
-                    probabilities[action] = at_random + if value == row.max() { as_best } else { 0.0 };
-                }
-            }
-            Self::Fixed(policy) => probabilities.copy_from_slice(policy.row(state.id())),
-            Self::Follow(leader) => leader.behaviour_policy(state, probabilities),
+    fn probabilities(&self, _: S, row: Row, probabilities: &mut [f64]) {
+        let at_random = self.epsilon.0 / row.allowed().count() as f64;
+        let as_best = (1.0 - self.epsilon.0) / row.ties() as f64;
+        probabilities.fill(0.0);
+        for (action, value) in row.allowed() {
+            probabilities[action] = at_random + if value == row.max() { as_best } else { 0.0 };
         }
-    }
-
-    /// The row's values, averaged under this policy.
-    #[inline(always)]
-    pub fn expectation(&self, state: S, row: Row) -> f64 {
-        if let Self::EpsilonGreedy(EpsilonGreedy { epsilon }) = self {
-            return (1.0 - epsilon.0) * row.max() + epsilon.0 * row.mean();
-        }
-        let mut probabilities: smallvec::SmallVec<[f64; 16]> = smallvec::smallvec![0.0; row.values.len()];
-        self.probabilities(state, row, &mut probabilities);
-        row.allowed().map(|(action, value)| probabilities[action] * value).sum()
     }
 
     #[inline(always)]
-    pub(super) fn observe(&mut self, step: &Experience<S>, gamma: f64, next_draw: Draw) {
-        if let Self::Follow(leader) = self {
-            leader.observe(*step, gamma, next_draw);
-        }
+    fn expectation(&self, _: S, row: Row) -> f64 {
+        (1.0 - self.epsilon.0) * row.max() + self.epsilon.0 * row.mean()
     }
 
-    /// What this behaviour becomes once the learner has converged.
-    pub(super) fn eventual_policy(&self, learner_is_on_policy: bool) -> Aim {
-        match self {
-            Self::EpsilonGreedy(greedy) if learner_is_on_policy => Aim::BestSoft(greedy.epsilon.0),
-            Self::EpsilonGreedy(greedy) => Aim::SoftOptimal(greedy.epsilon.0),
-            Self::Fixed(policy) => Aim::Fixed(policy.clone()),
-            Self::Follow(leader) => leader.eventual_behaviour(),
-        }
-    }
-
-    pub(super) fn settings(&mut self) -> Vec<&mut dyn Setting> {
-        if let Self::EpsilonGreedy(greedy) = self { greedy.settings() } else { Vec::new() }
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        if let Self::Follow(leader) = self { leader.bytes() } else { 0 }
+    fn eventual_policy(&self, learner_is_on_policy: bool) -> Aim {
+        if learner_is_on_policy { Aim::BestSoft(self.epsilon.0) } else { Aim::SoftOptimal(self.epsilon.0) }
     }
 }
 
@@ -138,37 +140,26 @@ impl Tunable for EpsilonGreedy {
     }
 }
 
-/// The action on which `uniform` falls when the probabilities are laid end to end.
-fn sample(probabilities: &[f64], uniform: f64) -> usize {
-    let (mut passed, mut chosen) = (0.0, 0);
-    for (action, &probability) in probabilities.iter().enumerate() {
-        if probability > 0.0 && passed <= uniform {
-            chosen = action;
-        }
-        passed += probability;
-    }
-    chosen
-}
+/// A policy that takes no notice of what is learned.
+#[derive(Clone)]
+pub struct Fixed(pub Arc<Policy>);
 
-/// An agent of any kind, as its follower needs it.
-pub trait Leader<S>: Beliefs<S> + Tunable + dyn_clone::DynClone + Send + Sync {
-    fn lead(&self, state: S, draw: Draw) -> usize;
-    fn observe(&mut self, step: Experience<S>, gamma: f64, next_draw: Draw);
-    fn bytes(&self) -> usize;
-}
-
-dyn_clone::clone_trait_object!(<S> Leader<S>);
-
-impl<L: Learner> Leader<L::State> for Agent<L> {
-    fn lead(&self, state: L::State, draw: Draw) -> usize {
-        self.act(state, draw, &mut NoProbe)
+impl<S: State> Behaviour<S> for Fixed {
+    fn choose(&self, state: S, _: Row, draw: Draw) -> usize {
+        draw.sample(self.0.row(state.id()))
     }
 
-    fn observe(&mut self, step: Experience<L::State>, gamma: f64, next_draw: Draw) {
-        self.learn(&step, gamma, next_draw, &mut NoProbe);
+    fn probabilities(&self, state: S, _: Row, probabilities: &mut [f64]) {
+        probabilities.copy_from_slice(self.0.row(state.id()));
     }
 
-    fn bytes(&self) -> usize {
-        Agent::bytes(self)
+    fn eventual_policy(&self, _: bool) -> Aim {
+        Aim::Fixed(self.0.clone())
+    }
+
+    fn heeds_values(&self) -> bool {
+        false
     }
 }
+
+impl Tunable for Fixed {}

@@ -4,6 +4,7 @@
 //! which picks actions. Start reading at `td.rs`.
 
 pub mod behaviour;
+pub mod follow;
 pub mod planning;
 pub mod probe;
 pub mod td;
@@ -31,11 +32,11 @@ pub struct Experience<S> {
 }
 
 /// What a learner may use besides the experience itself.
-pub struct Context<'a, S> {
+pub struct Context<'a, B: ?Sized> {
     pub gamma: f64,
     /// The action that will be taken next, for a learner that asked for it.
     pub next_action: usize,
-    pub behaviour: &'a Behaviour<S>,
+    pub behaviour: &'a B,
 }
 
 /// Holds estimates, and improves them from experience.
@@ -53,7 +54,7 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
     fn learn(
         &mut self,
         step: &Experience<Self::State>,
-        context: &Context<Self::State>,
+        context: &Context<impl Behaviour<Self::State> + ?Sized>,
         probe: &mut impl Probe,
     );
 
@@ -91,17 +92,22 @@ pub trait Beliefs<S = usize> {
     fn eventual_behaviour(&self) -> Aim;
 }
 
-/// A learner that acts.
-#[derive(Clone)]
-pub struct Agent<L: Learner> {
+/// A learner that acts. Where speed matters `B` is one behaviour's own type, and otherwise `dyn Behaviour`.
+pub struct Agent<L, B: ?Sized> {
     learner: L,
-    behaviour: Behaviour<L::State>,
+    behaviour: Box<B>,
     /// The action that the last update counted on, and which must therefore be taken.
     promised: Option<usize>,
 }
 
-impl<L: Learner> Agent<L> {
-    pub fn new(learner: L, behaviour: Behaviour<L::State>) -> Self {
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Clone for Agent<L, B> {
+    fn clone(&self) -> Self {
+        Self { learner: self.learner.clone(), behaviour: dyn_clone::clone_box(&*self.behaviour), ..*self }
+    }
+}
+
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
+    pub fn new(learner: L, behaviour: Box<B>) -> Self {
         Self { learner, behaviour, promised: None }
     }
 
@@ -125,11 +131,12 @@ impl<L: Learner> Agent<L> {
         next_draw: Draw,
         probe: &mut impl Probe,
     ) {
-        self.behaviour.observe(step, gamma, next_draw);
+        self.behaviour.observe(*step, gamma, next_draw);
         let mut next_action = 0;
         if L::NEEDS_NEXT_ACTION {
             self.promised = None;
             if step.truncated {
+                std::hint::cold_path();
                 next_action = self.choose(step.next_state, next_draw.imagined(), probe);
             } else if !step.terminated {
                 // Chosen before the update, because a wall bump rewrites the row that it is chosen from.
@@ -137,7 +144,7 @@ impl<L: Learner> Agent<L> {
                 self.promised = Some(next_action);
             }
         }
-        self.learner.learn(step, &Context { gamma, next_action, behaviour: &self.behaviour }, probe);
+        self.learner.learn(step, &Context { gamma, next_action, behaviour: &*self.behaviour }, probe);
     }
 
     #[inline(always)]
@@ -146,9 +153,9 @@ impl<L: Learner> Agent<L> {
         let action = draw.key.unwrap_or_else(|| self.behaviour.choose(state, row, draw));
         probe.record(|explanation| {
             let Choice { motive, values, probabilities } = &mut explanation.next_choice;
-            *motive = match self.behaviour {
+            *motive = match () {
                 _ if draw.key.is_some() => Motive::Driven,
-                Behaviour::Fixed(_) | Behaviour::Follow(_) => Motive::Followed,
+                _ if !self.behaviour.heeds_values() => Motive::Followed,
                 _ if row.values[action] < row.max() => Motive::Exploratory,
                 _ if row.ties() > 1 => Motive::Tied,
                 _ => Motive::Greedy,
@@ -167,10 +174,7 @@ impl<L: Learner> Agent<L> {
 
     /// The settings of the agent that this one follows, if it follows one.
     pub fn leader_settings(&mut self) -> Vec<&mut dyn Setting> {
-        match &mut self.behaviour {
-            Behaviour::Follow(leader) => leader.settings(),
-            _ => Vec::new(),
-        }
+        self.behaviour.leader_settings()
     }
 
     /// Roughly how much memory a clone takes.
@@ -179,13 +183,13 @@ impl<L: Learner> Agent<L> {
     }
 }
 
-impl<L: Learner> Tunable for Agent<L> {
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Tunable for Agent<L, B> {
     fn settings(&mut self) -> Vec<&mut dyn Setting> {
         self.learner.settings().into_iter().chain(self.behaviour.settings()).collect()
     }
 }
 
-impl<L: Learner> Beliefs<L::State> for Agent<L> {
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Beliefs<L::State> for Agent<L, B> {
     fn action_values(&self, state: L::State, row: &mut [f64]) {
         row.copy_from_slice(self.learner.action_values(state).values);
     }

@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 use serde::{Deserialize, Serialize};
 
 use super::probe::{Backup, Rule, Source, Update};
-use super::{Context, Experience, Learner, Probe};
+use super::{Behaviour, Context, Experience, Learner, Probe};
 use crate::number;
 use crate::param::{Setting, Tunable};
 use crate::value::{Row, Values};
@@ -53,7 +53,12 @@ impl<V: Values, T: Target> Learner for Td<V, T> {
     const ON_POLICY: bool = T::ON_POLICY;
 
     #[inline(always)]
-    fn learn(&mut self, step: &Experience<V::State>, context: &Context<V::State>, probe: &mut impl Probe) {
+    fn learn(
+        &mut self,
+        step: &Experience<V::State>,
+        context: &Context<impl Behaviour<V::State> + ?Sized>,
+        probe: &mut impl Probe,
+    ) {
         let &Experience { state, action, reward, next_state, terminated, .. } = step;
         let (alpha, gamma) = (self.settings.alpha.0, context.gamma);
 
@@ -89,7 +94,12 @@ pub trait Target: Clone + Send + Sync + 'static {
     const NEEDS_NEXT_ACTION: bool;
     const ON_POLICY: bool;
 
-    fn next_value<S: State>(state: S, row: Row, context: &Context<S>, probe: &mut impl Probe) -> f64;
+    fn next_value<S: State>(
+        state: S,
+        row: Row,
+        context: &Context<impl Behaviour<S> + ?Sized>,
+        probe: &mut impl Probe,
+    ) -> f64;
 }
 
 /// Counts on the action that it will really take, so its values allow for its own exploring.
@@ -113,7 +123,12 @@ impl Target for Sarsa {
     const ON_POLICY: bool = true;
 
     #[inline(always)]
-    fn next_value<S: State>(state: S, row: Row, context: &Context<S>, probe: &mut impl Probe) -> f64 {
+    fn next_value<S: State>(
+        state: S,
+        row: Row,
+        context: &Context<impl Behaviour<S> + ?Sized>,
+        probe: &mut impl Probe,
+    ) -> f64 {
         let (action, value) = (context.next_action, row.values[context.next_action]);
         probe.record(|e| {
             e.sources.push(Source { state: state.id(), action: Some(action), weight: 1.0, value })
@@ -143,7 +158,12 @@ impl Target for QLearning {
     const ON_POLICY: bool = false;
 
     #[inline(always)]
-    fn next_value<S: State>(state: S, row: Row, _: &Context<S>, probe: &mut impl Probe) -> f64 {
+    fn next_value<S: State>(
+        state: S,
+        row: Row,
+        _: &Context<impl Behaviour<S> + ?Sized>,
+        probe: &mut impl Probe,
+    ) -> f64 {
         probe.record(|e| {
             e.sources.extend(sources(state, row, |action| f64::from(action == row.best_action(0))))
         });
@@ -172,7 +192,12 @@ impl Target for ExpectedSarsa {
     const ON_POLICY: bool = true;
 
     #[inline(always)]
-    fn next_value<S: State>(state: S, row: Row, context: &Context<S>, probe: &mut impl Probe) -> f64 {
+    fn next_value<S: State>(
+        state: S,
+        row: Row,
+        context: &Context<impl Behaviour<S> + ?Sized>,
+        probe: &mut impl Probe,
+    ) -> f64 {
         probe.record(|explanation| {
             let mut probabilities = vec![0.0; row.values.len()];
             context.behaviour.probabilities(state, row, &mut probabilities);

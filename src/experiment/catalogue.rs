@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::behaviour::{EpsilonGreedy, Leader};
+use crate::agent::behaviour::EpsilonGreedy;
+use crate::agent::follow::Leader;
 use crate::agent::planning::{Method, ModifiedSettings, Planner, PolicyIterationSettings, SweepSettings};
 use crate::agent::td::{ExpectedSarsa, QLearning, Sarsa, Target, Td, TdSettings};
 use crate::agent::{Agent, Behaviour, Learner};
 use crate::param::{Setting, Tunable};
 use crate::run::{Plan, Run, Sweeping, Training};
 use crate::solver::{Policy, Task};
-use crate::value::{ANY_WIDTH, Table};
-use crate::world::{FiniteMdp, World};
+use crate::value::Table;
+use crate::world::FiniteMdp;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -160,7 +161,7 @@ impl LearnerSpec {
     }
 
     /// A fresh agent, if this learner acts.
-    pub(super) fn agent(&self, mdp: &FiniteMdp, behaviour: Behaviour<usize>) -> Option<Box<dyn AnyAgent>> {
+    pub(super) fn agent(&self, mdp: &FiniteMdp, behaviour: Acting) -> Option<Box<dyn AnyAgent>> {
         Some(match *self {
             Self::Sarsa(settings) => td::<Sarsa>(mdp, settings, behaviour),
             Self::QLearning(settings) => td::<QLearning>(mdp, settings, behaviour),
@@ -194,15 +195,23 @@ impl Tunable for LearnerSpec {
     }
 }
 
-fn td<T: Target>(mdp: &FiniteMdp, settings: TdSettings, behaviour: Behaviour<usize>) -> Box<dyn AnyAgent> {
-    let initial = settings.initial_value.0;
-    match mdp.action_count() {
-        4 => Box::new(Agent::new(Td::<_, T>::new(Table::<4>::of_actions(mdp, initial), settings), behaviour)),
-        _ => Box::new(Agent::new(
-            Td::<_, T>::new(Table::<ANY_WIDTH>::of_actions(mdp, initial), settings),
-            behaviour,
-        )),
+fn td<T: Target>(mdp: &FiniteMdp, settings: TdSettings, behaviour: Acting) -> Box<dyn AnyAgent> {
+    let table = Table::of_actions(mdp, settings.initial_value.0);
+    match (table.with_four_actions(), behaviour) {
+        (Some(table), Acting::EpsilonGreedy(greedy)) => {
+            Box::new(Agent::new(Td::<_, T>::new(table, settings), Box::new(greedy)))
+        }
+        (None, Acting::EpsilonGreedy(greedy)) => {
+            Box::new(Agent::new(Td::<_, T>::new(table, settings), Box::new(greedy)))
+        }
+        (_, Acting::Other(behaviour)) => Box::new(Agent::new(Td::<_, T>::new(table, settings), behaviour)),
     }
+}
+
+/// A behaviour, with the commonest kept apart so that it can be compiled into the loop.
+pub(super) enum Acting {
+    EpsilonGreedy(EpsilonGreedy),
+    Other(Box<dyn Behaviour<usize>>),
 }
 
 /// An agent whose type is known only to itself, until it is given a run or a follower.
@@ -210,7 +219,7 @@ pub(super) trait AnyAgent: Leader<usize> {
     fn into_run(self: Box<Self>, plan: Arc<Plan>, seed: u64) -> Box<dyn Run>;
 }
 
-impl<L: Learner<State = usize>> AnyAgent for Agent<L> {
+impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> AnyAgent for Agent<L, B> {
     fn into_run(self: Box<Self>, plan: Arc<Plan>, seed: u64) -> Box<dyn Run> {
         Box::new(Training::new(*self, plan, seed))
     }

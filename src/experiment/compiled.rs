@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::catalogue::AnyAgent;
+use super::catalogue::{Acting, AnyAgent};
 use super::{AgentSpec, ExploreSpec, MAX_AGENTS, Preset};
-use crate::agent::Behaviour;
+use crate::agent::behaviour::Fixed;
+use crate::agent::follow::Follow;
 use crate::param::Tunable;
 use crate::run::{Plan, Run, Settings, Stage};
 use crate::solver::{Policy, Task};
@@ -152,9 +153,9 @@ impl Experiment {
     fn agent(&self, index: usize) -> Option<Box<dyn AnyAgent>> {
         let spec = &self.preset.agents[index];
         let behaviour = match (spec.explore.as_ref()?, &self.fixed_policies[index]) {
-            (_, Some(policy)) => Behaviour::Fixed(policy.clone()),
-            (ExploreSpec::EpsilonGreedy(greedy), _) => Behaviour::EpsilonGreedy(*greedy),
-            _ => Behaviour::Follow(self.agent(self.leader(index)?)?),
+            (_, Some(policy)) => Acting::Other(Box::new(Fixed(policy.clone()))),
+            (ExploreSpec::EpsilonGreedy(greedy), _) => Acting::EpsilonGreedy(*greedy),
+            _ => Acting::Other(Box::new(Follow(self.agent(self.leader(index)?)?))),
         };
         spec.learner.agent(&self.task().mdp, behaviour)
     }

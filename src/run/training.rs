@@ -4,20 +4,25 @@ use std::sync::Arc;
 
 use super::walk::{Terms, Walk};
 use super::{Clock, Episode, Plan, Progress, Run, Stop};
-use crate::agent::{Agent, Beliefs, Explanation, Learner, NoProbe, Probe};
+use crate::agent::{Agent, Behaviour, Beliefs, Explanation, Learner, NoProbe, Probe};
 use crate::param::Tunable;
 use crate::solver::Task;
 use crate::world::World;
 
-#[derive(Clone)]
-pub struct Training<L: Learner> {
+pub struct Training<L, B: ?Sized> {
     plan: Arc<Plan>,
     stage: usize,
-    walk: Walk<L>,
+    walk: Walk<Agent<L, B>, usize>,
 }
 
-impl<L: Learner<State = usize>> Training<L> {
-    pub fn new(agent: Agent<L>, plan: Arc<Plan>, seed: u64) -> Self {
+impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Clone for Training<L, B> {
+    fn clone(&self) -> Self {
+        Self { plan: self.plan.clone(), stage: self.stage, walk: self.walk.clone() }
+    }
+}
+
+impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Training<L, B> {
+    pub fn new(agent: Agent<L, B>, plan: Arc<Plan>, seed: u64) -> Self {
         let mdp = &*plan.stages[0].task.mdp;
         let mut walk = Walk::new(agent, mdp, seed);
         if plan.keys.is_some() {
@@ -48,35 +53,24 @@ impl<L: Learner<State = usize>> Training<L> {
                 Clock::Steps => Stop { total_steps: halt.total_steps.min(stage_end), ..halt },
                 _ => halt.or_after_episodes(stage_end),
             };
-            let Plan { max_episode_steps, clock, .. } = *plan;
             let terms = Terms {
-                world: &*task.mdp,
                 gamma: task.gamma,
-                max_episode_steps,
-                clock,
+                max_episode_steps: plan.max_episode_steps,
+                clock: plan.clock,
                 keys: plan.keys.as_deref(),
             };
-            while !walk.progress.has_reached(halt) {
-                if walk.progress.ended {
-                    walk.begin_episode(terms.world);
+            match task.mdp.sure_moves() {
+                Some(world) if !WATCHED => {
+                    walk.walk_to::<WATCHED, _>(halt, &world, &terms, probe, &mut on_episode)
                 }
-                let count = walk.progress.steps_until(halt);
-                if count > 0 {
-                    walk.take_steps::<WATCHED, _>(&terms, count, probe);
-                }
-                if walk.progress.ended {
-                    on_episode(Episode {
-                        total_reward: walk.progress.total_reward,
-                        steps: walk.progress.step,
-                    });
-                }
+                _ => walk.walk_to::<WATCHED, _>(halt, &*task.mdp, &terms, probe, &mut on_episode),
             }
         }
         walk.progress.has_reached(stop)
     }
 }
 
-impl<L: Learner<State = usize>> Run for Training<L> {
+impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Run for Training<L, B> {
     fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool {
         let on_episode = |episode| episodes.push(episode);
         if self.plan.keys.is_some() {

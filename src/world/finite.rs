@@ -32,6 +32,16 @@ impl Outcome {
         Self { probability, reward, next, terminated, incident: Incident::default() }
     }
 
+    #[inline(always)]
+    fn response(&self) -> Response<usize> {
+        Response {
+            reward: self.reward,
+            next_state: self.next as usize,
+            terminated: self.terminated,
+            incident: self.incident,
+        }
+    }
+
     /// The state from which the episode goes on, if it does.
     #[inline]
     pub fn onward(&self) -> Option<usize> {
@@ -251,23 +261,9 @@ impl FiniteMdp {
         }
     }
 
-    #[inline(always)]
-    fn draw(&self, state: usize, action: usize, rng: &mut Rng) -> Outcome {
-        let outcomes = self.outcomes(state, action);
-        let mut index = 0;
-        if outcomes.len() > 1 {
-            // Counting the thresholds passed needs no branch for the processor to guess.
-            let (draw, mut threshold) = (rng.random::<f64>(), 0.0);
-            for outcome in &outcomes[..outcomes.len() - 1] {
-                threshold += outcome.probability;
-                index += usize::from(draw >= threshold);
-            }
-        }
-        let mut outcome = outcomes[index];
-        if self.reward_noise > 0.0 {
-            outcome.reward += self.reward_noise * rng.sample::<f64, _>(StandardNormal);
-        }
-        outcome
+    /// The same world with a faster step, if no step needs a draw.
+    pub fn sure_moves(&self) -> Option<impl World<State = usize>> {
+        self.sure.then(|| SureMoves { mdp: self, outcomes: &self.outcomes, action_count: self.action_count })
     }
 }
 
@@ -307,11 +303,44 @@ impl World for FiniteMdp {
 
     #[inline(always)]
     fn step(&self, state: usize, action: usize, rng: &mut Rng) -> Response<usize> {
-        let Outcome { reward, next, terminated, incident, .. } = if self.sure {
-            self.outcomes[state * self.action_count + action]
-        } else {
-            self.draw(state, action, rng)
-        };
-        Response { reward, next_state: next as usize, terminated, incident }
+        let outcomes = self.outcomes(state, action);
+        let mut index = 0;
+        if outcomes.len() > 1 {
+            // Counting the thresholds passed needs no branch for the processor to guess.
+            let (draw, mut threshold) = (rng.random::<f64>(), 0.0);
+            for outcome in &outcomes[..outcomes.len() - 1] {
+                threshold += outcome.probability;
+                index += usize::from(draw >= threshold);
+            }
+        }
+        let mut response = outcomes[index].response();
+        if self.reward_noise > 0.0 {
+            response.reward += self.reward_noise * rng.sample::<f64, _>(StandardNormal);
+        }
+        response
+    }
+}
+
+struct SureMoves<'a> {
+    mdp: &'a FiniteMdp,
+    outcomes: &'a [Outcome],
+    action_count: usize,
+}
+
+impl World for SureMoves<'_> {
+    type State = usize;
+
+    fn action_count(&self) -> usize {
+        self.action_count
+    }
+
+    #[inline(always)]
+    fn start(&self, rng: &mut Rng) -> usize {
+        self.mdp.start(rng)
+    }
+
+    #[inline(always)]
+    fn step(&self, state: usize, action: usize, _: &mut Rng) -> Response<usize> {
+        self.outcomes[state * self.action_count + action].response()
     }
 }
