@@ -52,7 +52,8 @@ pub struct Ensemble {
     factory: Factory,
     sampling: Sampling,
     ticks: Vec<u64>,
-    agents: usize,
+    /// How many seeds each agent gets.
+    seeds: Vec<usize>,
     /// By seed and then agent, which is also the order in which they are taken up.
     finished: Vec<Option<Series>>,
     next: AtomicUsize,
@@ -70,14 +71,13 @@ struct Job {
 }
 
 impl Ensemble {
-    /// Will run seeds 0 to `seeds` − 1 of each agent.
-    pub fn new(factory: Factory, agents: usize, seeds: usize, sampling: Sampling) -> Self {
+    /// Will run this many seeds of each agent, counting from 0.
+    pub fn new(factory: Factory, seeds: Vec<usize>, sampling: Sampling) -> Self {
         Self {
             factory,
             sampling,
-            ticks: sampling.ticks((agents * seeds) as u64),
-            agents,
-            finished: vec![None; agents * seeds],
+            ticks: sampling.ticks(seeds.iter().sum::<usize>() as u64),
+ finished: vec![None; seeds.len() * seeds.iter().max().unwrap_or(&0)], seeds,
             next: AtomicUsize::new(0),
             lanes: (0..rayon::current_num_threads()).map(|_| None).collect(),
         }
@@ -101,9 +101,11 @@ impl Ensemble {
         loop {
             if lane.is_none() {
                 let index = self.next.fetch_add(1, Ordering::Relaxed);
+let (agent, seed) = (index % self.seeds.len(), index / self.seeds.len());
+if index < self.finished.len() && seed >= self.seeds[agent] { continue; }
                 *lane = (index < self.finished.len()).then(|| Job {
                     index,
-                    run: (self.factory)(index % self.agents, (index / self.agents) as u64),
+                    run: (self.factory)(agent, seed as u64),
                     meter: Meter::new(self.sampling.max_episode_steps, self.sampling.against_optimum),
                     series: Series::default(),
                     recent: Tally::default(),
@@ -141,7 +143,7 @@ impl Ensemble {
     }
 
     fn series(&self, agent: usize) -> impl Iterator<Item = &Option<Series>> {
-        self.finished.iter().skip(agent).step_by(self.agents)
+        self.finished.iter().skip(agent).step_by(self.seeds.len()).take(self.seeds[agent])
     }
 
     /// An agent's curve from the seeds that have finished, or else from its first seed so far.

@@ -35,7 +35,7 @@ pub struct TryThis {
 choice! {
     /// A part of the window.
     Panel("panel", "Panel"), live true {
-        World: "World", Values: "Values", Update: "Last update", Curves: "Learning curve",
+        World: "World", Values: "Values", Truth: "True values", Update: "Last update", Curves: "Learning curve",
         Policies: "On-policy and off-policy", Seeds: "Seeds", History: "One state over time",
     }
 }

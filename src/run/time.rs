@@ -60,6 +60,11 @@ pub struct Moment {
 impl Moment {
     /// As a `step`: the end of the episode, however long it is.
     pub const END: u64 = u64::MAX;
+
+    /// The ticks that are complete or under way. A change made now takes effect after this many.
+    pub fn ticks_begun(self) -> u64 {
+        self.tick + u64::from(self.step > 0)
+    }
 }
 
 /// Where to halt: at `step` of `episode`, or after `total_steps`, whichever comes first.

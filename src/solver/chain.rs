@@ -100,7 +100,12 @@ impl Chain {
 
     /// The expected undiscounted return of an episode that is cut off after `limit` steps.
     pub fn return_within(&self, limit: u64, interrupt: Interrupt) -> Result<f64, Unsolved> {
-        Ok(self.visits_within(limit, interrupt)?.iter().zip(&self.reward).map(|(visits, r)| visits * r).sum())
+        Ok(self.total_reward(&self.visits_within(limit, interrupt)?))
+    }
+
+    /// The expected sum of rewards, given the expected visits to each state.
+    pub fn total_reward(&self, visits: &[f64]) -> f64 {
+        visits.iter().zip(&self.reward).map(|(visits, reward)| visits * reward).sum()
     }
 
     /// The expected number of steps taken from each state, in an episode cut off after `limit` steps.

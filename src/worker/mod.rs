@@ -1,1 +1,14 @@
+//! The threads behind the window. Each takes requests down one channel and sends self-contained
+//! answers back on another, so the window never waits.
 
+pub mod curves;
+pub mod exact;
+pub mod history;
+pub mod player;
+mod search;
+mod service;
+mod setup;
+
+pub use search::Condition;
+pub use service::{Outlet, Service, Wake, Worker};
+pub use setup::Setup;

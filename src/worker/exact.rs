@@ -1,0 +1,138 @@
+//! Works out the exact answers that stand beside a snapshot.
+
+use std::sync::Arc;
+
+use super::player::Snapshot;
+use super::{Outlet, Worker};
+use crate::run::Metric;
+use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
+
+pub struct Request {
+    pub snapshot: Arc<Snapshot>,
+    pub against_optimum: bool,
+    /// Whether to evaluate each agent's present policies, which is slow in a large world.
+    pub appraise: bool,
+}
+
+#[derive(Clone)]
+pub struct Exact {
+    pub task: Arc<Task>,
+    pub optimal: Result<Arc<Solution>, Unsolved>,
+    pub verdicts: Vec<Verdict>,
+    pub references: Vec<Reference>,
+}
+
+/// The truth about one agent.
+#[derive(Clone)]
+pub struct Verdict {
+    /// What it is measured against, and those values.
+    pub aim: Aim,
+    pub truth: Result<Arc<Solution>, Unsolved>,
+    pub appraisal: Option<Appraisal>,
+}
+
+/// What an agent's present policies are really worth from the start. NaN where that cannot be solved.
+#[derive(Clone, Copy)]
+pub struct Appraisal {
+    pub exploring: f64,
+    pub greedy: f64,
+    pub greedy_may_never_end: bool,
+}
+
+/// What a policy that some agent is heading for would score.
+#[derive(Clone)]
+pub struct Reference {
+    pub aim: Aim,
+    /// Whether some agent will act by it, and whether some agent's values converge to its.
+    acted_by: bool,
+    learned: bool,
+    start_value: f64,
+    /// Undiscounted, and within the step limit.
+    total_reward: f64,
+    steps: f64,
+}
+
+impl Reference {
+    /// Its height on the plot of a metric, if it belongs there.
+    pub fn level(&self, metric: Metric) -> Option<f64> {
+        let is_optimal = self.aim == Aim::Optimal;
+        let level = match metric {
+            Metric::Return if self.acted_by || is_optimal => self.total_reward,
+            Metric::Steps if self.acted_by || is_optimal => self.steps,
+            Metric::StartValue if self.learned => self.start_value,
+            Metric::GreedyReturn if is_optimal => self.start_value,
+            _ => return None,
+        };
+        level.is_finite().then_some(level)
+    }
+}
+
+/// Remembers the references, which do not change as the cursor moves.
+#[derive(Default)]
+pub struct ExactWorker(Option<(Arc<Task>, u64, Vec<Reference>)>);
+
+/// Separates an interruption, which gives None, from an answer that does not exist.
+fn uninterrupted<T>(answer: Result<T, Unsolved>) -> Option<Result<T, Unsolved>> {
+    (!matches!(answer, Err(Unsolved::Interrupted))).then_some(answer)
+}
+
+impl Worker for ExactWorker {
+    type Request = Request;
+    type Answer = Exact;
+
+    fn handle(&mut self, request: Request, outlet: &Outlet<Exact>) -> Option<Exact> {
+        let (sights, interrupt) = (&request.snapshot.sights, &|| outlet.is_stale());
+        let (task, limit) = (sights[0].run.task(), request.snapshot.experiment.preset().max_episode_steps.0 as u64);
+        let known = self.0.take().filter(|(known, known_limit, _)| Arc::ptr_eq(known, task) && *known_limit == limit);
+        let (.., known) = self.0.insert(known.unwrap_or_else(|| (task.clone(), limit, Vec::new())));
+
+        let optimal = uninterrupted(task.solve(&Aim::Optimal, interrupt))?;
+        let mut exact = Exact { task: task.clone(), optimal, verdicts: Vec::new(), references: Vec::new() };
+        let is_new = known.is_empty();
+        if is_new {
+            outlet.send_partial(exact.clone());
+        }
+        for sight in sights {
+            let aim = if request.against_optimum { Aim::Optimal } else { sight.run.beliefs().aim() };
+            exact.verdicts.push(Verdict { truth: uninterrupted(task.solve(&aim, interrupt))?, aim, appraisal: None });
+        }
+        if is_new {
+            outlet.send_partial(exact.clone());
+        }
+
+        let learned: Vec<Aim> = sights.iter().map(|sight| sight.run.beliefs().aim()).collect();
+        let acted_by: Vec<Aim> = sights.iter().map(|sight| sight.run.beliefs().eventual_behaviour()).collect();
+        for aim in [Aim::Optimal].iter().chain(&acted_by).chain(&learned) {
+            if exact.references.iter().all(|reference| reference.aim != *aim) {
+                let found = known.iter().find(|reference| reference.aim == *aim).cloned();
+                let reference = found.map_or_else(|| uninterrupted(reference(task, aim, limit, interrupt)), |r| Some(Ok(r)))?;
+                let roles = |reference| Reference { acted_by: acted_by.contains(aim), learned: learned.contains(aim), ..reference };
+                exact.references.extend(reference.map(roles));
+            }
+        }
+        known.clone_from(&exact.references);
+
+        for (sight, verdict) in sights.iter().zip(&mut exact.verdicts).filter(|_| request.appraise) {
+            let beliefs = sight.run.beliefs();
+            let exploring = Chain::from_start(&task.mdp, |state, row| beliefs.behaviour_policy(state, row));
+            let greedy = Chain::from_start(&task.mdp, |state, row| beliefs.greedy_policy(state, row));
+            let value = |chain: &Chain| Some(uninterrupted(chain.start_value(task.gamma, interrupt))?.unwrap_or(f64::NAN));
+            let greedy_may_never_end = greedy.may_never_end();
+            verdict.appraisal = Some(Appraisal { exploring: value(&exploring)?, greedy: value(&greedy)?, greedy_may_never_end });
+        }
+        Some(exact)
+    }
+}
+
+fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result<Reference, Unsolved> {
+    let solution = task.solve(aim, interrupt)?;
+    // Among tied optimal actions, dawdling could run into the step limit.
+    let decisive = (*aim == Aim::Optimal).then(|| solution.decisive_actions());
+    let chain = Chain::from_start(&task.mdp, |state, row| match &decisive {
+        Some(actions) => row.iter_mut().enumerate().for_each(|(action, p)| *p = f64::from(action == actions[state])),
+        None => solution.policy(state, row),
+    });
+    let visits = chain.visits_within(limit, interrupt)?;
+    let (start_value, total_reward, steps) = (solution.start_value(), chain.total_reward(&visits), visits.iter().sum());
+    Ok(Reference { aim: aim.clone(), acted_by: false, learned: false, start_value, total_reward, steps })
+}

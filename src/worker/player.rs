@@ -1,0 +1,225 @@
+//! Moves the watched runs, all under one cursor.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::search::{self, Condition};
+use super::{Outlet, Setup, Worker};
+use crate::experiment::Experiment;
+use crate::run::{Clock, Diagnosis, Moment, Sight, Stop, Timeline, diagnose};
+use crate::solver::Interrupt;
+use crate::words::Invalid;
+
+/// What the checkpoints of all the agents may take together.
+pub const CHECKPOINT_BYTES: usize = 256 << 20;
+/// The time between snapshots on a long journey.
+const FRAME: Duration = Duration::from_millis(30);
+
+pub struct Request {
+    pub setup: Arc<Setup>,
+    pub from: Moment,
+    pub travel: Travel,
+}
+
+/// Where to go from the cursor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Travel {
+    Stay,
+    Steps(u64),
+    StepBack,
+    /// To the end of this episode, or of the next if this one is over.
+    NextEpisode,
+    PreviousEpisode,
+    ToTheEnd,
+    Until(Condition),
+    /// Back to the last update in which an agent changed a state's estimates.
+    BackToChange { agent: usize, state: usize },
+}
+
+/// All the agents at one moment.
+pub struct Snapshot {
+    pub experiment: Arc<Experiment>,
+    /// Its `step` is [`Moment::END`] once every agent has finished the episode.
+    pub cursor: Moment,
+    /// The most steps that any agent has taken in the cursor's episode.
+    pub step: u64,
+    pub sights: Vec<Sight>,
+    pub diagnoses: Vec<Vec<Diagnosis>>,
+    /// Why a search stopped where it did.
+    pub remark: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Player {
+    cast: Option<Cast>,
+    /// The agents whose checkpoints already reach the end of the run.
+    scouted: usize,
+}
+
+/// The watched run of each agent.
+struct Cast {
+    experiment: Arc<Experiment>,
+    timelines: Vec<Timeline>,
+    clock: Clock,
+    end: Moment,
+    cursor: Moment,
+}
+
+impl Worker for Player {
+    type Request = Request;
+    type Answer = Result<Snapshot, Invalid>;
+
+    fn handle(&mut self, request: Request, outlet: &Outlet<Self::Answer>) -> Option<Self::Answer> {
+        let experiment = match request.setup.experiment() {
+            Ok(experiment) => experiment,
+            Err(problem) => return Some(Err(problem)),
+        };
+        let cast = match self.cast.take() {
+            Some(cast) if Arc::ptr_eq(&cast.experiment, &experiment) => cast,
+            previous => {
+                self.scouted = 0;
+                Cast::new(experiment, previous)
+            }
+        };
+        let cast = self.cast.insert(cast);
+        let interrupt = &|| outlet.is_stale();
+        cast.seek(request.from, interrupt)?;
+        let remark = cast.travel(request.travel, interrupt, &|cast| outlet.send_partial(Ok(cast.snapshot(None))))?;
+        Some(Ok(cast.snapshot(remark)))
+    }
+
+    fn idle(&mut self) -> bool {
+        let Some(cast) = &mut self.cast else { return false };
+        let Some(timeline) = cast.timelines.get_mut(self.scouted) else { return false };
+        self.scouted += usize::from(!timeline.scout(cast.clock.stop(cast.end)));
+        true
+    }
+}
+
+/// Every method that returns an `Option` gives None if it was interrupted.
+impl Cast {
+    fn new(experiment: Arc<Experiment>, previous: Option<Self>) -> Self {
+        let preset = experiment.preset();
+        let (clock, seed, agents) = (preset.clock(), preset.watch_seed.0 as u64, preset.agents.len());
+        let shared_past = previous.and_then(|old| Some((preset.agrees_until(old.experiment.preset())?, old.timelines)));
+        let timelines = match shared_past {
+            Some((agreed, mut timelines)) => {
+                for (agent, timeline) in timelines.iter_mut().enumerate() {
+                    timeline.branch(&experiment.watched_plan(agent, seed), clock.stop(agreed));
+                }
+                timelines
+            }
+            None => (0..agents).map(|a| Timeline::new(experiment.watched_run(a, seed), CHECKPOINT_BYTES / agents)).collect(),
+        };
+        Self { timelines, clock, end: preset.end(), cursor: Moment::default(), experiment }
+    }
+
+    fn seek(&mut self, moment: Moment, interrupt: Interrupt) -> Option<()> {
+        let mut moment = moment.min(self.end);
+        let stop = self.clock.stop(moment);
+        self.timelines.iter_mut().all(|timeline| timeline.seek(stop, interrupt)).then_some(())?;
+        let is_waiting = |timeline: &Timeline| timeline.run().progress().has_reached(Stop { step: Moment::END, ..stop });
+        if self.clock == Clock::Steps {
+            moment.step = 0;
+        } else if self.timelines.iter().all(is_waiting) {
+            moment.step = Moment::END;
+        }
+        self.cursor = moment;
+        Some(())
+    }
+
+    fn step_in_episode(&self) -> u64 {
+        let progress = self.timelines.iter().map(|timeline| timeline.run().progress());
+        progress.filter(|progress| progress.episode == self.cursor.tick).map(|progress| progress.step).max().unwrap_or(0)
+    }
+
+    fn snapshot(&self, remark: Option<String>) -> Snapshot {
+        let sights: Vec<Sight> = self.timelines.iter().map(Timeline::sight).collect();
+        let elapsed = self.cursor.ticks_begun() as f64 / self.experiment.preset().length() as f64;
+        let diagnoses = sights.iter().map(|sight| diagnose(&*sight.run, &sight.route, elapsed)).collect();
+        let (experiment, step) = (self.experiment.clone(), self.step_in_episode());
+        Snapshot { experiment, cursor: self.cursor, step, sights, diagnoses, remark }
+    }
+
+    /// Gives a remark for the user, if there is one to make.
+    fn travel(&mut self, travel: Travel, interrupt: Interrupt, show: &dyn Fn(&Self)) -> Option<Option<String>> {
+        let Moment { tick, step } = self.cursor;
+        let by_steps = self.clock == Clock::Steps;
+        let target = match travel {
+            Travel::Stay => return Some(None),
+            Travel::Steps(count) if by_steps => self.clock.after(tick.saturating_add(count)),
+            Travel::Steps(count) => return self.take_steps(count, interrupt).map(|()| None),
+            Travel::StepBack if by_steps => self.clock.after(tick.saturating_sub(1)),
+            Travel::StepBack if step == 0 => self.clock.after(tick),
+            Travel::StepBack => Moment { tick, step: self.step_in_episode().saturating_sub(1) },
+            Travel::NextEpisode | Travel::PreviousEpisode if by_steps => {
+                // The agents' episodes are out of step on this clock, so the first agent's count.
+                let (first, end) = (&mut self.timelines[0], self.clock.stop(self.end));
+                let progress = first.run().progress();
+                let episodes = if travel == Travel::NextEpisode { progress.finished_episodes() + 1 } else { progress.episode };
+                first.seek(end.or_after_episodes(episodes), interrupt).then_some(())?;
+                self.clock.moment(first.run().progress())
+            }
+            Travel::NextEpisode => self.clock.after(tick + 1 + u64::from(step == Moment::END)),
+            Travel::PreviousEpisode => self.clock.after(tick),
+            Travel::ToTheEnd => return self.race(None, interrupt, show).map(|_| None),
+            Travel::Until(condition) => return self.race(Some(condition), interrupt, show).map(Some),
+            Travel::BackToChange { agent, state } => {
+                let Some(timeline) = self.timelines.get_mut(agent) else { return Some(None) };
+                let found = search::last_change(timeline, self.clock, state, interrupt)?;
+                self.seek(found.unwrap_or(self.cursor), interrupt)?;
+                return Some(found.is_none().then(|| "No earlier update changed it.".to_owned()));
+            }
+        };
+        self.seek(target, interrupt).map(|()| None)
+    }
+
+    /// Moving on to a new episode counts as a step, so that its start is seen.
+    fn take_steps(&mut self, mut count: u64, interrupt: Interrupt) -> Option<()> {
+        while count > 0 && self.cursor < self.end {
+            let Moment { tick, step } = self.cursor;
+            if step == Moment::END {
+                self.seek(Moment { tick: tick + 1, step: 0 }, interrupt)?;
+                count -= 1;
+            } else {
+                self.seek(Moment { tick, step: step.saturating_add(count) }, interrupt)?;
+                count = count.saturating_sub(self.step_in_episode().saturating_sub(step).max(1));
+            }
+            (!interrupt()).then_some(())?;
+        }
+        Some(())
+    }
+
+    /// Goes on in strides that take about a frame each, to the end or until the condition is met.
+    fn race(&mut self, condition: Option<Condition>, interrupt: Interrupt, show: &dyn Fn(&Self)) -> Option<String> {
+        let (origin, mut stride, mut shown) = (self.cursor, 1_u64, Instant::now());
+        while self.cursor < self.end {
+            let began = Instant::now();
+            let mut target = self.clock.after(self.cursor.ticks_begun().saturating_add(stride)).min(self.end);
+            let mut finder = None;
+            for (agent, timeline) in self.timelines.iter_mut().enumerate() {
+                let Some(condition) = condition.filter(|condition| condition.concerns(agent)) else { continue };
+                if search::first(timeline, self.clock.stop(target), condition, interrupt)? {
+                    let moment = self.clock.moment(timeline.run().progress());
+                    if finder.is_none() || moment < target {
+                        (target, finder) = (moment, Some(agent));
+                    }
+                }
+            }
+            self.seek(target, interrupt)?;
+            if let Some((agent, condition)) = finder.zip(condition) {
+                return Some(format!("{}: {}.", self.experiment.preset().agents[agent].label, condition.event()));
+            }
+            stride = if began.elapsed() < FRAME / 2 { stride.saturating_mul(2) } else { (stride / 2).max(1) };
+            if shown.elapsed() > FRAME {
+                show(self);
+                shown = Instant::now();
+            }
+            (!interrupt()).then_some(())?;
+        }
+        if condition.is_some() {
+            self.seek(origin, interrupt)?;
+        }
+        Some("That does not happen again in this run.".to_owned())
+    }
+}
