@@ -49,8 +49,8 @@ pub(super) fn execute(out: &mut impl Write, source: &Source, output: &Output) ->
     let start_value = fixed(solution.start_value(), 6).replace('−', "-");
     writeln!(out, "{}\nγ = {}. The start is worth {start_value}.", experiment.preset().title, task.gamma)?;
     match mdp.board() {
-        Some(board) => print_grids(out, mdp, board, &solution, &policy)?,
-        None => print_states(out, mdp, &solution, &policy)?,
+        Some(board) => print_grids(out, mdp, board, &solution, policy)?,
+        None => print_states(out, mdp, &solution, policy)?,
     }
     Ok(())
 }

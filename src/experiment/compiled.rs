@@ -87,11 +87,8 @@ impl Experiment {
                 now.gamma.0,
             )),
         };
-        let shape = |task: &Task| {
-            (task.mdp.state_count(), task.mdp.action_count(), task.mdp.board().map(|b| b.columns))
-        };
         require!(
-            self.tasks.first().is_none_or(|(_, first)| shape(first) == shape(&task)),
+            self.tasks.first().is_none_or(|(_, first)| first.mdp.has_shape_of(&task.mdp)),
             "a map that changes in mid-run must keep its size, and keep its lever if it has one"
         );
         if self.tasks.iter().all(|(_, known)| !Arc::ptr_eq(known, &task)) {

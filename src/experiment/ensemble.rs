@@ -77,7 +77,8 @@ impl Ensemble {
             factory,
             sampling,
             ticks: sampling.ticks(seeds.iter().sum::<usize>() as u64),
- finished: vec![None; seeds.len() * seeds.iter().max().unwrap_or(&0)], seeds,
+            finished: vec![None; seeds.len() * seeds.iter().max().unwrap_or(&0)],
+            seeds,
             next: AtomicUsize::new(0),
             lanes: (0..rayon::current_num_threads()).map(|_| None).collect(),
         }
@@ -101,8 +102,10 @@ impl Ensemble {
         loop {
             if lane.is_none() {
                 let index = self.next.fetch_add(1, Ordering::Relaxed);
-let (agent, seed) = (index % self.seeds.len(), index / self.seeds.len());
-if index < self.finished.len() && seed >= self.seeds[agent] { continue; }
+                let (agent, seed) = (index % self.seeds.len(), index / self.seeds.len());
+                if index < self.finished.len() && seed >= self.seeds[agent] {
+                    continue;
+                }
                 *lane = (index < self.finished.len()).then(|| Job {
                     index,
                     run: (self.factory)(agent, seed as u64),

@@ -15,11 +15,10 @@ impl ExploreSpec {
         Ok(Some(match self {
             Self::Random => Policy::random(mdp),
             Self::Optimal => {
-                let optimal = task.solve(&Aim::Optimal, PATIENT);
-                let actions = optimal
-                    .map_err(|why| Invalid(format!("there is no optimal policy: {why}")))?
-                    .decisive_actions();
-                Policy::choosing(mdp, |state| Some(actions[state]))
+                let optimal = task
+                    .solve(&Aim::Optimal, PATIENT)
+                    .map_err(|why| Invalid(format!("there is no optimal policy: {why}")))?;
+                Policy::choosing(mdp, |state| Some(optimal.decisive_actions()[state]))
             }
             Self::Arrows(rows) => arrows(mdp, rows)?,
             Self::Actions(actions) => named(mdp, actions.iter())?,

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{AgentSpec, Change, Preset, TryThis};
+use super::{AgentSpec, Change, ExploreSpec, Preset, TryThis};
 use crate::param::{Param, Setting, Tunable, Value};
 use crate::words::{Invalid, require};
+use crate::world::Grid;
 
 /// Values by name: `alpha` for every agent, `SARSA.alpha` for one, `world.slip`, or `gamma`.
 pub type Assignments = BTreeMap<String, Value>;
@@ -147,6 +148,19 @@ impl Preset {
         }
     }
 
+    /// Drops the later maps, and cuts or extends the painted policies, after the map changed its shape.
+    pub fn fit_to_new_map(&mut self) {
+        let (rows, columns) = self.world.grid().map_or((0, 0), Grid::size);
+        self.changes.iter_mut().for_each(|change| change.map = None);
+        for agent in &mut self.agents {
+            if let Some(ExploreSpec::Arrows(arrows)) = &mut agent.explore {
+                let mut painted = Grid::with_map(std::mem::take(arrows));
+                painted.resize(rows, columns);
+                *arrows = painted.map;
+            }
+        }
+    }
+
     /// Drops whatever refers to an agent or a parameter that an edit has taken away.
     pub fn drop_loose_ends(&mut self) {
         let leaders: Vec<String> =
@@ -156,6 +170,9 @@ impl Preset {
                 agent.explore = None;
             }
             agent.fill_in();
+        }
+        if let Some(actions) = self.world.grid().map(|grid| grid.moves.directions().len()) {
+            self.moves.retain(|moves| moves.actions.iter().all(|&action| action < actions));
         }
         let mut trial = self.clone();
         for change in &mut self.changes {

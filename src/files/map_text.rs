@@ -7,8 +7,12 @@ use crate::world::{FiniteMdp, Grid};
 pub fn parse_map(text: &str) -> Result<Grid, Invalid> {
     let map = parse_map_rows(text, &Grid::default())?;
     require!(map.iter().any(|row| row.contains('S')), "there is no start; mark a cell with S");
-    let is_lake = map.iter().all(|row| row.chars().all(|letter| "SFHG".contains(letter)));
-    Ok(if is_lake { Grid::frozen_lake(map) } else { Grid::with_map(map) })
+    Ok(if is_lake(&map) { Grid::frozen_lake(map) } else { Grid::with_map(map) })
+}
+
+/// Whether a map has only FrozenLake's letters.
+pub fn is_lake(map: &[String]) -> bool {
+    map.iter().all(|row| row.chars().all(|letter| "SFHG".contains(letter)))
 }
 
 /// The rows of a map in the letters that `grid` knows.

@@ -10,7 +10,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub use csv_rows::{csv_header, csv_row};
-pub use map_text::{parse_map, parse_map_rows};
+pub use map_text::{is_lake, parse_map, parse_map_rows};
 pub use preset_text::{parse_preset, preset_to_text};
 pub use table_json::parse_table;
 

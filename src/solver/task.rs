@@ -79,7 +79,7 @@ impl Task {
         let (mdp, gamma) = (&self.mdp, self.gamma);
         let solution = |values: Vec<f64>, aim| {
             let slack = 1e-9_f64.max(4e-12 * largest(&values));
-            Solution { mdp: mdp.clone(), gamma, values, aim, slack }
+            Solution { mdp: mdp.clone(), gamma, values, aim, slack, decisive: OnceLock::new() }
         };
         let policy = match aim {
             Aim::Optimal => return Ok(solution(best_values(mdp, gamma, 0.0, interrupt)?, aim)),
@@ -136,6 +136,7 @@ pub struct Solution {
     aim: Aim,
     /// Action values this close count as tied.
     slack: f64,
+    decisive: OnceLock<Vec<usize>>,
 }
 
 impl Solution {
@@ -187,7 +188,22 @@ impl Solution {
 
     /// One best action for each state. At γ = 1 bumping a wall for ever can tie with walking to the
     /// goal, so among the best actions this takes one that gets nearer to the end.
-    pub fn decisive_actions(&self) -> Vec<usize> {
+    pub fn decisive_actions(&self) -> &[usize] {
+        self.decisive.get_or_init(|| self.choose_decisively())
+    }
+
+    /// The arrows to draw: all the best actions, unless at γ = 1 some of them might lead nowhere.
+    pub fn shown_actions(&self, state: usize) -> Vec<usize> {
+        let best = self.best_actions(state);
+        let is_free = |&action: &usize| self.mdp.expected_reward(state, action) >= 0.0;
+        if self.gamma == 1.0 && best.len() > 1 && best.iter().any(is_free) {
+            vec![self.decisive_actions()[state]]
+        } else {
+            best
+        }
+    }
+
+    fn choose_decisively(&self) -> Vec<usize> {
         let mdp = &*self.mdp;
         let best = Policy::from_fn(mdp, |state, row| self.greedy(state, row));
         let is_best = |state: usize, action: usize| best.row(state)[action] > 0.0;

@@ -44,17 +44,22 @@ impl Worker for CurveWorker {
         let mut pause_at = Instant::now() + FIRST_SLICE;
         let experiment = setup.experiment().ok()?;
         let same_samples = |(known, asked, _): &(Arc<Setup>, Question, Ensemble)| {
-            Arc::ptr_eq(known, &setup) && question == Question { axis: question.axis, smoothing: question.smoothing, ..*asked }
+            Arc::ptr_eq(known, &setup)
+                && question == Question { axis: question.axis, smoothing: question.smoothing, ..*asked }
         };
         let kept = self.0.take().filter(same_samples);
-        let (.., ensemble) = self.0.insert(kept.unwrap_or_else(|| (setup.clone(), question, ensemble(experiment, question))));
+        let (.., ensemble) =
+            self.0.insert(kept.unwrap_or_else(|| (setup.clone(), question, ensemble(experiment, question))));
         let (agents, mut slice) = (0..setup.preset.agents.len(), FIRST_SLICE);
         loop {
             let is_complete = ensemble.work(&|| Instant::now() >= pause_at, &|| outlet.is_stale());
             let curves = Curves {
                 preset: setup.preset.clone(),
                 question,
-                curves: agents.clone().map(|agent| ensemble.curve(agent, question.axis, question.smoothing)).collect(),
+                curves: agents
+                    .clone()
+                    .map(|agent| ensemble.curve(agent, question.axis, question.smoothing))
+                    .collect(),
                 scores: agents.clone().map(|agent| ensemble.scores(agent)).collect(),
                 is_complete,
             };
@@ -79,7 +84,10 @@ fn ensemble(experiment: Arc<Experiment>, question: Question) -> Ensemble {
         states: experiment.task().mdp.state_count(),
     };
     // A planner draws nothing at random, so one seed says it all.
-    let seeds = preset.agents.iter().map(|agent| if question.watched || !agent.learner.acts() { 1 } else { preset.seeds.0 as usize });
+    let seeds = preset
+        .agents
+        .iter()
+        .map(|agent| if question.watched || !agent.learner.acts() { 1 } else { preset.seeds.0 as usize });
     let watch_seed = preset.watch_seed.0 as u64;
     let factory: Factory = Arc::new(move |agent, seed| {
         if question.watched { experiment.watched_run(agent, watch_seed) } else { experiment.run(agent, seed) }

@@ -82,8 +82,10 @@ impl Worker for ExactWorker {
 
     fn handle(&mut self, request: Request, outlet: &Outlet<Exact>) -> Option<Exact> {
         let (sights, interrupt) = (&request.snapshot.sights, &|| outlet.is_stale());
-        let (task, limit) = (sights[0].run.task(), request.snapshot.experiment.preset().max_episode_steps.0 as u64);
-        let known = self.0.take().filter(|(known, known_limit, _)| Arc::ptr_eq(known, task) && *known_limit == limit);
+        let (task, limit) =
+            (sights[0].run.task(), request.snapshot.experiment.preset().max_episode_steps.0 as u64);
+        let known =
+            self.0.take().filter(|(known, known_limit, _)| Arc::ptr_eq(known, task) && *known_limit == limit);
         let (.., known) = self.0.insert(known.unwrap_or_else(|| (task.clone(), limit, Vec::new())));
 
         let optimal = uninterrupted(task.solve(&Aim::Optimal, interrupt))?;
@@ -94,19 +96,29 @@ impl Worker for ExactWorker {
         }
         for sight in sights {
             let aim = if request.against_optimum { Aim::Optimal } else { sight.run.beliefs().aim() };
-            exact.verdicts.push(Verdict { truth: uninterrupted(task.solve(&aim, interrupt))?, aim, appraisal: None });
+            exact.verdicts.push(Verdict {
+                truth: uninterrupted(task.solve(&aim, interrupt))?,
+                aim,
+                appraisal: None,
+            });
         }
         if is_new {
             outlet.send_partial(exact.clone());
         }
 
         let learned: Vec<Aim> = sights.iter().map(|sight| sight.run.beliefs().aim()).collect();
-        let acted_by: Vec<Aim> = sights.iter().map(|sight| sight.run.beliefs().eventual_behaviour()).collect();
+        let acted_by: Vec<Aim> =
+            sights.iter().map(|sight| sight.run.beliefs().eventual_behaviour()).collect();
         for aim in [Aim::Optimal].iter().chain(&acted_by).chain(&learned) {
             if exact.references.iter().all(|reference| reference.aim != *aim) {
                 let found = known.iter().find(|reference| reference.aim == *aim).cloned();
-                let reference = found.map_or_else(|| uninterrupted(reference(task, aim, limit, interrupt)), |r| Some(Ok(r)))?;
-                let roles = |reference| Reference { acted_by: acted_by.contains(aim), learned: learned.contains(aim), ..reference };
+                let reference = found
+                    .map_or_else(|| uninterrupted(reference(task, aim, limit, interrupt)), |r| Some(Ok(r)))?;
+                let roles = |reference| Reference {
+                    acted_by: acted_by.contains(aim),
+                    learned: learned.contains(aim),
+                    ..reference
+                };
                 exact.references.extend(reference.map(roles));
             }
         }
@@ -116,9 +128,15 @@ impl Worker for ExactWorker {
             let beliefs = sight.run.beliefs();
             let exploring = Chain::from_start(&task.mdp, |state, row| beliefs.behaviour_policy(state, row));
             let greedy = Chain::from_start(&task.mdp, |state, row| beliefs.greedy_policy(state, row));
-            let value = |chain: &Chain| Some(uninterrupted(chain.start_value(task.gamma, interrupt))?.unwrap_or(f64::NAN));
+            let value = |chain: &Chain| {
+                Some(uninterrupted(chain.start_value(task.gamma, interrupt))?.unwrap_or(f64::NAN))
+            };
             let greedy_may_never_end = greedy.may_never_end();
-            verdict.appraisal = Some(Appraisal { exploring: value(&exploring)?, greedy: value(&greedy)?, greedy_may_never_end });
+            verdict.appraisal = Some(Appraisal {
+                exploring: value(&exploring)?,
+                greedy: value(&greedy)?,
+                greedy_may_never_end,
+            });
         }
         Some(exact)
     }
@@ -128,11 +146,14 @@ fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result
     let solution = task.solve(aim, interrupt)?;
     // Among tied optimal actions, dawdling could run into the step limit.
     let decisive = (*aim == Aim::Optimal).then(|| solution.decisive_actions());
-    let chain = Chain::from_start(&task.mdp, |state, row| match &decisive {
-        Some(actions) => row.iter_mut().enumerate().for_each(|(action, p)| *p = f64::from(action == actions[state])),
+    let chain = Chain::from_start(&task.mdp, |state, row| match decisive {
+        Some(actions) => {
+            row.iter_mut().enumerate().for_each(|(action, p)| *p = f64::from(action == actions[state]))
+        }
         None => solution.policy(state, row),
     });
     let visits = chain.visits_within(limit, interrupt)?;
-    let (start_value, total_reward, steps) = (solution.start_value(), chain.total_reward(&visits), visits.iter().sum());
+    let (start_value, total_reward, steps) =
+        (solution.start_value(), chain.total_reward(&visits), visits.iter().sum());
     Ok(Reference { aim: aim.clone(), acted_by: false, learned: false, start_value, total_reward, steps })
 }

@@ -33,7 +33,8 @@ impl Worker for HistoryWorker {
         let mut run = experiment.watched_run(agent, preset.watch_seed.0 as u64);
         let mut row = vec![0.0; mdp.action_count()];
         let action_values = vec![Vec::new(); row.len()];
-        let mut history = History { agent, state, ticks: Vec::new(), state_values: Vec::new(), action_values };
+        let mut history =
+            History { agent, state, ticks: Vec::new(), state_values: Vec::new(), action_values };
         let (clock, points, mut shown) = (preset.clock(), POINTS.min(preset.length()), Instant::now());
         for tick in (0..=points).map(|point| (preset.length() * point).div_ceil(points)) {
             while !run.advance(clock.stop(clock.after(tick)), 1 << 16, &mut Vec::new()) {

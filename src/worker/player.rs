@@ -30,10 +30,15 @@ pub enum Travel {
     /// To the end of this episode, or of the next if this one is over.
     NextEpisode,
     PreviousEpisode,
+    /// To where the first agent has taken this many steps.
+    ToStep(u64),
     ToTheEnd,
     Until(Condition),
     /// Back to the last update in which an agent changed a state's estimates.
-    BackToChange { agent: usize, state: usize },
+    BackToChange {
+        agent: usize,
+        state: usize,
+    },
 }
 
 /// All the agents at one moment.
@@ -84,7 +89,8 @@ impl Worker for Player {
         let cast = self.cast.insert(cast);
         let interrupt = &|| outlet.is_stale();
         cast.seek(request.from, interrupt)?;
-        let remark = cast.travel(request.travel, interrupt, &|cast| outlet.send_partial(Ok(cast.snapshot(None))))?;
+        let remark =
+            cast.travel(request.travel, interrupt, &|cast| outlet.send_partial(Ok(cast.snapshot(None))))?;
         Some(Ok(cast.snapshot(remark)))
     }
 
@@ -101,7 +107,8 @@ impl Cast {
     fn new(experiment: Arc<Experiment>, previous: Option<Self>) -> Self {
         let preset = experiment.preset();
         let (clock, seed, agents) = (preset.clock(), preset.watch_seed.0 as u64, preset.agents.len());
-        let shared_past = previous.and_then(|old| Some((preset.agrees_until(old.experiment.preset())?, old.timelines)));
+        let shared_past =
+            previous.and_then(|old| Some((preset.agrees_until(old.experiment.preset())?, old.timelines)));
         let timelines = match shared_past {
             Some((agreed, mut timelines)) => {
                 for (agent, timeline) in timelines.iter_mut().enumerate() {
@@ -109,7 +116,9 @@ impl Cast {
                 }
                 timelines
             }
-            None => (0..agents).map(|a| Timeline::new(experiment.watched_run(a, seed), CHECKPOINT_BYTES / agents)).collect(),
+            None => (0..agents)
+                .map(|a| Timeline::new(experiment.watched_run(a, seed), CHECKPOINT_BYTES / agents))
+                .collect(),
         };
         Self { timelines, clock, end: preset.end(), cursor: Moment::default(), experiment }
     }
@@ -118,7 +127,8 @@ impl Cast {
         let mut moment = moment.min(self.end);
         let stop = self.clock.stop(moment);
         self.timelines.iter_mut().all(|timeline| timeline.seek(stop, interrupt)).then_some(())?;
-        let is_waiting = |timeline: &Timeline| timeline.run().progress().has_reached(Stop { step: Moment::END, ..stop });
+        let is_waiting =
+            |timeline: &Timeline| timeline.run().progress().has_reached(Stop { step: Moment::END, ..stop });
         if self.clock == Clock::Steps {
             moment.step = 0;
         } else if self.timelines.iter().all(is_waiting) {
@@ -130,7 +140,11 @@ impl Cast {
 
     fn step_in_episode(&self) -> u64 {
         let progress = self.timelines.iter().map(|timeline| timeline.run().progress());
-        progress.filter(|progress| progress.episode == self.cursor.tick).map(|progress| progress.step).max().unwrap_or(0)
+        progress
+            .filter(|progress| progress.episode == self.cursor.tick)
+            .map(|progress| progress.step)
+            .max()
+            .unwrap_or(0)
     }
 
     fn snapshot(&self, remark: Option<String>) -> Snapshot {
@@ -142,7 +156,12 @@ impl Cast {
     }
 
     /// Gives a remark for the user, if there is one to make.
-    fn travel(&mut self, travel: Travel, interrupt: Interrupt, show: &dyn Fn(&Self)) -> Option<Option<String>> {
+    fn travel(
+        &mut self,
+        travel: Travel,
+        interrupt: Interrupt,
+        show: &dyn Fn(&Self),
+    ) -> Option<Option<String>> {
         let Moment { tick, step } = self.cursor;
         let by_steps = self.clock == Clock::Steps;
         let target = match travel {
@@ -154,11 +173,19 @@ impl Cast {
             Travel::StepBack => Moment { tick, step: self.step_in_episode().saturating_sub(1) },
             Travel::NextEpisode | Travel::PreviousEpisode if by_steps => {
                 // The agents' episodes are out of step on this clock, so the first agent's count.
-                let (first, end) = (&mut self.timelines[0], self.clock.stop(self.end));
-                let progress = first.run().progress();
-                let episodes = if travel == Travel::NextEpisode { progress.finished_episodes() + 1 } else { progress.episode };
-                first.seek(end.or_after_episodes(episodes), interrupt).then_some(())?;
-                self.clock.moment(first.run().progress())
+                let progress = self.timelines[0].run().progress();
+                let episodes = if travel == Travel::NextEpisode {
+                    progress.finished_episodes() + 1
+                } else {
+                    progress.episode
+                };
+                self.when_first_agent_reaches(
+                    self.clock.stop(self.end).or_after_episodes(episodes),
+                    interrupt,
+                )?
+            }
+            Travel::ToStep(total_steps) => {
+                self.when_first_agent_reaches(Stop { total_steps, ..self.clock.stop(self.end) }, interrupt)?
             }
             Travel::NextEpisode => self.clock.after(tick + 1 + u64::from(step == Moment::END)),
             Travel::PreviousEpisode => self.clock.after(tick),
@@ -172,6 +199,10 @@ impl Cast {
             }
         };
         self.seek(target, interrupt).map(|()| None)
+    }
+
+    fn when_first_agent_reaches(&mut self, stop: Stop, interrupt: Interrupt) -> Option<Moment> {
+        self.timelines[0].seek(stop, interrupt).then(|| self.clock.moment(self.timelines[0].run().progress()))
     }
 
     /// Moving on to a new episode counts as a step, so that its start is seen.
@@ -191,14 +222,21 @@ impl Cast {
     }
 
     /// Goes on in strides that take about a frame each, to the end or until the condition is met.
-    fn race(&mut self, condition: Option<Condition>, interrupt: Interrupt, show: &dyn Fn(&Self)) -> Option<String> {
+    fn race(
+        &mut self,
+        condition: Option<Condition>,
+        interrupt: Interrupt,
+        show: &dyn Fn(&Self),
+    ) -> Option<String> {
         let (origin, mut stride, mut shown) = (self.cursor, 1_u64, Instant::now());
         while self.cursor < self.end {
             let began = Instant::now();
             let mut target = self.clock.after(self.cursor.ticks_begun().saturating_add(stride)).min(self.end);
             let mut finder = None;
             for (agent, timeline) in self.timelines.iter_mut().enumerate() {
-                let Some(condition) = condition.filter(|condition| condition.concerns(agent)) else { continue };
+                let Some(condition) = condition.filter(|condition| condition.concerns(agent)) else {
+                    continue;
+                };
                 if search::first(timeline, self.clock.stop(target), condition, interrupt)? {
                     let moment = self.clock.moment(timeline.run().progress());
                     if finder.is_none() || moment < target {
@@ -208,7 +246,11 @@ impl Cast {
             }
             self.seek(target, interrupt)?;
             if let Some((agent, condition)) = finder.zip(condition) {
-                return Some(format!("{}: {}.", self.experiment.preset().agents[agent].label, condition.event()));
+                return Some(format!(
+                    "{}: {}.",
+                    self.experiment.preset().agents[agent].label,
+                    condition.event()
+                ));
             }
             stride = if began.elapsed() < FRAME / 2 { stride.saturating_mul(2) } else { (stride / 2).max(1) };
             if shown.elapsed() > FRAME {

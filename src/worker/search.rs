@@ -9,14 +9,17 @@ use crate::world::World;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Condition {
     Fall,
-    /// A reward of at least this size, of either sign.
+    /// A reward larger than this, of either sign.
     Reward(f64),
     Visit(usize),
     RouteChange,
     /// A TD error larger than this, of either sign.
     TdError(f64),
     /// An update in which an agent changes a state's estimates.
-    Change { agent: usize, state: usize },
+    Change {
+        agent: usize,
+        state: usize,
+    },
 }
 
 impl Condition {
@@ -42,17 +45,28 @@ fn changes(explanation: &Explanation, state: usize) -> bool {
 }
 
 /// Steps toward `stop` until the condition is met. False if it never is.
-pub(super) fn first(timeline: &mut Timeline, stop: Stop, condition: Condition, interrupt: Interrupt) -> Option<bool> {
+pub(super) fn first(
+    timeline: &mut Timeline,
+    stop: Stop,
+    condition: Condition,
+    interrupt: Interrupt,
+) -> Option<bool> {
     let mut route = (condition == Condition::RouteChange).then(|| RouteWatch::new(timeline));
     while timeline.step(stop) {
         let Some(explanation) = timeline.explanation() else { continue };
         let experience = explanation.experience;
         let is_met = match condition {
             Condition::Fall => explanation.incident.fell,
-            Condition::Reward(size) => experience.is_some_and(|step| step.reward.abs() >= size),
-            Condition::Visit(state) => experience.map_or_else(|| changes(explanation, state), |step| step.next_state == state),
-            Condition::RouteChange => route.as_mut().is_some_and(|route| route.has_changed(timeline, explanation)),
-            Condition::TdError(size) => explanation.updates.first().is_some_and(|update| update.td_error.abs() > size),
+            Condition::Reward(size) => experience.is_some_and(|step| step.reward.abs() > size),
+            Condition::Visit(state) => {
+                experience.map_or_else(|| changes(explanation, state), |step| step.next_state == state)
+            }
+            Condition::RouteChange => {
+                route.as_mut().is_some_and(|route| route.has_changed(timeline, explanation))
+            }
+            Condition::TdError(size) => {
+                explanation.updates.first().is_some_and(|update| update.td_error.abs() > size)
+            }
             Condition::Change { state, .. } => changes(explanation, state),
         };
         if is_met {
@@ -66,7 +80,12 @@ pub(super) fn first(timeline: &mut Timeline, stop: Stop, condition: Condition, i
 
 /// The moment of the last step before the present one that changed a state's estimates. It replays
 /// from one checkpoint after another, going backwards, and leaves the timeline wherever it finishes.
-pub(super) fn last_change(timeline: &mut Timeline, clock: Clock, state: usize, interrupt: Interrupt) -> Option<Option<Moment>> {
+pub(super) fn last_change(
+    timeline: &mut Timeline,
+    clock: Clock,
+    state: usize,
+    interrupt: Interrupt,
+) -> Option<Option<Moment>> {
     let mut end = timeline.run().progress().total_steps.saturating_sub(1);
     while let Some(begin) = timeline.checkpoint_before(end) {
         timeline.seek(Stop::after_steps(begin), interrupt).then_some(())?;
@@ -107,7 +126,11 @@ impl RouteWatch {
         };
         // A planner's backup changes the best action of its neighbours, not its own.
         let is_touched = explanation.experience.is_none()
-            || explanation.updates.iter().any(|update| self.is_on_route[update.state] && may_have_turned(update.state));
-        is_touched && Route::greedy(&run.task().mdp, run.beliefs(), self.route.start).moves != self.route.moves
+            || explanation
+                .updates
+                .iter()
+                .any(|update| self.is_on_route[update.state] && may_have_turned(update.state));
+        is_touched
+            && Route::greedy(&run.task().mdp, run.beliefs(), self.route.start).moves != self.route.moves
     }
 }

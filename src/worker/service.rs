@@ -104,7 +104,12 @@ impl<W: Worker> Drop for Service<W> {
     }
 }
 
-fn serve<W: Worker>(inbox: &Receiver<(u64, W::Request)>, replies: &SyncSender<Reply<W::Answer>>, newest: &AtomicU64, wake: &Wake) {
+fn serve<W: Worker>(
+    inbox: &Receiver<(u64, W::Request)>,
+    replies: &SyncSender<Reply<W::Answer>>,
+    newest: &AtomicU64,
+    wake: &Wake,
+) {
     let mut worker = W::default();
     while let Ok(first) = inbox.recv() {
         let (id, request) = inbox.try_iter().last().unwrap_or(first);

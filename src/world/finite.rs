@@ -232,6 +232,13 @@ impl FiniteMdp {
         }
     }
 
+    /// Whether state and action numbers mean the same places in both.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        let shape =
+            |mdp: &Self| (mdp.state_count(), mdp.action_count, mdp.board().map(|board| board.columns));
+        shape(self) == shape(other)
+    }
+
     /// Whether any move is a fall.
     pub fn has_falls(&self) -> bool {
         self.board().is_some_and(Board::has_falls)

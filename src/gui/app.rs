@@ -1,0 +1,209 @@
+//! The app's state, and one frame from start to finish.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::{Key, Modifiers, ThemePreference, Ui, ViewportCommand};
+
+use super::command::{Action, Command};
+use super::desk::{Desk, Focus};
+use super::dialogs::Dialogs;
+use super::document::Document;
+use super::filing::{self, Filing};
+use super::preferences::Preferences;
+use super::prompts::Prompt;
+use super::session::Session;
+use super::{layout, theme};
+use crate::experiment::{Experiment, Preset, View};
+use crate::worker::Wake;
+use crate::worker::curves::Curves;
+use crate::worker::exact::Exact;
+use crate::worker::player::Snapshot;
+use crate::world::World;
+use crate::world::grid::Direction;
+
+/// What the window starts with.
+pub struct Launch {
+    pub experiment: Experiment,
+    /// The built-in name or the file that it came from.
+    pub source: PathBuf,
+    pub is_modified: bool,
+    pub dialogs: Arc<dyn Dialogs>,
+    pub preferences_file: Option<PathBuf>,
+}
+
+pub struct App {
+    pub(super) document: Document,
+    pub(super) session: Session,
+    pub(super) view: View,
+    pub(super) focus: Focus,
+    pub(super) preferences: Preferences,
+    pub(super) filing: Filing,
+    pub(super) prompt: Option<Prompt>,
+    /// Moves of the cursor that wait for the one before to finish.
+    pub(super) waiting: VecDeque<Command>,
+    pub(super) ctx: egui::Context,
+    pub(super) wake: Wake,
+    title: String,
+}
+
+impl App {
+    pub fn new(ctx: &egui::Context, launch: Launch) -> Self {
+        theme::install(ctx);
+        let mut preferences = Preferences::load(launch.preferences_file);
+        ctx.options_mut(|options| options.fallback_theme = egui::Theme::Light);
+        if let Some(dark) = preferences.dark {
+            ctx.set_theme(if dark { ThemePreference::Dark } else { ThemePreference::Light });
+        }
+        let repainter = ctx.clone();
+        let wake: Wake = Arc::new(move || repainter.request_repaint());
+        Self {
+            document: filing::document(
+                &launch.experiment,
+                &launch.source,
+                launch.is_modified,
+                &mut preferences,
+            ),
+            view: launch.experiment.preset().view.clone(),
+            session: Session::new(launch.experiment, &wake),
+            focus: Focus::default(),
+            preferences,
+            filing: Filing::new(launch.dialogs, &wake),
+            prompt: None,
+            waiting: VecDeque::new(),
+            ctx: ctx.clone(),
+            wake,
+            title: String::new(),
+        }
+    }
+
+    pub fn preset(&self) -> &Preset {
+        self.document.preset()
+    }
+
+    pub fn is_modified(&self) -> bool {
+        self.document.is_modified()
+    }
+
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.session.snapshot.as_deref()
+    }
+
+    pub fn curves(&self) -> Option<&Curves> {
+        self.session.curves.latest.as_ref()
+    }
+
+    pub fn exact(&self) -> Option<&Exact> {
+        self.session.exact.as_ref()
+    }
+
+    /// Whether nothing is playing, loading or being computed.
+    pub fn is_settled(&self) -> bool {
+        !self.session.is_busy()
+            && !self.session.is_moving()
+            && !self.filing.is_busy()
+            && self.waiting.is_empty()
+    }
+
+    fn read_input(&mut self) -> Vec<Command> {
+        let ctx = self.ctx.clone();
+        let mut commands = Vec::new();
+        if self.prompt.is_none() {
+            if self.focus.is_driving && !ctx.text_edit_focused() {
+                commands.extend(self.driven_actions().into_iter().map(Command::Drive));
+            }
+            commands.extend(Action::pressed(&ctx).into_iter().map(Command::Act));
+            let dropped =
+                ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+            commands.extend(dropped.map(Command::Open));
+        }
+        if ctx.input(|input| input.viewport().close_requested())
+            && self.is_modified()
+            && !self.filing.is_quitting
+        {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            commands.push(Command::Act(Action::Quit));
+        }
+        commands
+    }
+
+    /// Arrow keys choose directions on a grid. Number keys choose the actions of any world, in order.
+    fn driven_actions(&self) -> Vec<usize> {
+        let Some(mdp) = self.snapshot().map(|snapshot| &snapshot.experiment.task().mdp) else {
+            return Vec::new();
+        };
+        let action_of = |key: Key| {
+            let arrow = match key {
+                Key::ArrowUp => '^',
+                Key::ArrowRight => '>',
+                Key::ArrowDown => 'v',
+                Key::ArrowLeft => '<',
+                _ => {
+                    return key
+                        .name()
+                        .parse::<usize>()
+                        .ok()?
+                        .checked_sub(1)
+                        .filter(|&a| a < mdp.action_count());
+                }
+            };
+            mdp.board()?.directions.iter().position(|&way| Some(way) == Direction::from_arrow(arrow))
+        };
+        let mut actions = Vec::new();
+        self.ctx.input_mut(|input| {
+            input.events.retain(|event| match event {
+                egui::Event::Key { key, pressed: true, modifiers: Modifiers::NONE, .. } => {
+                    action_of(*key).map(|action| actions.push(action)).is_none()
+                }
+                _ => true,
+            });
+        });
+        actions
+    }
+
+    fn update_title(&mut self) {
+        let title =
+            format!("{}{} – Puzzlebox", self.preset().title, if self.is_modified() { " •" } else { "" });
+        if title != self.title {
+            self.ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        if let Err(panic) = self.session.receive() {
+            self.session.playback.is_playing = false;
+            self.complain(
+                "Something went wrong",
+                format!("A computation failed: {panic}\n\nYour set-up is safe, and can be saved."),
+            );
+        }
+        self.receive_files();
+        let commands = self.read_input();
+        self.focus.hovered = self.focus.hovering.take();
+
+        let Self { document, session, view, focus, .. } = self;
+        let mut desk = Desk { preset: document.preset(), session, view, focus, commands };
+        layout::window_ui(ui, &mut desk, document, &self.preferences);
+        let commands = desk.commands;
+        self.prompt_ui();
+
+        let needs_another_frame = !commands.is_empty() || self.focus.hovered != self.focus.hovering;
+        commands.into_iter().for_each(|command| self.perform(command));
+        while let Some(command) = self.waiting.pop_front_if(|_| !self.session.is_seeking()) {
+            self.travel(command);
+        }
+        if !ui.input(|input| input.pointer.any_down()) {
+            self.document.end_gesture();
+        }
+        self.session.play(ui.input(|input| input.unstable_dt).into());
+        self.session.request(&self.view, &self.focus);
+        self.update_title();
+        if needs_another_frame || self.session.playback.is_playing {
+            ui.request_repaint();
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What a panel is handed: things to read, the view's own state, and a place to put commands.
+
+use std::collections::BTreeSet;
+
+use super::command::{Action, Command};
+use super::scene::Camera;
+use super::session::Session;
+use super::widgets;
+use crate::experiment::{Panel, Preset, View};
+
+pub struct Desk<'a> {
+    /// The preset as it is now. A snapshot may be of a slightly older one.
+    pub preset: &'a Preset,
+    pub session: &'a Session,
+    pub view: &'a mut View,
+    pub focus: &'a mut Focus,
+    pub commands: Vec<Command>,
+}
+
+/// View state that is not saved with a preset.
+#[derive(Default)]
+pub struct Focus {
+    /// The state under the pointer in the last frame, and in this one so far.
+    pub hovered: Option<usize>,
+    pub hovering: Option<usize>,
+    /// The agent and the state that were clicked.
+    pub chosen: Option<(usize, usize)>,
+    pub camera: Camera,
+    /// Which layer of a world with a lever is shown, if not the one that the agent is in.
+    pub pinned_layer: Option<usize>,
+    pub enlarged: Option<Panel>,
+    /// Which of the small panels is in front.
+    pub side_panel: Option<Panel>,
+    /// The labels of the agents whose column is shown or hidden against the default.
+    pub column_exceptions: BTreeSet<String>,
+    pub hides_setup: bool,
+    pub is_editing_map: bool,
+    pub is_driving: bool,
+    pub from_here: bool,
+    pub links_sliders: bool,
+    pub shows_watched_curve: bool,
+    /// What to look for, after a lesson's button was pressed.
+    pub expectation: String,
+}
+
+impl Focus {
+    /// The first few agents get a column, unless the user says otherwise.
+    pub fn has_column(&self, index: usize, label: &str) -> bool {
+        (index < 3) != self.column_exceptions.contains(label)
+    }
+}
+
+impl Desk<'_> {
+    pub fn act(&mut self, action: Action) {
+        self.commands.push(Command::Act(action));
+    }
+
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Preset) + 'static) {
+        self.commands.push(Command::edit(edit));
+    }
+
+    /// A button for an action.
+    pub fn button(&mut self, ui: &mut egui::Ui, text: &str, action: Action) {
+        if ui.button(text).on_hover_text(action.tooltip(ui)).accessible_name(action.label()).clicked() {
+            self.act(action);
+        }
+    }
+
+    /// The button that makes a panel fill the window, or puts it back.
+    pub fn enlarge_button(&mut self, ui: &mut egui::Ui, panel: Panel) {
+        let is_enlarged = self.focus.enlarged == Some(panel);
+        let (symbol, verb) = if is_enlarged { ("✕", "Put back") } else { ("⇱", "Enlarge") };
+        if widgets::icon(ui, symbol, &format!("{verb}: {}", panel.label())).clicked() {
+            self.focus.enlarged = (!is_enlarged).then_some(panel);
+        }
+    }
+
+    /// The preset as the controls should show it: at the cursor when edits apply from there.
+    pub fn shown_preset(&self) -> Preset {
+        self.preset.as_of(if self.focus.from_here { self.session.cursor.ticks_begun() } else { 0 })
+    }
+}

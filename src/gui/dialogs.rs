@@ -1,0 +1,72 @@
+//! The system's file dialogs, behind a trait so that tests never open one.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    Save,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Picked {
+    Path(PathBuf),
+    Cancelled,
+    /// This system has no dialogs, so the path must be typed.
+    Unavailable,
+}
+
+pub trait Dialogs {
+    /// Opens a dialog on the UI thread. The function that it returns waits for the answer on another.
+    fn ask(&self, purpose: Purpose, suggestion: &Path) -> Box<dyn FnOnce() -> Picked + Send>;
+}
+
+pub struct Native;
+
+/// rfd answers the same for "no dialog program" as for Cancel. Only its log tells them apart.
+static DIALOG_FAILED: AtomicBool = AtomicBool::new(false);
+
+impl Native {
+    pub fn new() -> Self {
+        if log::set_logger(&Self).is_ok() {
+            log::set_max_level(log::LevelFilter::Error);
+        }
+        Self
+    }
+}
+
+impl log::Log for Native {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with("rfd")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) && record.args().to_string().contains("with zenity") {
+            DIALOG_FAILED.store(true, Ordering::Relaxed);
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+impl Dialogs for Native {
+    fn ask(&self, purpose: Purpose, suggestion: &Path) -> Box<dyn FnOnce() -> Picked + Send> {
+        fn wait(dialog: impl Future<Output = Option<rfd::FileHandle>>) -> Picked {
+            match pollster::block_on(dialog) {
+                Some(file) => Picked::Path(file.path().to_owned()),
+                None if DIALOG_FAILED.swap(false, Ordering::Relaxed) => Picked::Unavailable,
+                None => Picked::Cancelled,
+            }
+        }
+        let dialog = rfd::AsyncFileDialog::new().set_directory(suggestion.parent().unwrap_or(suggestion));
+        if purpose == Purpose::Open {
+            let dialog = dialog.add_filter("Presets, maps and tables", &["ron", "txt", "json"]).pick_file();
+            Box::new(move || wait(dialog))
+        } else {
+            let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
+            let dialog = dialog.add_filter("Presets", &["ron"]).set_file_name(name).save_file();
+            Box::new(move || wait(dialog))
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Opening and saving. Unsaved changes are never dropped without asking, and a bad file changes nothing.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+
+use super::app::App;
+use super::desk::Focus;
+use super::dialogs::{Dialogs, Picked, Purpose};
+use super::document::Document;
+use super::preferences::Preferences;
+use super::prompts::Prompt;
+use super::session::Session;
+use crate::experiment::{Experiment, Preset, built_in};
+use crate::files;
+use crate::words::Invalid;
+use crate::worker::{Outlet, Service, Wake, Worker};
+
+/// Something that would replace the open preset.
+#[derive(Clone)]
+pub enum Errand {
+    ChooseFile,
+    Open(PathBuf),
+    Quit,
+}
+
+/// Reads and compiles off the UI thread, since a file may be large.
+#[derive(Default)]
+struct Loader;
+
+impl Worker for Loader {
+    type Request = PathBuf;
+    type Answer = (Result<Experiment, Invalid>, PathBuf);
+
+    fn handle(&mut self, source: PathBuf, _: &Outlet<Self::Answer>) -> Option<Self::Answer> {
+        Some((files::read(&source).and_then(|preset| files::compile(preset, &source)), source))
+    }
+}
+
+pub struct Filing {
+    dialogs: Arc<dyn Dialogs>,
+    /// The dialog that is open, and what is to follow a save.
+    dialog: Option<(Receiver<Picked>, Purpose, Option<Errand>)>,
+    loader: Service<Loader>,
+    /// The preset that the user has agreed to leave. An edit made since then is asked about again.
+    given_up: Option<Arc<Preset>>,
+    pub is_quitting: bool,
+}
+
+impl Filing {
+    pub fn new(dialogs: Arc<dyn Dialogs>, wake: &Wake) -> Self {
+        Self { dialogs, dialog: None, loader: Service::spawn(wake), given_up: None, is_quitting: false }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.dialog.is_some() || self.loader.is_busy()
+    }
+}
+
+/// The document for something that has just been opened.
+pub fn document(
+    experiment: &Experiment,
+    source: &Path,
+    is_modified: bool,
+    preferences: &mut Preferences,
+) -> Document {
+    let built_in = built_in::PRESETS.iter().map(|preset| preset.0).find(|name| Path::new(name) == source);
+    if built_in.is_none() {
+        preferences.remember(source);
+    }
+    // Saving a preset over a map or a table would destroy it.
+    let path = (built_in.is_none() && !files::is_bare_world(source)).then(|| source.to_owned());
+    Document::new(experiment.preset().clone(), path, built_in.map(String::from), is_modified)
+}
+
+impl App {
+    pub(super) fn complain(&mut self, heading: &'static str, text: String) {
+        self.prompt = Some(Prompt::Complaint { heading, text });
+    }
+
+    /// Runs an errand, once any unsaved changes have been dealt with.
+    pub(super) fn leave_for(&mut self, errand: Errand) {
+        if self.is_modified() {
+            self.prompt = Some(Prompt::Unsaved(errand));
+        } else {
+            self.run_errand(errand);
+        }
+    }
+
+    pub(super) fn run_errand(&mut self, errand: Errand) {
+        self.filing.given_up = Some(self.document.preset().clone());
+        match errand {
+            Errand::ChooseFile => self.ask_for_path(Purpose::Open, None),
+            Errand::Open(source) => self.filing.loader.send(source),
+            Errand::Quit => {
+                self.filing.is_quitting = true;
+                self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+            }
+        }
+    }
+
+    fn suggested_path(&self) -> PathBuf {
+        self.document.path.clone().unwrap_or_else(|| {
+            let title: String =
+                self.preset().title.chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c)).collect();
+            let name =
+                format!("{}.ron", self.document.built_in.as_ref().map_or(title, |name| format!("my-{name}")));
+            let recent_folder = self.preferences.recent.first().and_then(|recent| recent.parent());
+            recent_folder
+                .map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned)
+                .join(name)
+        })
+    }
+
+    pub(super) fn ask_for_path(&mut self, purpose: Purpose, then: Option<Errand>) {
+        if self.filing.dialog.is_none() {
+            let (wait, wake) = (self.filing.dialogs.ask(purpose, &self.suggested_path()), self.wake.clone());
+            let (answer, receiver) = channel();
+            std::thread::spawn(move || answer.send(wait()).map(|()| wake()));
+            self.filing.dialog = Some((receiver, purpose, then));
+        }
+    }
+
+    /// Uses a path that was picked, or typed. A dialog has already asked before replacing the path it gave.
+    pub(super) fn use_path(
+        &mut self,
+        purpose: Purpose,
+        mut path: PathBuf,
+        mut may_replace: bool,
+        then: Option<Errand>,
+    ) {
+        if purpose == Purpose::Open {
+            return self.filing.loader.send(path);
+        }
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+            path.add_extension("ron");
+            may_replace = false;
+        }
+        if path.exists() && !may_replace {
+            self.prompt = Some(Prompt::Replace { path, then });
+        } else {
+            self.write(path, then);
+        }
+    }
+
+    pub(super) fn save(&mut self, then: Option<Errand>) {
+        match self.document.path.clone() {
+            Some(path) => self.write(path, then),
+            None => self.ask_for_path(Purpose::Save, then),
+        }
+    }
+
+    fn write(&mut self, path: PathBuf, then: Option<Errand>) {
+        if let Err(problem) = self.session.check() {
+            return self
+                .complain("Not saved", format!("As it stands, it could not be opened again: {problem}"));
+        }
+        let preset = Preset { view: self.view.clone(), ..self.preset().clone() };
+        if let Err(error) = files::save(&path, &preset) {
+            return self.complain("Not saved", format!("{}: cannot be written: {error}", path.display()));
+        }
+        self.preferences.remember(&path);
+        self.document.mark_saved(path);
+        if let Some(errand) = then {
+            self.run_errand(errand);
+        }
+    }
+
+    /// Takes in the answers of the dialog and the loader.
+    pub(super) fn receive_files(&mut self) {
+        if let Some((receiver, purpose, then)) = self.filing.dialog.take() {
+            match receiver.try_recv() {
+                Err(TryRecvError::Empty) => self.filing.dialog = Some((receiver, purpose, then)),
+                Ok(Picked::Path(path)) => self.use_path(purpose, path, true, then),
+                Ok(Picked::Cancelled) => {}
+                Ok(Picked::Unavailable) | Err(TryRecvError::Disconnected) => {
+                    let text = if purpose == Purpose::Save {
+                        self.suggested_path().display().to_string()
+                    } else {
+                        String::new()
+                    };
+                    self.prompt = Some(Prompt::TypePath { purpose, text, then });
+                }
+            }
+        }
+        match self.filing.loader.receive() {
+            Ok(None) => {}
+            Ok(Some((Ok(experiment), source))) => self.adopt(experiment, source),
+            Ok(Some((Err(Invalid(text)), _))) | Err(text) => self.complain("Not opened", text),
+        }
+    }
+
+    fn adopt(&mut self, experiment: Experiment, source: PathBuf) {
+        if !self.filing.given_up.take().is_some_and(|given_up| Arc::ptr_eq(&given_up, self.document.preset()))
+            && self.is_modified()
+        {
+            return self.leave_for(Errand::Open(source));
+        }
+        self.document = document(&experiment, &source, false, &mut self.preferences);
+        self.view = experiment.preset().view.clone();
+        self.focus = Focus { hides_setup: self.focus.hides_setup, ..Focus::default() };
+        self.session = Session::new(experiment, &self.wake);
+        self.waiting.clear();
+    }
+}

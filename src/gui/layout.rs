@@ -1,0 +1,88 @@
+//! Where each panel goes.
+
+use egui::{CursorIcon, Frame, Margin, Rect, Sense, Ui, vec2};
+
+use super::desk::Desk;
+use super::document::Document;
+use super::preferences::Preferences;
+use super::theme::{GAP, Palette};
+use super::{menu, panels, transport, widgets};
+use crate::experiment::Panel;
+
+/// The panels that each agent has its own of, and the small ones that share the lower right corner.
+const IN_COLUMNS: [Panel; 4] = [Panel::World, Panel::Values, Panel::Truth, Panel::Update];
+pub const AT_THE_SIDE: [Panel; 3] = [Panel::Policies, Panel::Seeds, Panel::History];
+
+pub fn window_ui(ui: &mut Ui, desk: &mut Desk, document: &Document, preferences: &Preferences) {
+    let palette = Palette::of(ui);
+    let bar = |x, y| Frame::new().fill(palette.card).inner_margin(Margin::symmetric(x, y));
+    egui::Panel::top("menu").frame(bar(8, 6)).show(ui, |ui| menu::menu_ui(ui, desk, document, preferences));
+    egui::Panel::bottom("transport")
+        .frame(bar(12, 4))
+        .exact_size(50.0)
+        .show(ui, |ui| transport::transport_ui(ui, desk));
+    if !desk.focus.hides_setup {
+        let panel = egui::Panel::left("setup").frame(bar(0, 0)).default_size(256.0).size_range(240.0..=420.0);
+        panel.show(ui, |ui| panels::setup::setup_ui(ui, desk));
+    }
+    egui::CentralPanel::default().frame(Frame::new().fill(palette.page).inner_margin(GAP)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = GAP;
+        panels::lesson::lesson_ui(ui, desk);
+        ui.spacing_mut().item_spacing.y = 6.0;
+        stage_ui(ui, desk, ui.available_rect_before_wrap());
+    });
+}
+
+fn stage_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
+    let shown = desk.focus.enlarged.map_or_else(|| desk.view.panels.clone(), |panel| vec![panel]);
+    let in_columns: Vec<Panel> = IN_COLUMNS.into_iter().filter(|panel| shown.contains(panel)).collect();
+    let front = desk.focus.side_panel.filter(|_| desk.focus.enlarged.is_none());
+    let at_the_side = front.or(AT_THE_SIDE.into_iter().find(|panel| shown.contains(panel)));
+    let has_curves = shown.contains(&Panel::Curves);
+
+    let has_top = desk.focus.is_editing_map || !in_columns.is_empty();
+    let (top, bottom) = split(ui, "rows", rect, 1, 0.685, [has_top, has_curves || at_the_side.is_some()]);
+    let (left, right) = split(ui, "bottom", bottom, 0, 0.61, [has_curves, at_the_side.is_some()]);
+    if desk.focus.is_editing_map {
+        panels::editor::editor_ui(&mut widgets::card(ui, top, "editor"), desk);
+    } else if has_top {
+        panels::column::columns_ui(ui, desk, top, &in_columns);
+    }
+    if has_curves {
+        panels::curves::curves_ui(&mut widgets::card(ui, left, "curves"), desk);
+    }
+    if let Some(panel) = at_the_side {
+        panels::side_ui(&mut widgets::card(ui, right, "side"), desk, panel);
+    }
+    if !has_top && !has_curves && at_the_side.is_none() {
+        widgets::placeholder(ui, "Every panel is hidden. The View menu brings them back.");
+    }
+}
+
+/// Divides a rectangle across an axis at a line that can be dragged. If only one side is wanted, it gets all.
+fn split(
+    ui: &mut Ui,
+    name: &str,
+    rect: Rect,
+    axis: usize,
+    usual_share: f32,
+    wanted: [bool; 2],
+) -> (Rect, Rect) {
+    if wanted != [true; 2] {
+        return (rect, rect);
+    }
+    let id = egui::Id::unique(("divider", name));
+    let share = ui.data(|data| data.get_temp(id)).unwrap_or(usual_share);
+    let line = rect.min[axis] + share * rect.size()[axis];
+    let (mut first, mut second, mut handle) = (rect, rect, rect);
+    (first.max[axis], second.min[axis]) = (line - GAP / 2.0, line + GAP / 2.0);
+    (handle.min[axis], handle.max[axis]) = (first.max[axis], second.min[axis]);
+    let cursor = [CursorIcon::ResizeHorizontal, CursorIcon::ResizeVertical][axis];
+    let response =
+        ui.interact(handle.expand2(vec2(1.0, 1.0)), id, Sense::DRAG).on_hover_and_drag_cursor(cursor);
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let share = (pointer[axis] - rect.min[axis]) / rect.size()[axis];
+        ui.data_mut(|data| data.insert_temp(id, share.clamp(0.35, 0.78)));
+    }
+    (first, second)
+}

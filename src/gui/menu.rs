@@ -1,0 +1,132 @@
+//! The bar along the top: menus, and the lesson's title.
+
+use egui::{Align, Button, Layout, RichText, ThemePreference, Ui, UiBuilder};
+
+use super::command::{Action, Command};
+use super::desk::Desk;
+use super::document::Document;
+use super::preferences::Preferences;
+use super::{theme, widgets};
+use crate::experiment::{Panel, built_in};
+use crate::files;
+use crate::words::shorten;
+
+pub fn menu_ui(ui: &mut Ui, desk: &mut Desk, document: &Document, preferences: &Preferences) {
+    let whole = ui.max_rect();
+    egui::MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 8.0;
+        ui.menu_button("File", |ui| {
+            items_ui(ui, desk, &[Action::Open]);
+            ui.add_enabled_ui(!preferences.recent.is_empty(), |ui| {
+                ui.menu_button("Recent files", |ui| {
+                    for path in &preferences.recent {
+                        let name = path.file_name().unwrap_or_default().to_string_lossy();
+                        if ui.button(name).on_hover_text(path.display().to_string()).clicked() {
+                            desk.commands.push(Command::Open(path.clone()));
+                        }
+                    }
+                });
+            });
+            ui.menu_button("Built-in lessons", |ui| lessons_ui(ui, desk));
+            ui.separator();
+            items_ui(ui, desk, &[Action::Save, Action::SaveAs, Action::Quit]);
+        });
+        ui.menu_button("Edit", |ui| {
+            ui.add_enabled_ui(document.can_undo(), |ui| items_ui(ui, desk, &[Action::Undo]));
+            ui.add_enabled_ui(document.can_redo(), |ui| items_ui(ui, desk, &[Action::Redo]));
+            ui.separator();
+            ui.add_enabled_ui(desk.preset.world.grid().is_some(), |ui| {
+                items_ui(ui, desk, &[Action::EditMap])
+            });
+            items_ui(ui, desk, &[Action::FromHere]);
+        });
+        ui.menu_button("Run", |ui| items_ui(ui, desk, &Action::ALL[..=Action::Drive as usize]));
+        ui.menu_button("View", |ui| view_ui(ui, desk));
+        ui.menu_button("Help", |ui| {
+            items_ui(ui, desk, &[Action::Help]);
+            ui.label(widgets::muted(concat!("Puzzlebox ", env!("CARGO_PKG_VERSION"))));
+        });
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let file = document
+                .path
+                .as_ref()
+                .and_then(|path| path.file_name())
+                .map(|name| shorten(&name.to_string_lossy(), 24));
+            if document.is_modified() {
+                if widgets::chip(ui, false, "● Unsaved changes", &Action::Save.tooltip(ui)).clicked() {
+                    desk.act(Action::Save);
+                }
+            } else if let Some(file) = file {
+                ui.label(widgets::muted(file));
+            }
+        });
+    });
+    title_ui(ui, desk, whole);
+}
+
+fn items_ui(ui: &mut Ui, desk: &mut Desk, actions: &[Action]) {
+    for &action in actions {
+        let item = Button::new(action.label()).shortcut_text(ui.format_shortcut(&action.shortcut()));
+        if ui.add(item).on_hover_text(action.help()).clicked() {
+            desk.act(action);
+        }
+    }
+}
+
+fn lessons_ui(ui: &mut Ui, desk: &mut Desk) {
+    static LESSONS: std::sync::LazyLock<Vec<(&str, String, String)>> = std::sync::LazyLock::new(|| {
+        let describe = |&(name, _): &(&'static str, _)| {
+            files::built_in(name).map(|preset| (name, preset.topic, preset.title))
+        };
+        built_in::PRESETS.iter().filter_map(describe).collect()
+    });
+    ui.spacing_mut().item_spacing.y = 1.0;
+    egui::ScrollArea::vertical().max_height(ui.content_rect().height() - 90.0).show(ui, |ui| {
+        for topic in LESSONS.chunk_by(|a, b| a.1 == b.1) {
+            widgets::section(ui, &topic[0].1.to_uppercase());
+            for (name, _, title) in topic {
+                if ui.button(title).on_hover_text(*name).clicked() {
+                    desk.commands.push(Command::Open(name.into()));
+                }
+            }
+        }
+    });
+}
+
+fn view_ui(ui: &mut Ui, desk: &mut Desk) {
+    for &panel in Panel::ALL {
+        let mut is_shown = desk.view.panels.contains(&panel);
+        if ui.checkbox(&mut is_shown, panel.label()).on_hover_text("Show or hide this panel").changed() {
+            desk.view.panels.retain(|&other| other != panel);
+            desk.view.panels.extend(is_shown.then_some(panel));
+            desk.focus.side_panel = None;
+        }
+    }
+    ui.separator();
+    ui.checkbox(&mut desk.view.shared_scale, "One colour scale for all agents")
+        .on_hover_text("Otherwise each heatmap has its own");
+    ui.checkbox(&mut desk.view.against_optimum, "Compare with the optimum")
+        .on_hover_text("Otherwise each agent is measured against the values that its own rule converges to");
+    ui.separator();
+    items_ui(ui, desk, &[Action::NextLayer, Action::Inspect, Action::ToggleSetup, Action::ToggleTheme]);
+    if ui.button("Follow the system's theme").on_hover_text("Light or dark, as the desktop is").clicked() {
+        desk.commands.push(Command::SetTheme(ThemePreference::System));
+    }
+}
+
+fn title_ui(ui: &mut Ui, desk: &mut Desk, whole: egui::Rect) {
+    let room = ((whole.width() - 640.0) / 9.5) as usize;
+    let (text, font) = (format!("{}  ▾", shorten(&desk.preset.title, room.max(12))), theme::bold(14.5));
+    let width = ui.painter().layout_no_wrap(text.clone(), font.clone(), egui::Color32::WHITE).size().x + 84.0;
+    let rect = egui::Rect::from_center_size(whole.center(), egui::vec2(width, whole.height()));
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center)));
+    if widgets::icon(ui, "‹", Action::PreviousLesson.label()).clicked() {
+        desk.act(Action::PreviousLesson);
+    }
+    let title = ui.add(Button::new(RichText::new(text).font(font)).frame_when_inactive(false));
+    egui::Popup::menu(&title.accessible_name("Lessons").on_hover_text("Choose a built-in lesson"))
+        .show(|ui| lessons_ui(ui, desk));
+    if widgets::icon(ui, "›", Action::NextLesson.label()).clicked() {
+        desk.act(Action::NextLesson);
+    }
+}

@@ -1,0 +1,198 @@
+//! One column for each agent: its world, its values and its last update.
+
+use egui::{Button, Rect, RichText, Sense, Stroke, Ui, vec2};
+
+use super::{anatomy, inspector, values, world};
+use crate::experiment::{AgentSpec, Layer, Panel};
+use crate::gui::desk::Desk;
+use crate::gui::scene::{self, Scale, Scene};
+use crate::gui::theme::{self, GAP, Palette, ROW};
+use crate::gui::widgets;
+use crate::run::Sight;
+use crate::solver::Solution;
+use crate::words::significant;
+use crate::worker::exact::Verdict;
+use crate::worker::player::Snapshot;
+use crate::world::FiniteMdp;
+
+const INSPECTOR_HEIGHT: f32 = 54.0;
+
+/// One agent at the cursor.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub index: usize,
+    pub spec: &'a AgentSpec,
+    pub sight: &'a Sight,
+    pub mdp: &'a FiniteMdp,
+    pub verdict: Option<&'a Verdict>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(desk: &Desk<'a>, snapshot: &'a Snapshot, index: usize) -> Self {
+        let (spec, sight) = (&snapshot.experiment.preset().agents[index], &snapshot.sights[index]);
+        Self { index, spec, sight, mdp: &sight.run.task().mdp, verdict: desk.session.verdict(index) }
+    }
+
+    /// The exact values that it is measured against, once they are known.
+    pub fn truth(&self) -> Option<&'a Solution> {
+        self.verdict?.truth.as_deref().ok()
+    }
+
+    /// A scene of its world, in the layer that it is in unless another is pinned.
+    pub fn scene(&self, ui: &mut Ui, desk: &mut Desk, rect: Rect, panel: Panel) -> Scene<'a> {
+        let here = self
+            .sight
+            .run
+            .progress()
+            .state
+            .zip(self.mdp.board())
+            .map_or(0, |(state, board)| board.layer(state));
+        let name = format!("{} of {}", panel.label(), self.spec.label);
+        Scene::new(ui, rect, &name, self.mdp, desk.focus.pinned_layer.unwrap_or(here), &mut desk.focus.camera)
+    }
+
+    /// Hovering lights a state in every panel and shows its numbers; a click follows it over time.
+    pub fn respond(&self, desk: &mut Desk, scene: Scene, palette: &Palette) {
+        let exists = |state: &usize| *state < self.mdp.state_count();
+        if let Some((_, state)) =
+            desk.focus.chosen.filter(|(agent, state)| *agent == self.index && exists(state))
+        {
+            scene.outline(state, Stroke::new(2.5, palette.warning), -1.0);
+        }
+        if let Some(state) = desk.focus.hovered.filter(exists) {
+            scene.outline(state, Stroke::new(3.5, palette.card), 0.0);
+            scene.outline(state, Stroke::new(1.5, palette.muted), 0.0);
+        }
+        let Some(state) = scene.hovered().filter(|_| !scene.response.dragged()) else { return };
+        desk.focus.hovering = Some(state);
+        if scene.response.clicked() && Scene::is_valued(self.mdp, state) {
+            (desk.focus.chosen, desk.focus.side_panel) = (Some((self.index, state)), Some(Panel::History));
+        }
+        let tooltip = egui::Tooltip::always_open(
+            scene.response.ctx.clone(),
+            scene.response.layer_id,
+            scene.response.id,
+            egui::PopupAnchor::Pointer,
+        );
+        tooltip.gap(18.0).show(|ui| values::numbers_ui(ui, self, state, desk.view.notation));
+    }
+}
+
+pub fn columns_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect, panels: &[Panel]) {
+    let Some(snapshot) = &desk.session.snapshot else { return };
+    let subjects = (0..snapshot.sights.len()).map(|index| Subject::new(desk, snapshot, index));
+    let subjects: Vec<Subject> =
+        subjects.filter(|subject| desk.focus.has_column(subject.index, &subject.spec.label)).collect();
+    if subjects.is_empty() {
+        return widgets::placeholder(
+            &mut widgets::card(ui, rect, "none"),
+            "No agent has a column. Each agent's ⋯ menu can give it one.",
+        );
+    }
+    let scales = values::scales(&subjects, desk.view, panels.contains(&Panel::Truth));
+    let width = (rect.width() + GAP) / subjects.len() as f32;
+    for (position, (subject, scales)) in subjects.iter().zip(scales).enumerate() {
+        let rect = Rect::from_min_size(
+            rect.min + vec2(width * position as f32, 0.0),
+            vec2(width - GAP, rect.height()),
+        );
+        let ui = &mut widgets::card(ui, rect, subject.index);
+        header_ui(ui, desk, snapshot, subject, panels);
+        if desk.focus.enlarged == Some(Panel::Update) {
+            anatomy::anatomy_ui(ui, desk, subject);
+        } else {
+            body_ui(ui, desk, subject, panels, scales);
+        }
+    }
+}
+
+fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subject, panels: &[Panel]) {
+    let (palette, progress) = (Palette::of(ui), subject.sight.run.progress());
+    let status = |ui: &mut Ui, desk: &mut Desk| {
+        if panels.contains(&Panel::World) {
+            desk.enlarge_button(ui, Panel::World);
+        }
+        let diagnoses = &snapshot.diagnoses[subject.index];
+        if let Some(diagnosis) = diagnoses.first() {
+            let remedies: Vec<String> =
+                diagnoses.iter().map(|found| format!("{}. {}", found.symptom, found.remedy)).collect();
+            ui.set_max_width(ui.available_width() * 0.68);
+            let text = widgets::muted(format!("⚠ {}", diagnosis.symptom)).color(palette.warning);
+            ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false))
+                .on_hover_text(remedies.join("\n\n"));
+            return;
+        }
+        let state = if progress.was_cut_off {
+            "cut off, return"
+        } else if progress.ended {
+            "return"
+        } else {
+            "return so far"
+        };
+        let text = subject
+            .sight
+            .run
+            .activity()
+            .unwrap_or_else(|| format!("{state} {}", significant(progress.total_reward, 4)));
+        ui.label(widgets::muted(text).size(12.0));
+    };
+    let name = |ui: &mut Ui, _: &mut Desk| {
+        widgets::dot(ui, palette.agent(subject.index));
+        widgets::one_line(ui, RichText::new(&subject.spec.label).font(theme::bold(14.0)));
+        ui.spacing_mut().button_padding = vec2(7.0, 1.0);
+        ui.spacing_mut().interact_size.y = 18.0;
+        for badge in subject.spec.learner.badges() {
+            if ui.available_width() < 6.2 * badge.0.len() as f32 + 14.0 {
+                break;
+            }
+            ui.add(Button::new(RichText::new(badge.0).size(10.5)).sense(Sense::hover()))
+                .on_hover_text(badge.1);
+        }
+    };
+    widgets::bar(ui, desk, name, status);
+}
+
+fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], scales: [Scale; 2]) {
+    let mut rect = ui.available_rect_before_wrap();
+    if panels.contains(&Panel::Update) {
+        let (rest, inspector) = rect.split_top_bottom_at_y(rect.bottom() - INSPECTOR_HEIGHT);
+        inspector::inspector_ui(&mut widgets::region(ui, inspector, "inspector"), desk, subject);
+        rect = rest.with_max_y(rest.bottom() - 6.0);
+    }
+    let scenes: Vec<Panel> = panels.iter().copied().filter(|&panel| panel != Panel::Update).collect();
+    let (count, aspect, bar) = (scenes.len() as f32, scene::aspect(subject.mdp), ROW + 5.0);
+    let bars = scenes.iter().filter(|&&panel| panel != Panel::World).count() as f32;
+
+    // The scenes go one above another or side by side, whichever draws them larger.
+    let stacked = ((rect.height() - bars * bar - 4.0 * (count - 1.0)) / count).min(rect.width() / aspect);
+    let beside = (rect.height() - bar).min((rect.width() - GAP * (count - 1.0)) / count / aspect);
+    let spare = (rect.height() - count * stacked - bars * bar).max(0.0) / (count + 1.0);
+    let mut top = rect.top();
+    for (position, &panel) in scenes.iter().enumerate() {
+        let (mut toolbar, picture);
+        if stacked >= beside {
+            toolbar = Rect::from_x_y_ranges(rect.x_range(), top..=top + ROW);
+            top += if panel == Panel::World { 0.0 } else { bar };
+            picture = Rect::from_x_y_ranges(rect.x_range(), top..=top + (stacked + spare).max(1.0));
+            top = picture.bottom() + 4.0;
+        } else {
+            let width = (rect.width() + GAP) / count;
+            let across =
+                rect.left() + width * position as f32..=rect.left() + width * (position + 1) as f32 - GAP;
+            picture =
+                Rect::from_x_y_ranges(across, rect.top() + bar..=rect.bottom().max(rect.top() + bar + 1.0));
+            toolbar = Rect::from_x_y_ranges(picture.x_range(), rect.top()..=rect.top() + ROW);
+            if panel == Panel::Values && scenes[0] == Panel::World {
+                toolbar.min.x = rect.left();
+            }
+        }
+        if panel == Panel::World {
+            world::world_ui(ui, desk, subject, picture);
+        } else {
+            let (layer, scale) =
+                if panel == Panel::Truth { (Layer::Truth, scales[1]) } else { (desk.view.layer, scales[0]) };
+            values::toolbar_ui(&mut widgets::region(ui, toolbar, panel.label()), desk, subject, panel, scale);
+            values::heatmap_ui(ui, desk, subject, picture, panel, layer, scale);
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! Learning curves over many seeds, with the exact reference lines.
+
+use egui::{RichText, Ui};
+use egui_plot::{FilledArea, LineStyle, VLine};
+
+use super::plot::{self, EndLabel};
+use crate::experiment::statistics::quantile;
+use crate::experiment::{Axis, Curve, Panel};
+use crate::gui::command::Command;
+use crate::gui::desk::Desk;
+use crate::gui::session::CurveFeed;
+use crate::gui::theme::Palette;
+use crate::gui::widgets;
+use crate::param::{Setting, Value};
+use crate::run::{Clock, Metric};
+use crate::words::{count, counted, fixed, shorten, significant};
+use crate::worker::curves::Curves;
+use crate::worker::player::Travel;
+
+pub fn curves_ui(ui: &mut Ui, desk: &mut Desk) {
+    let options = |ui: &mut Ui, desk: &mut Desk| {
+        desk.enlarge_button(ui, Panel::Curves);
+        let button = widgets::icon(ui, "⋯", "Curve options");
+        widgets::popup(&button, |ui| options_ui(ui, desk));
+    };
+    widgets::bar(ui, desk, metrics_ui, options);
+    match &desk.session.curves.latest {
+        Some(curves) => plot_ui(ui, desk, curves),
+        None => widgets::placeholder(ui, "Running the seeds…"),
+    }
+}
+
+fn metrics_ui(ui: &mut Ui, desk: &mut Desk) {
+    ui.label(widgets::title("Learning curve"));
+    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);
+    let acts = desk.preset.agents.iter().any(|agent| agent.learner.acts());
+    let mut metrics = vec![
+        Metric::Return,
+        Metric::GreedyReturn,
+        Metric::RmsError,
+        Metric::Steps,
+        Metric::StartValue,
+        Metric::PolicyLoss,
+    ];
+    metrics.retain(|metric| acts || metric.reads_agent());
+    // The rest are in the options menu, but the one in use is always in view.
+    let mut room = ui.available_width() - 7.0 * desk.view.curve.label().len() as f32 - 14.0;
+    metrics.retain(|&metric| {
+        metric == desk.view.curve || (room -= 6.8 * metric.label().len() as f32 + 17.0, room > 0.0).1
+    });
+    metrics.extend((!metrics.contains(&desk.view.curve)).then_some(desk.view.curve));
+    for metric in metrics {
+        if widgets::chip(ui, desk.view.curve == metric, metric.label(), metric.help()).clicked() {
+            desk.view.curve = metric;
+        }
+    }
+}
+
+fn options_ui(ui: &mut Ui, desk: &mut Desk) {
+    ui.set_width(270.0);
+    for metric in Metric::ALL {
+        ui.radio_value(&mut desk.view.curve, metric, metric.label()).on_hover_text(metric.help());
+    }
+    ui.separator();
+    let smoothing = &mut desk.view.smoothing;
+    if let Some(Value::Number(value)) =
+        widgets::parameter(ui, "", smoothing.param(), smoothing.0, Palette::of(ui).ink)
+    {
+        smoothing.0 = value;
+    }
+    let mut by_steps = desk.view.axis == Axis::Steps;
+    let axis = egui::Checkbox::new(&mut by_steps, "Environment steps on the x axis");
+    ui.add_enabled(desk.preset.clock() != Clock::Steps, axis)
+        .on_hover_text("Compares agents by how much experience they used");
+    desk.view.axis = if by_steps { Axis::Steps } else { Axis::Clock };
+    ui.checkbox(&mut desk.focus.shows_watched_curve, "Show the watched seed")
+        .on_hover_text("A thin line for the run that is on screen");
+    if desk.session.old_curves.latest.is_some()
+        && ui
+            .button("Forget the faint curves")
+            .on_hover_text("They show the run before your last branch")
+            .clicked()
+    {
+        desk.commands.push(Command::ForgetOldFuture);
+    }
+}
+
+/// Says what the band is, and how many seeds it holds.
+fn caption(curves: &Curves, has_old_future: bool) -> String {
+    let (metric, preset) = (curves.question.metric, &curves.preset);
+    let acting = curves.curves.iter().zip(&preset.agents).filter(|(_, agent)| agent.learner.acts());
+    let Some(seeds) = acting.map(|(curve, _)| curve.seeds as u64).min() else { return String::new() };
+    let of = if curves.is_complete {
+        counted(seeds, "seed")
+    } else {
+        format!("{} of {} seeds so far", count(seeds), count(preset.seeds.0 as u64))
+    };
+    let mut parts = vec![match seeds {
+        0 | 1 => of,
+        _ if metric.plots_median() => format!("median of {of}, middle half"),
+        _ => format!("mean of {of}, 95% interval"),
+    }];
+    let span = curves.question.smoothing.max(preset.length() / curves.curves[0].x.len().max(1) as u64);
+    if !metric.reads_agent() && span > 1 && curves.is_complete {
+        parts.push(format!("smoothed over {}", count(span)));
+    }
+    parts.extend(has_old_future.then(|| "faint: before".to_owned()));
+    parts.join("; ")
+}
+
+/// Early returns can be a hundred times worse than late ones, and would flatten all that matters.
+fn y_range(curves: &[&Curve], levels: &[f64], metric: Metric) -> [f64; 2] {
+    let all = || {
+        curves.iter().flat_map(|curve| &curve.centre).chain(levels).copied().filter(|value| value.is_finite())
+    };
+    let mut settled = levels.to_vec();
+    for curve in curves {
+        let mut late: Vec<f64> = curve.centre[curve.centre.len() / 6..]
+            .iter()
+            .copied()
+            .filter(|value| value.is_finite())
+            .collect();
+        late.sort_unstable_by(f64::total_cmp);
+        settled.extend([0.03, 0.97].map(|share| quantile(&late, share)));
+    }
+    let ([low, high], [least, most]) = (plot::padded(settled.into_iter()), plot::padded(all()));
+    let reach = 1.2 * (high - low).max(0.5 * high.abs().min(low.abs()));
+    match metric {
+        Metric::RmsError | Metric::WeightedRmsError | Metric::Looping => plot::padded(all().chain([0.0])),
+        _ if most - least < 2.5 * reach => [least, most],
+        _ => plot::padded(all().map(|value| value.clamp(low - reach, high + reach))),
+    }
+}
+
+fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves) {
+    let (palette, session, metric, clock) =
+        (Palette::of(ui), desk.session, curves.question.metric, curves.preset.clock());
+    let by_steps = curves.question.axis == Axis::Steps && clock != Clock::Steps;
+    let alike = |feed: &'_ CurveFeed| -> Vec<Curve> {
+        let other = feed
+            .latest
+            .as_ref()
+            .filter(|other| (other.question.metric, other.question.axis) == (metric, curves.question.axis));
+        // Matched by label, since agents may have come and gone.
+        let of = |label| {
+            other.and_then(|other| {
+                Some(other.curves[other.preset.agents.iter().position(|a| &a.label == label)?].clone())
+            })
+        };
+        curves.preset.agents.iter().map(|agent| of(&agent.label).unwrap_or_default()).collect()
+    };
+    let (old, watched) = (alike(&session.old_curves), alike(&session.watched_curves));
+    let has_old_future = old
+        .iter()
+        .zip(&curves.curves)
+        .any(|(old, new)| !old.x.is_empty() && old.centre.last() != new.centre.last());
+
+    let references = session.exact.iter().flat_map(|exact| &exact.references);
+    let references: Vec<_> =
+        references.filter_map(|reference| Some((reference.level(metric)?, reference.aim.label()))).collect();
+    let levels: Vec<f64> = references.iter().map(|reference| reference.0).collect();
+    let range = y_range(&curves.curves.iter().chain(&old).collect::<Vec<_>>(), &levels, metric);
+    let x_end = if by_steps {
+        curves.curves.iter().filter_map(|curve| curve.x.last().copied()).fold(1.0, f64::max)
+    } else {
+        curves.preset.length() as f64
+    };
+
+    let name = |(level, aim): &(f64, String)| EndLabel {
+        level: *level,
+        text: format!("{aim}: {}", significant(*level, 3)),
+        colour: palette.muted,
+        is_bold: false,
+    };
+    let mut labels: Vec<EndLabel> = references.iter().map(name).collect();
+    for (index, (curve, agent)) in curves.curves.iter().zip(&curves.preset.agents).enumerate() {
+        let looping = curve
+            .looping
+            .last()
+            .filter(|&&share| share > 0.0)
+            .map(|share| format!(", {:.0}% loop", 100.0 * share));
+        let diverged = (curve.diverged > 0).then(|| format!(", {} diverged", curve.diverged));
+        let text = format!(
+            "{}{}{}",
+            shorten(&agent.label, 20),
+            looping.unwrap_or_default(),
+            diverged.unwrap_or_default()
+        );
+        let level = curve
+            .centre
+            .last()
+            .copied()
+            .filter(|level| level.is_finite())
+            .unwrap_or(if curve.diverged > 0 { range[0] } else { f64::NAN });
+        labels.push(EndLabel { level, text, colour: palette.agent(index), is_bold: true });
+    }
+    let steps_of =
+        |agent: usize| Some(session.snapshot.as_ref()?.sights.get(agent)?.run.progress().total_steps as f64);
+    let marks = if by_steps {
+        (0..curves.curves.len())
+            .filter_map(|agent| Some(VLine::new("", steps_of(agent)?).color(palette.agent(agent))))
+            .collect()
+    } else {
+        plot::time_marks(desk, palette)
+    };
+
+    let unit = if !by_steps {
+        clock.unit()
+    } else if clock == Clock::Sweeps {
+        "backup"
+    } else {
+        "environment step"
+    };
+    let caption = caption(curves, has_old_future);
+    let x_name = if caption.is_empty() { unit.to_owned() } else { format!("{unit}   ({caption})") };
+    let frame = plot::Frame {
+        name: "Learning curves",
+        x_name: &x_name,
+        y_name: &metric.label().to_lowercase(),
+        x_end,
+        y_range: range,
+        labels,
+    };
+    let shown = frame.show(ui, move |plot| {
+        levels.iter().for_each(|&level| plot.line(plot::level(level, x_end, palette.wall)));
+        for (index, curve) in curves.curves.iter().enumerate() {
+            let colour = palette.agent(index);
+            let banded: Vec<usize> =
+                (0..curve.x.len()).filter(|&point| curve.low[point].is_finite()).collect();
+            let pick = |values: &[f64], [low, high]: [f64; 2]| {
+                banded.iter().map(|&point| values[point].clamp(low, high)).collect::<Vec<_>>()
+            };
+            if banded.len() > 1 {
+                let band = FilledArea::new(
+                    "",
+                    &pick(&curve.x, [0.0, x_end]),
+                    &pick(&curve.low, range),
+                    &pick(&curve.high, range),
+                );
+                plot.add(band.fill_color(colour.gamma_multiply(0.2)).allow_hover(false));
+            }
+            plot.line(
+                plot::line(&old[index].x, &old[index].centre, range)
+                    .color(colour.gamma_multiply(0.35))
+                    .width(1.2),
+            );
+            plot.line(
+                plot::line(&watched[index].x, &watched[index].centre, range)
+                    .color(colour.gamma_multiply(0.7))
+                    .width(0.8)
+                    .style(LineStyle::Solid),
+            );
+            plot.line(plot::line(&curve.x, &curve.centre, range).color(colour).width(1.7));
+        }
+        marks.into_iter().for_each(|mark| plot.vline(mark));
+    });
+
+    match plot::pressed_x(&shown) {
+        Some(x) if by_steps && shown.response.clicked() => {
+            desk.commands.push(Command::Travel(Travel::ToStep(x.max(0.0) as u64)))
+        }
+        Some(x) if !by_steps => plot::seek_to_tick(desk, x),
+        _ => {}
+    }
+    if let Some(pointer) = shown.response.hover_pos() {
+        let x = shown.transform.value_from_position(pointer).x;
+        shown.response.on_hover_ui_at_pointer(|ui| readout_ui(ui, curves, x, unit));
+    }
+}
+
+fn readout_ui(ui: &mut Ui, curves: &Curves, x: f64, unit: &str) {
+    for (index, (curve, agent)) in curves.curves.iter().zip(&curves.preset.agents).enumerate() {
+        let point = curve.x.partition_point(|&known| known < x.round());
+        let Some(&centre) = curve.centre.get(point) else { continue };
+        if index == 0 {
+            ui.label(widgets::title(format!("{unit} {}", count(curve.x[point] as u64))));
+        }
+        let decimals = if centre.abs() < 10.0 { 3 } else { 1 };
+        let band = curve.low[point].is_finite().then(|| {
+            format!("  ({} to {})", fixed(curve.low[point], decimals), fixed(curve.high[point], decimals))
+        });
+        let looping = curve.looping.get(point).map(|share| format!(", {:.0}% loop", 100.0 * share));
+        let text = format!(
+            "{}: {}{}{}",
+            agent.label,
+            fixed(centre, decimals),
+            band.unwrap_or_default(),
+            looping.unwrap_or_default()
+        );
+        ui.label(RichText::new(text).color(Palette::of(ui).agent(index)));
+    }
+    ui.label(widgets::muted("Click to go there."));
+}

@@ -1,0 +1,100 @@
+//! One state's estimates through the whole run, against the truth.
+
+use egui::Ui;
+
+use super::column::Subject;
+use super::plot::{self, EndLabel};
+use crate::experiment::Layer;
+use crate::gui::command::Command;
+use crate::gui::desk::Desk;
+use crate::gui::theme::Palette;
+use crate::gui::widgets;
+use crate::words::shorten;
+use crate::worker::Condition;
+use crate::worker::player::Travel;
+use crate::world::World;
+
+const MAX_LINES: usize = 9;
+
+pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
+    let (palette, session) = (Palette::of(ui), desk.session);
+    let Some((snapshot, history)) =
+        session.snapshot.as_ref().zip(session.history.as_ref()).filter(|(snapshot, history)| {
+            let mdp = &snapshot.experiment.task().mdp;
+            let fits = history.state < mdp.state_count() && history.action_values.len() == mdp.action_count();
+            fits && history.agent < snapshot.sights.len() && desk.focus.chosen.is_some()
+        })
+    else {
+        return widgets::placeholder(ui, "Click a cell to see its values over time.");
+    };
+    let (agent, state, subject) = (history.agent, history.state, Subject::new(desk, snapshot, history.agent));
+    let place = format!("{}, {}", shorten(&subject.spec.label, 24), subject.mdp.state_name(state));
+    widgets::bar(
+        ui,
+        desk,
+        |ui, _| _ = widgets::one_line(ui, widgets::title(place).size(12.0).color(palette.agent(agent))),
+        |ui, desk| {
+            for (text, name, travel) in [
+                ("▶", "Next update of this state", Travel::Until(Condition::Change { agent, state })),
+                ("◀", "Previous update of this state", Travel::BackToChange { agent, state }),
+            ] {
+                if widgets::chip(ui, false, text, name).accessible_name(name).clicked() {
+                    desk.commands.push(Command::Travel(travel));
+                }
+            }
+            ui.label(widgets::muted("its updates"));
+        },
+    );
+
+    // Each line has its name, its values and its exact value.
+    let truth = subject.truth();
+    let has_action_values =
+        history.action_values.iter().any(|values| values.first().is_some_and(|value| value.is_finite()));
+    let lines: Vec<(String, &Vec<f64>, Option<f64>)> = if desk.view.layer == Layer::Q && has_action_values {
+        let line = |action| {
+            (
+                format!("Q {}", subject.mdp.action_name(action)),
+                &history.action_values[action],
+                truth.map(|truth| truth.action_value(state, action)),
+            )
+        };
+        subject.mdp.actions(state).take(MAX_LINES).map(line).collect()
+    } else {
+        vec![(
+            desk.view.notation.letter().to_owned(),
+            &history.state_values,
+            truth.map(|truth| truth.values[state]),
+        )]
+    };
+    let colour = |line: usize| palette.agent(if lines.len() == 1 { agent } else { line + 2 });
+    let range =
+        plot::padded(lines.iter().flat_map(|(_, values, exact)| values.iter().copied().chain(*exact)));
+    let label = |(line, (name, values, _)): (usize, &(String, &Vec<f64>, _))| EndLabel {
+        level: values.last().copied().unwrap_or(f64::NAN),
+        text: name.clone(),
+        colour: colour(line),
+        is_bold: false,
+    };
+    let (x_end, marks) = (desk.preset.length() as f64, plot::time_marks(desk, palette));
+    let x_name = format!("{}   (dashed: exact)", desk.preset.clock().unit());
+    let labels = lines.iter().enumerate().map(label).collect();
+    let frame = plot::Frame {
+        name: "Values over time",
+        x_name: &x_name,
+        y_name: "value",
+        x_end,
+        y_range: range,
+        labels,
+    };
+    let shown = frame.show(ui, |plot| {
+        for (line, (_, values, exact)) in lines.iter().enumerate() {
+            exact
+                .iter()
+                .filter(|exact| exact.is_finite())
+                .for_each(|&exact| plot.line(plot::level(exact, x_end, colour(line))));
+            plot.line(plot::line(&history.ticks, values, range).color(colour(line)).width(1.5));
+        }
+        marks.into_iter().for_each(|mark| plot.vline(mark));
+    });
+    plot::pressed_x(&shown).into_iter().for_each(|tick| plot::seek_to_tick(desk, tick));
+}

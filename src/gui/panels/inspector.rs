@@ -1,0 +1,113 @@
+//! The last update: the rule in symbols, and the same line with this step's numbers.
+
+use egui::text::LayoutJob;
+use egui::{Align, Label, Layout, RichText, TextFormat, Ui, vec2};
+
+use super::column::Subject;
+use crate::agent::Explanation;
+use crate::experiment::Panel;
+use crate::gui::desk::Desk;
+use crate::gui::theme::{self, Palette};
+use crate::gui::widgets;
+use crate::run::{Term, TermKind, Worked};
+use crate::words::fixed;
+use crate::world::{FiniteMdp, Role};
+
+pub fn inspector_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
+    let (palette, rect) = (Palette::of(ui), ui.max_rect());
+    ui.painter().rect_filled(rect, 6.0, palette.page);
+    let ui = &mut widgets::region(ui, rect.shrink2(vec2(9.0, 4.0)), "lines");
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let size = if desk.focus.enlarged.is_some() { 16.0 } else { 13.5 };
+    let explanation = subject.sight.explanation.as_ref();
+    let Some((explanation, update)) =
+        explanation.and_then(|explanation| Some((explanation, explanation.updates.first()?)))
+    else {
+        let text = match explanation {
+            Some(explanation) => format!(
+                "{}. Nothing was updated in this step.",
+                describe_move(subject.mdp, explanation, true)
+            ),
+            None if subject.sight.run.progress().total_steps == 0 => {
+                "Press Space to play, or → for one step.".to_owned()
+            }
+            None => "At the start. The next step brings the next update.".to_owned(),
+        };
+        let enlarge = |ui: &mut Ui, desk: &mut Desk| desk.enlarge_button(ui, Panel::Update);
+        ui.add_space(11.0);
+        return widgets::bar(
+            ui,
+            desk,
+            |ui, _| _ = widgets::one_line(ui, RichText::new(text).weak()),
+            enlarge,
+        );
+    };
+    let (worked, is_roomy) =
+        (Worked::new(update, &explanation.sources, desk.view.notation, 2), ui.available_width() > 440.0);
+    widgets::bar(
+        ui,
+        desk,
+        |ui, _| terms_ui(ui, &worked.symbols, size),
+        |ui, desk| {
+            desk.enlarge_button(ui, Panel::Update);
+            let place = explanation.experience.map_or_else(
+                || format!("s = {}", subject.mdp.state_name(update.state)),
+                |_| describe_move(subject.mdp, explanation, is_roomy),
+            );
+            ui.label(widgets::muted(place));
+        },
+    );
+    widgets::bar(
+        ui,
+        desk,
+        |ui, _| terms_ui(ui, &worked.numbers, size),
+        |ui, _| {
+            let error = fixed(update.td_error, Worked::decimals(update, 2));
+            let (text, help) = match update.alpha {
+                Some(_) => (format!("δ = {error}"), "The error: the target minus the old estimate"),
+                None => (format!("Δ = {error}"), "How much this backup changed the value"),
+            };
+            ui.label(RichText::new(text).size(if is_roomy { 13.0 } else { 11.0 })).on_hover_text(help);
+        },
+    );
+}
+
+/// Why the move was made, and what became of it.
+pub fn describe_move(mdp: &FiniteMdp, explanation: &Explanation, in_full: bool) -> String {
+    let Some(step) = explanation.experience else { return String::new() };
+    if mdp.role(step.state) == Role::Exit {
+        return "exit".to_owned();
+    }
+    let name = |action: usize| {
+        mdp.board()
+            .map_or_else(|| mdp.action_name(action), |board| board.directions[action].arrow().to_string())
+    };
+    let slip =
+        explanation.incident.slip().map_or_else(String::new, |action| format!(", slip {}", name(action)));
+    let motive = explanation.choice.motive.label();
+    let motive = if in_full && slip.is_empty() { motive } else { motive.split(' ').next().unwrap_or(motive) };
+    format!("{motive} {}{slip}", name(step.action))
+}
+
+/// A line of terms, each in the colour of the place that it came from, made smaller if it must be.
+fn terms_ui(ui: &mut Ui, terms: &[Term], size: f32) {
+    let palette = Palette::of(ui);
+    let line = |size: f32| {
+        let mut job = LayoutJob::default();
+        for term in terms {
+            let (font, colour) = match term.kind {
+                TermKind::Plain => (theme::regular(size), palette.muted.lerp_to_gamma(palette.ink, 0.5)),
+                TermKind::Old => (theme::regular(size), palette.ink),
+                TermKind::New => (theme::bold(size), palette.ink),
+                TermKind::Reward => (theme::regular(size), palette.goal_ink),
+                TermKind::Next => (theme::bold(size), palette.next),
+            };
+            job.append(&term.text, 0.0, TextFormat::simple(font, colour));
+        }
+        job
+    };
+    let natural = ui.painter().layout_job(line(size)).size().x;
+    // Half-point steps keep the font atlas from filling with sizes.
+    let fitted = ((2.0 * size * (ui.available_width() - 2.0) / natural).floor() / 2.0).clamp(8.0, size);
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(line(fitted)).truncate()));
+}

@@ -1,0 +1,173 @@
+//! What the plots share: their look, and names written beside the ends of their lines.
+
+use egui::{Align2, Color32, Rect, Ui, pos2};
+use egui_plot::{AxisHints, GridMark, Line, LineStyle, Plot, PlotBounds, PlotResponse, PlotUi, VLine};
+
+use crate::gui::command::Command;
+use crate::gui::desk::Desk;
+use crate::gui::theme::{self, Palette};
+use crate::gui::widgets;
+use crate::words::significant;
+
+const LABEL_HEIGHT: f32 = 13.5;
+
+/// A name for whatever lies at this height.
+pub struct EndLabel {
+    pub level: f64,
+    pub text: String,
+    pub colour: Color32,
+    pub is_bold: bool,
+}
+
+pub struct Frame<'a> {
+    pub name: &'a str,
+    pub x_name: &'a str,
+    pub y_name: &'a str,
+    pub x_end: f64,
+    pub y_range: [f64; 2],
+    pub labels: Vec<EndLabel>,
+}
+
+fn tick(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
+    match mark.value.abs() {
+        1e9.. => format!("{:.1e}", mark.value),
+        1e6.. => format!("{}M", significant(mark.value / 1e6, 4)),
+        1e4.. => format!("{}k", significant(mark.value / 1e3, 4)),
+        ..1e-12 => "0".to_owned(),
+        _ => significant(mark.value, 5),
+    }
+}
+
+/// Marks at 1, 2 or 5 times a power of ten, about `count` of them.
+fn marks((low, high): (f64, f64), count: f32, smallest: f64) -> Vec<GridMark> {
+    let rough = ((high - low) / f64::from(count.max(2.0))).max(smallest);
+    let power = 10_f64.powf(rough.log10().floor());
+    let step_size = [1.0, 2.0, 5.0, 10.0]
+        .map(|m| m * power)
+        .into_iter()
+        .find(|&step| step >= rough * 0.8)
+        .unwrap_or(rough);
+    let multiples = (low / step_size).ceil() as i64..=(high / step_size).floor() as i64;
+    multiples.take(50).map(|multiple| GridMark { value: multiple as f64 * step_size, step_size }).collect()
+}
+
+/// A range with some air around these values.
+pub fn padded(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    let (low, high) = values
+        .filter(|value| value.is_finite())
+        .fold((f64::NAN, f64::NAN), |(low, high), x| (low.min(x), high.max(x)));
+    let margin =
+        if high - low > 1e-9 * high.abs() { (high - low) * 0.07 } else { (high.abs() * 0.1).max(0.5) };
+    if low.is_nan() { [0.0, 1.0] } else { [low - margin, high + margin] }
+}
+
+impl Frame<'_> {
+    /// Draws the plot in the rest of the panel.
+    pub fn show<'p>(mut self, ui: &mut Ui, contents: impl FnOnce(&mut PlotUi<'p>) + 'p) -> PlotResponse<()> {
+        let (palette, whole) = (Palette::of(ui), ui.available_rect_before_wrap());
+        let font = |label: &EndLabel| if label.is_bold { theme::bold(11.0) } else { theme::regular(11.0) };
+        let width = |label: &EndLabel| {
+            ui.painter().layout_no_wrap(label.text.clone(), font(label), label.colour).size().x
+        };
+        // In steps, so that the plot does not shiver as a number in a label changes.
+        let margin = ((self.labels.iter().map(width).fold(0.0, f32::max) + 8.0) / 24.0).ceil() * 24.0;
+        let rect = whole.with_max_x(whole.right() - margin.min(whole.width() * 0.4));
+        let axis = |hints: AxisHints<'p>, name: &str| {
+            let hints = hints.label(widgets::muted(name).size(11.0)).formatter(tick).label_spacing(1.0..=2.0);
+            vec![hints.tick_label_color(palette.muted).tick_label_font(theme::regular(10.5))]
+        };
+        let plot = Plot::new(self.name)
+            .custom_x_axes(axis(AxisHints::new_x(), self.x_name))
+            .custom_y_axes(axis(AxisHints::new_y().min_thickness(34.0), self.y_name))
+            .x_grid_spacer(move |input| marks(input.bounds, rect.width() / 90.0, 1.0))
+            .y_grid_spacer(move |input| marks(input.bounds, (rect.height() - 36.0) / 30.0, 0.0))
+            .show_grid([false, true])
+            .grid_color(palette.border)
+            .grid_fade(0.0)
+            .show_background(false)
+            .show_crosshair(false)
+            .show_x(false)
+            .show_y(false)
+            .min_size(egui::Vec2::splat(20.0))
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .allow_axis_zoom_drag(false)
+            .allow_double_click_reset(false);
+        let bounds = PlotBounds::from_min_max([0.0, self.y_range[0]], [self.x_end.max(1.0), self.y_range[1]]);
+        let shown = plot.show(&mut widgets::region(ui, rect, self.name), move |plot| {
+            plot.set_plot_bounds(bounds);
+            contents(plot);
+        });
+        shown.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, self.name));
+
+        // Labels are pushed apart, downward and then back up from the bottom edge.
+        let frame = *shown.transform.frame();
+        self.labels.retain(|label| label.level.is_finite());
+        self.labels.sort_by(|a, b| b.level.total_cmp(&a.level));
+        let mut heights: Vec<f32> =
+            self.labels.iter().map(|label| shown.transform.position_from_point_y(label.level)).collect();
+        heights.iter_mut().fold(frame.top() + 2.0, |least, y| (*y = y.max(least), *y + LABEL_HEIGHT).1);
+        heights
+            .iter_mut()
+            .rfold(frame.bottom() + LABEL_HEIGHT, |most, y| (*y = y.min(most), *y - LABEL_HEIGHT).1);
+        let painter = ui.painter_at(Rect::from_x_y_ranges(
+            frame.right()..=whole.right() + 4.0,
+            whole.y_range().expand(5.0),
+        ));
+        for (label, y) in self.labels.iter().zip(heights) {
+            painter.text(
+                pos2(frame.right() + 6.0, y),
+                Align2::LEFT_CENTER,
+                &label.text,
+                font(label),
+                label.colour,
+            );
+        }
+        shown
+    }
+}
+
+/// A line through the points that exist, held near the plot so that a huge value cannot break the drawing.
+pub fn line<'p>(x: &[f64], y: &[f64], [low, high]: [f64; 2]) -> Line<'p> {
+    let held = |y: f64| y.clamp(low - 20.0 * (high - low), high + 20.0 * (high - low));
+    Line::new(
+        "",
+        x.iter().zip(y).filter(|(_, y)| y.is_finite()).map(|(&x, &y)| [x, held(y)]).collect::<Vec<_>>(),
+    )
+    .allow_hover(false)
+}
+
+pub fn level<'p>(y: f64, x_end: f64, colour: Color32) -> Line<'p> {
+    Line::new("", vec![[0.0, y], [x_end, y]])
+        .color(colour)
+        .width(1.0)
+        .style(LineStyle::Dashed { length: 5.0 })
+        .allow_hover(false)
+}
+
+/// Lines for the cursor and for the preset's changes, where the x axis is the preset's clock.
+pub fn time_marks(desk: &Desk, palette: &Palette) -> Vec<VLine> {
+    let changes = desk.preset.changes.iter().map(|change| {
+        VLine::new("", change.after as f64).color(palette.next).style(LineStyle::dotted_dense())
+    });
+    let cursor = VLine::new("", desk.session.cursor.ticks_begun() as f64).color(palette.ink);
+    changes.chain([cursor]).map(|line| line.width(1.2).allow_hover(false)).collect()
+}
+
+/// The x value at which the user is clicking or dragging.
+pub fn pressed_x(shown: &PlotResponse<()>) -> Option<f64> {
+    let position = shown
+        .response
+        .interact_pointer_pos()
+        .filter(|_| shown.response.clicked() || shown.response.dragged())?;
+    Some(shown.transform.value_from_position(position).x)
+}
+
+pub fn seek_to_tick(desk: &mut Desk, tick: f64) {
+    let moment = desk.preset.clock().after(tick.round() as u64).min(desk.preset.end());
+    if moment != desk.session.cursor {
+        desk.commands.push(Command::Seek(moment));
+    }
+}

@@ -1,0 +1,135 @@
+//! On-policy and off-policy: what each agent acts by, what it learns about, and what each is worth.
+
+use egui::{Align, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
+
+use super::column::Subject;
+use crate::gui::desk::Desk;
+use crate::gui::theme::{self, Palette};
+use crate::gui::widgets;
+use crate::solver::Aim;
+use crate::words::{count, fixed};
+
+type Cell = fn(&Subject) -> String;
+
+const ROWS: [(&str, &str, &str, Cell); 6] = [
+    ("Acts by (behaviour)", "Acts by", "The policy that chooses its moves", acts_by),
+    (
+        "Learns about (target)",
+        "Learns about",
+        "The policy whose values its updates converge to",
+        learns_about,
+    ),
+    (
+        "Its own estimate at the start",
+        "Own estimate",
+        "What it now believes the start is worth, under the policy that it learns about",
+        estimate,
+    ),
+    (
+        "Exact value while exploring",
+        "Exact, exploring",
+        "What the start is really worth under its present behaviour",
+        exploring,
+    ),
+    (
+        "Exact value if greedy",
+        "Exact, greedy",
+        "What the start would really be worth if it always took its best-looking action",
+        greedy,
+    ),
+    ("Falls so far", "Falls", "In the watched run, up to the cursor", falls),
+];
+
+fn acts_by(subject: &Subject) -> String {
+    subject
+        .spec
+        .explore
+        .as_ref()
+        .filter(|_| subject.spec.learner.acts())
+        .map_or_else(|| "–".to_owned(), |explore| explore.name())
+}
+
+fn learns_about(subject: &Subject) -> String {
+    match (subject.sight.run.beliefs().aim(), &subject.spec.explore) {
+        (Aim::Optimal, _) | (_, None) => "greedy".to_owned(),
+        (_, Some(explore)) => {
+            subject.spec.leader().map_or_else(|| explore.name(), |leader| format!("{leader}'s"))
+        }
+    }
+}
+
+fn value(value: f64) -> String {
+    fixed(value, if value.abs() < 10.0 { 3 } else { 1 })
+}
+
+fn estimate(subject: &Subject) -> String {
+    value(subject.mdp.at_start(|state| subject.sight.run.beliefs().state_value(state)))
+}
+
+fn exploring(subject: &Subject) -> String {
+    let appraisal = subject.verdict.and_then(|verdict| verdict.appraisal);
+    appraisal.map_or_else(
+        || "…".to_owned(),
+        |appraisal| value(if subject.spec.learner.acts() { appraisal.exploring } else { f64::NAN }),
+    )
+}
+
+fn greedy(subject: &Subject) -> String {
+    match subject.verdict.and_then(|verdict| verdict.appraisal) {
+        Some(appraisal) if appraisal.greedy_may_never_end && subject.sight.run.task().can_end() => {
+            format!("loops: {}", value(appraisal.greedy))
+        }
+        Some(appraisal) => value(appraisal.greedy),
+        None => "…".to_owned(),
+    }
+}
+
+fn falls(subject: &Subject) -> String {
+    if subject.spec.learner.acts() { count(subject.sight.run.progress().falls) } else { "–".to_owned() }
+}
+
+pub fn policies_ui(ui: &mut Ui, desk: &mut Desk) {
+    let Some(snapshot) = &desk.session.snapshot else { return };
+    let (palette, is_enlarged) = (Palette::of(ui), desk.focus.enlarged.is_some());
+    let subjects = (0..snapshot.sights.len()).map(|index| Subject::new(desk, snapshot, index));
+    let subjects: Vec<Subject> = subjects
+        .filter(|subject| is_enlarged || desk.focus.has_column(subject.index, &subject.spec.label))
+        .collect();
+    let rows = &ROWS[..ROWS.len() - usize::from(!snapshot.experiment.task().mdp.has_falls())];
+    let rect = ui.available_rect_before_wrap().translate(vec2(0.0, -3.0));
+    let height = ((rect.height() + 5.0) / (rows.len() + 1) as f32).min(44.0);
+    let size = (height * 0.58).clamp(10.5, if is_enlarged { 17.0 } else { 12.5 }).round();
+    let is_roomy = rect.width() > size * (15.5 + 7.0 * subjects.len() as f32);
+    let names = size * if is_roomy { 15.5 } else { 8.8 };
+    let width = (rect.width() - names) / subjects.len().max(1) as f32;
+    let mut cell = |row: usize, column: Option<usize>, text: RichText| {
+        let (left, width, layout) = match column {
+            None => (0.0, names, Layout::left_to_right(Align::Center)),
+            Some(column) => {
+                (names + width * column as f32 + 4.0, width - 4.0, Layout::right_to_left(Align::Center))
+            }
+        };
+        let place =
+            Rect::from_min_size(rect.min + vec2(left, height * row as f32), vec2(width.max(1.0), height));
+        if column.is_none() && row > 1 {
+            ui.painter().hline(rect.x_range(), place.top(), Stroke::new(1.0, palette.well));
+        }
+        widgets::one_line(&mut ui.new_child(UiBuilder::new().max_rect(place).layout(layout)), text)
+    };
+    for (column, subject) in subjects.iter().enumerate() {
+        cell(
+            0,
+            Some(column),
+            RichText::new(&subject.spec.label)
+                .font(theme::bold(size - 0.5))
+                .color(palette.agent(subject.index)),
+        );
+    }
+    for (row, (name, short_name, help, read)) in (1..).zip(rows) {
+        cell(row, None, RichText::new(if is_roomy { *name } else { *short_name }).size(size))
+            .on_hover_text(*help);
+        subjects.iter().enumerate().for_each(|(column, subject)| {
+            _ = cell(row, Some(column), RichText::new(read(subject)).size(size))
+        });
+    }
+}

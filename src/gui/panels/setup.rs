@@ -1,0 +1,148 @@
+//! The panel on the left: the world, the agents and the run.
+
+use egui::Ui;
+
+use super::agents;
+use crate::experiment::{Change, Preset};
+use crate::gui::command::{Action, Command};
+use crate::gui::desk::Desk;
+use crate::gui::theme::Palette;
+use crate::gui::widgets;
+use crate::param::{Setting, Tunable};
+use crate::run::Clock;
+use crate::words::{count, counted};
+use crate::world::{World, WorldSpec};
+
+/// This many of a world's parameters are always in view.
+const MAIN_WORLD_SETTINGS: usize = 2;
+
+pub fn setup_ui(ui: &mut Ui, desk: &mut Desk) {
+    let mut shown = desk.shown_preset();
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        egui::Frame::new().inner_margin(egui::Margin::symmetric(11, 8)).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 4.0;
+            world_ui(ui, desk, &mut shown);
+            ui.add_space(6.0);
+            agents::agents_ui(ui, desk, &mut shown);
+            ui.add_space(6.0);
+            run_ui(ui, desk, &mut shown);
+        });
+    });
+}
+
+/// A row for one of the preset's or the world's settings. `prefix` leads its name.
+fn setting_ui(ui: &mut Ui, desk: &mut Desk, prefix: &str, setting: &dyn Setting) {
+    let param = setting.param();
+    if let Some(value) = widgets::parameter(ui, "", param, setting.number(), Palette::of(ui).ink) {
+        desk.commands.push(Command::Set([(format!("{prefix}{}", param.name), value)].into()));
+    }
+}
+
+/// A chip that shows or hides rarely used controls.
+pub fn more_ui(ui: &mut Ui, name: &str) -> bool {
+    let id = egui::Id::unique(("more", name));
+    let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    is_open ^= widgets::chip(ui, is_open, "More", name).accessible_name(name).clicked();
+    ui.data_mut(|data| data.insert_temp(id, is_open));
+    is_open
+}
+
+fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
+    widgets::section(ui, "WORLD");
+    let mdp = desk.session.snapshot.as_ref().map(|snapshot| &snapshot.experiment.task().mdp);
+    let name = match (&shown.world, mdp) {
+        (WorldSpec::Grid(grid), _) => format!("Grid {} × {}", grid.size().1, grid.size().0),
+        (_, Some(mdp)) => format!(
+            "{}, {}",
+            counted(mdp.state_count() as u64, "state"),
+            counted(mdp.action_count() as u64, "action")
+        ),
+        _ => String::new(),
+    };
+    let options = [
+        ("Paste a map…".to_owned(), "Rows of letters, or a Python list of strings"),
+        ("Open a map or a table…".to_owned(), "A .txt map, or a .json transition table"),
+    ];
+    let is_grid = shown.world.grid().is_some();
+    match widgets::picker(ui, "The world", ui.available_width(), &name, &options[usize::from(!is_grid)..]) {
+        Some(0) if is_grid => desk.commands.push(Command::PasteMap),
+        Some(_) => desk.act(Action::Open),
+        None => {}
+    }
+    let (gamma, has_wind) = (shown.gamma, shown.world.grid().is_some_and(|grid| !grid.wind.is_empty()));
+    let settings = shown.world.settings();
+    let (main, rest) = settings.split_at(MAIN_WORLD_SETTINGS.min(settings.len()));
+    main.iter().for_each(|setting| setting_ui(ui, desk, "world.", &**setting));
+    setting_ui(ui, desk, "", &gamma);
+    if is_grid {
+        let buttons = ui.horizontal(|ui| {
+            if widgets::chip(ui, desk.focus.is_editing_map, "Edit map", &Action::EditMap.tooltip(ui))
+                .clicked()
+            {
+                desk.act(Action::EditMap);
+            }
+            more_ui(ui, "More about the world")
+        });
+        for setting in
+            rest.iter().filter(|setting| buttons.inner && (has_wind || setting.param().name != "gusts"))
+        {
+            setting_ui(ui, desk, "world.", &**setting);
+        }
+    }
+}
+
+fn run_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
+    widgets::section(ui, "RUN");
+    setting_ui(ui, desk, "", shown.length_setting());
+    if shown.agents.iter().any(|agent| agent.learner.acts()) {
+        for setting in [&shown.seeds as &dyn Setting, &shown.watch_seed, &shown.max_episode_steps] {
+            setting_ui(ui, desk, "", setting);
+        }
+    }
+    ui.label(egui::RichText::new("Changes apply").size(12.5));
+    ui.horizontal(|ui| {
+        for (from_here, text, help) in [
+            (false, "from the start", "An edit replays the whole run, and shows what would have happened"),
+            (
+                true,
+                "from here",
+                "An edit takes effect at the cursor, in every seed, and is marked on the timeline",
+            ),
+        ] {
+            if widgets::chip(ui, desk.focus.from_here == from_here, text, help).clicked() {
+                desk.focus.from_here = from_here;
+            }
+        }
+    });
+    for (index, change) in desk.preset.changes.iter().enumerate() {
+        removable_ui(ui, desk, &describe_change(change, shown.clock()), move |preset| {
+            _ = preset.changes.remove(index)
+        });
+    }
+    let moves: usize = desk.preset.moves.iter().map(|moves| moves.actions.len()).sum();
+    if moves > 0 {
+        removable_ui(ui, desk, &format!("{} of your own", counted(moves as u64, "move")), |preset| {
+            preset.moves.clear()
+        });
+    }
+}
+
+fn removable_ui(ui: &mut Ui, desk: &mut Desk, text: &str, remove: impl FnOnce(&mut Preset) + 'static) {
+    ui.horizontal_top(|ui| {
+        if widgets::icon(ui, "✕", &format!("Remove: {text}")).clicked() {
+            desk.edit(remove);
+        }
+        ui.add(egui::Label::new(widgets::muted(text).color(Palette::of(ui).next)).wrap());
+    });
+}
+
+pub fn describe_change(change: &Change, clock: Clock) -> String {
+    let settings = change.set.iter().map(|(name, value)| format!("{name} = {value}"));
+    let map = (change.map.is_some() || !change.cells.is_empty()).then(|| "the map changes".to_owned());
+    format!(
+        "After {} {}: {}",
+        clock.unit(),
+        count(change.after),
+        settings.chain(map).collect::<Vec<_>>().join(", ")
+    )
+}

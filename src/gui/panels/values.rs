@@ -1,0 +1,330 @@
+//! An agent's estimates as a heatmap, beside the truth.
+
+use egui::{Align2, Rect, RichText, Shape, Stroke, Ui};
+
+use super::column::Subject;
+use crate::experiment::{Layer, Panel, View};
+use crate::gui::desk::Desk;
+use crate::gui::scene::{Arrow, Colours, Heat, Scale, Scene};
+use crate::gui::theme::{self, Palette};
+use crate::gui::widgets;
+use crate::run::Notation;
+use crate::words::{count, fixed};
+use crate::world::{Role, World};
+
+/// A colour scale is fitted to at most this many of a large world's states.
+const SAMPLED_STATES: usize = 2000;
+const LISTED_ACTIONS: usize = 12;
+
+fn help(layer: Layer) -> &'static str {
+    match layer {
+        Layer::Q => "The value of each action, and the greedy arrow. Grey has never been tried",
+        Layer::V => {
+            "The value of each state, under the policy that the agent learns about. A red arrow is not a best action"
+        }
+        Layer::Policy => {
+            "How likely the agent is to take each action. Red marks a greedy action that is not a best one"
+        }
+        Layer::Truth => "The exact values that the agent's rule converges to, and their best actions",
+        Layer::Error => "The estimate minus the truth. A red arrow is not a best action",
+        Layer::Visits => "How often the agent has acted in each state, on a logarithmic scale",
+    }
+}
+
+impl Subject<'_> {
+    fn visits(&self, state: usize) -> Option<f64> {
+        Some(self.sight.run.visits(state)?.iter().map(|&visits| f64::from(visits)).sum())
+    }
+
+    fn is_unvisited(&self, state: usize) -> bool {
+        self.visits(state) == Some(0.0) && self.mdp.role(state) == Role::Ordinary
+    }
+
+    /// Appends a state's numbers in a layer. NaN stands for one that is untried, or not known yet.
+    fn read(&self, layer: Layer, state: usize, values: &mut Vec<f64>) {
+        let (beliefs, truth) =
+            (self.sight.run.beliefs(), || self.truth().map_or(f64::NAN, |truth| truth.values[state]));
+        match layer {
+            Layer::Truth => values.push(truth()),
+            Layer::Error => values.push(beliefs.state_value(state) - truth()),
+            Layer::Visits => {
+                values.push(self.visits(state).filter(|&visits| visits > 0.0).unwrap_or(f64::NAN))
+            }
+            Layer::Policy => values.push(0.0),
+            _ if self.is_unvisited(state) => values.push(f64::NAN),
+            Layer::Q if self.mdp.role(state) == Role::Ordinary => {
+                let first = values.len();
+                values.resize(first + self.mdp.action_count(), 0.0);
+                beliefs.action_values(state, &mut values[first..]);
+                let visits = self.sight.run.visits(state).into_iter().flatten();
+                values[first..]
+                    .iter_mut()
+                    .zip(visits)
+                    .filter(|(_, visits)| **visits == 0)
+                    .for_each(|(value, _)| *value = f64::NAN);
+            }
+            Layer::Q | Layer::V => values.push(beliefs.state_value(state)),
+        }
+    }
+
+    fn arrows(&self, layer: Layer, state: usize, arrows: &mut Vec<Arrow>) {
+        let (beliefs, actions) = (self.sight.run.beliefs(), self.mdp.action_count());
+        if layer == Layer::Truth {
+            let action = self
+                .truth()
+                .filter(|truth| truth.values[state].is_finite())
+                .map(|truth| truth.shown_actions(state));
+            return arrows.extend(action.into_iter().flatten().map(|action| Arrow {
+                action,
+                probability: 1.0,
+                is_wrong: false,
+            }));
+        }
+        let (mut greedy, mut chances) = (vec![0.0; actions], vec![0.0; actions]);
+        beliefs.greedy_policy(state, &mut greedy);
+        let is_undecided =
+            self.mdp.actions(state).count() > 1 && self.mdp.actions(state).all(|action| greedy[action] > 0.0);
+        if layer == Layer::Policy {
+            beliefs.behaviour_policy(state, &mut chances);
+        } else if layer == Layer::Visits || is_undecided {
+            return;
+        } else {
+            chances.clone_from(&greedy);
+        }
+        let best = self
+            .truth()
+            .filter(|_| layer != Layer::Q && !is_undecided)
+            .map(|truth| truth.best_actions(state));
+        for (action, &probability) in chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0) {
+            let is_wrong = greedy[action] > 0.0 && best.as_ref().is_some_and(|best| !best.contains(&action));
+            arrows.push(Arrow { action, probability, is_wrong });
+        }
+    }
+}
+
+/// For each agent, the scales of its values panel and of its true values. Where the two are side by
+/// side and hold the same kind of number, they have one scale.
+pub fn scales(subjects: &[Subject], view: &View, shows_truth: bool) -> Vec<[Scale; 2]> {
+    let colours = match view.layer {
+        Layer::Error => Colours::Errors,
+        Layer::Visits => Colours::Counts,
+        _ => Colours::Values,
+    };
+    let sample = |subject: &Subject, layer| {
+        let (states, mut values) = (subject.mdp.state_count(), Vec::new());
+        // A prime stride does not fall in step with the rows of a grid.
+        let stride = if states <= SAMPLED_STATES { 1 } else { 1_000_003 };
+        let sampled =
+            (0..states.min(SAMPLED_STATES) as u64).map(|index| (index * stride % states as u64) as usize);
+        let near_agent = subject.sight.trail.iter().map(|step| step.experience.state).filter(|_| stride > 1);
+        sampled
+            .chain(near_agent)
+            .filter(|&state| Scene::is_valued(subject.mdp, state))
+            .for_each(|state| subject.read(layer, state, &mut values));
+        values
+    };
+    let fit = |subjects: &[Subject]| {
+        let gather = |layer| subjects.iter().flat_map(|subject| sample(subject, layer)).collect::<Vec<f64>>();
+        let (own, truth) = (gather(view.layer), if shows_truth { gather(Layer::Truth) } else { Vec::new() });
+        if colours == Colours::Values && view.layer != Layer::Policy {
+            [Scale::covering([own, truth].concat(), colours); 2]
+        } else {
+            [Scale::covering(own, colours), Scale::covering(truth, Colours::Values)]
+        }
+    };
+    if view.shared_scale {
+        vec![fit(subjects); subjects.len()]
+    } else {
+        subjects.chunks(1).map(fit).collect()
+    }
+}
+
+pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel, scale: Scale) {
+    let (layer, width) =
+        (if panel == Panel::Truth { Layer::Truth } else { desk.view.layer }, ui.available_width());
+    let aim = subject.verdict.map_or_else(String::new, |verdict| verdict.aim.label());
+    let has_layers = subject.mdp.board().is_some_and(|board| board.layers > 1);
+    let legend = |ui: &mut Ui, desk: &mut Desk| {
+        desk.enlarge_button(ui, panel);
+        if layer != Layer::Policy {
+            scale.legend_ui(ui, (width * 0.14).clamp(36.0, 120.0), help(layer));
+        }
+    };
+    let controls = |ui: &mut Ui, desk: &mut Desk| {
+        if panel == Panel::Truth {
+            widgets::one_line(ui, widgets::title(format!("Exact: {aim}")));
+            return;
+        }
+        let notation = desk.view.notation;
+        let name = |layer: Layer| if layer == Layer::V { notation.letter() } else { layer.label() };
+        let layers: Vec<Layer> = Layer::ALL
+            .iter()
+            .copied()
+            .filter(|&layer| layer != Layer::Visits || subject.spec.learner.acts())
+            .collect();
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);
+        if ui.available_width() > if has_layers { 350.0 } else { 262.0 } {
+            for &option in &layers {
+                if widgets::chip(ui, option == layer, name(option), help(option)).clicked() {
+                    desk.view.layer = option;
+                }
+            }
+        } else {
+            let options: Vec<_> = layers.iter().map(|&layer| (name(layer).to_owned(), help(layer))).collect();
+            desk.view.layer = widgets::picker(ui, "What the map shows", 76.0, name(layer), &options)
+                .map_or(layer, |picked| layers[picked]);
+        }
+        if has_layers {
+            let (text, next) = match desk.focus.pinned_layer {
+                None => ("door: as is", Some(0)),
+                Some(0) => ("door: shut", Some(1)),
+                Some(_) => ("door: open", None),
+            };
+            if widgets::chip(
+                ui,
+                desk.focus.pinned_layer.is_some(),
+                text,
+                "Every cell is two states: with the door shut, and open",
+            )
+            .clicked()
+            {
+                desk.focus.pinned_layer = next;
+            }
+        }
+    };
+    widgets::bar(ui, desk, controls, legend);
+}
+
+pub fn heatmap_ui(
+    ui: &mut Ui,
+    desk: &mut Desk,
+    subject: &Subject,
+    rect: Rect,
+    panel: Panel,
+    layer: Layer,
+    scale: Scale,
+) {
+    let (palette, scene) = (Palette::of(ui), subject.scene(ui, desk, rect, panel));
+    let heat = Heat {
+        scale: (layer != Layer::Policy).then_some(scale),
+        values: &|state, values| subject.read(layer, state, values),
+        arrows: &|state, arrows| subject.arrows(layer, state, arrows),
+        is_count: layer == Layer::Visits,
+    };
+    scene.paint_heat(subject.mdp, &|state| Scene::is_valued(subject.mdp, state), &heat);
+    if let Some(explanation) = subject.sight.explanation.as_ref().filter(|_| panel == Panel::Values) {
+        let mark = |state: usize, action: Option<usize>, colour, inset| {
+            scene.outline(state, Stroke::new(2.2, colour), inset);
+            if let Some(action) = action.filter(|_| layer == Layer::Q && scene.rect_of(state).height() > 24.0)
+            {
+                scene.painter.add(Shape::closed_line(
+                    scene.piece(state, action, subject.mdp.action_count()),
+                    Stroke::new(1.2, colour),
+                ));
+            }
+        };
+        let used: Vec<_> = explanation.sources.iter().filter(|source| source.weight > 0.0).collect();
+        explanation
+            .updates
+            .iter()
+            .take(1)
+            .for_each(|update| mark(update.state, update.action, palette.ink, 0.0));
+        used.iter().for_each(|source| {
+            mark(source.state, source.action.filter(|_| used.len() == 1), palette.next, 2.2)
+        });
+    }
+    if matches!(layer, Layer::Truth | Layer::Error) {
+        let (name, failure) = match subject.verdict.map(|verdict| (&verdict.aim, &verdict.truth)) {
+            None => (String::new(), Some("Solving…".to_owned())),
+            Some((aim, truth)) => {
+                (aim.label(), truth.as_ref().err().map(|why| format!("No exact values: {why}")))
+            }
+        };
+        if let Some(failure) = failure {
+            note(&scene, Align2::CENTER_CENTER, failure, palette);
+        } else if panel == Panel::Values {
+            note(
+                &scene,
+                Align2::CENTER_BOTTOM,
+                format!("{}: {name}", if layer == Layer::Truth { "exact" } else { "against" }),
+                palette,
+            );
+        }
+    }
+    subject.respond(desk, scene, palette);
+}
+
+fn note(scene: &Scene, align: Align2, text: String, palette: &Palette) {
+    let frame = if align == Align2::CENTER_CENTER {
+        scene.response.rect
+    } else {
+        scene.extent().expand2(egui::vec2(0.0, 2.0))
+    };
+    let size = if align == Align2::CENTER_CENTER { 12.0 } else { 10.0 };
+    let galley = scene.painter.layout(text, theme::regular(size), palette.ink, frame.width() - 24.0);
+    let rect = align.align_size_within_rect(galley.size(), frame);
+    scene.painter.rect_filled(
+        rect.expand2(egui::vec2(6.0, size - 10.0)),
+        3.0,
+        palette.card.gamma_multiply(0.92),
+    );
+    scene.painter.galley(rect.min, galley, palette.ink);
+}
+
+/// All that is known about one state, for its tooltip.
+pub fn numbers_ui(ui: &mut Ui, subject: &Subject, state: usize, notation: Notation) {
+    let (mdp, run, truth) = (subject.mdp, &subject.sight.run, subject.truth());
+    let tile = mdp.board().map(|board| board.tile(state)).filter(|tile| tile.letter != '.');
+    let place = format!("{} {}", mdp.state_name(state), tile.map_or("", |tile| &tile.name));
+    ui.label(widgets::title(format!("{}, {}", subject.spec.label, place.trim())));
+    if !Scene::is_valued(mdp, state) {
+        ui.label(widgets::muted("No action is taken here."));
+        return;
+    }
+    let [mut values, mut chances] = [(); 2].map(|()| vec![0.0; mdp.action_count()]);
+    run.beliefs().action_values(state, &mut values);
+    run.beliefs().behaviour_policy(state, &mut chances);
+    let visits = run.visits(state);
+    egui::Grid::new("numbers").spacing([14.0, 1.0]).min_row_height(16.0).show(ui, |ui| {
+        let mut row = |cells: [String; 5], is_heading: bool| {
+            cells.into_iter().for_each(|cell| {
+                _ = ui.label(if is_heading { widgets::muted(cell) } else { RichText::new(cell).size(12.0) })
+            });
+            ui.end_row();
+        };
+        row(
+            ["", "estimate", "exact", "chance", if visits.is_some() { "tried" } else { "" }]
+                .map(String::from),
+            true,
+        );
+        let exact = |value: Option<f64>| fixed(value.unwrap_or(f64::NAN), 4);
+        let total = subject.visits(state).map_or_else(String::new, |visits| count(visits as u64));
+        row(
+            [
+                notation.letter().to_owned(),
+                fixed(run.beliefs().state_value(state), 4),
+                exact(truth.map(|truth| truth.values[state])),
+                String::new(),
+                total,
+            ],
+            false,
+        );
+        for action in mdp.actions(state).take(LISTED_ACTIONS).filter(|_| mdp.role(state) == Role::Ordinary) {
+            let (name, chance) =
+                (format!("Q {}", mdp.action_name(action)), format!("{:.1}%", 100.0 * chances[action]));
+            let tried = visits.map_or_else(String::new, |visits| count(visits[action]));
+            row(
+                [
+                    name,
+                    fixed(values[action], 4),
+                    exact(truth.map(|truth| truth.action_value(state, action))),
+                    chance,
+                    tried,
+                ],
+                false,
+            );
+        }
+    });
+    let aim = subject.verdict.map_or_else(String::new, |verdict| format!("Exact: {}. ", verdict.aim.label()));
+    ui.label(widgets::muted(format!("{aim}Click to follow it over time.")));
+}

@@ -1,0 +1,214 @@
+//! Carries out commands.
+
+use egui::{Theme, ThemePreference};
+
+use super::app::App;
+use super::command::{Action, Command};
+use super::dialogs::Purpose;
+use super::filing::Errand;
+use super::playback::Speed;
+use super::prompts::Prompt;
+use crate::experiment::{Change, Layer, Panel, Preset, built_in};
+use crate::run::Moment;
+use crate::words::Invalid;
+use crate::worker::player::Travel;
+use crate::world::grid::Board;
+use crate::world::{Grid, WorldSpec};
+
+/// A held key repeats faster than a large world can follow. Presses beyond this many are dropped.
+const MAX_WAITING: usize = 64;
+
+impl App {
+    pub fn perform(&mut self, command: Command) {
+        match command {
+            Command::Act(action) => self.act(action),
+            Command::Open(source) => self.leave_for(Errand::Open(source)),
+            Command::Set(set) => {
+                let mut trial = self.preset().clone();
+                let is_live =
+                    set.iter().all(|(name, value)| trial.set(name, value).is_ok_and(|param| param.live));
+                self.change(is_live, Change { set, ..Change::default() });
+            }
+            Command::EditGrid(grid) => self.edit_grid(*grid),
+            Command::Edit(edit) => self.edit(|preset| {
+                edit(preset);
+                Ok(())
+            }),
+            Command::Try(button) => {
+                let after = self.session.cursor.ticks_begun();
+                self.session.keep_old_future();
+                self.focus.expectation.clone_from(&button.expect);
+                self.edit(|preset| preset.try_this(&button, after));
+            }
+            Command::Seek(moment) => {
+                self.waiting.clear();
+                self.session.playback.is_playing = false;
+                self.session.go(moment, Travel::Stay);
+            }
+            Command::Travel(_) | Command::Drive(_) => {
+                self.session.pause();
+                if self.waiting.len() < MAX_WAITING {
+                    self.waiting.push_back(command);
+                }
+            }
+            Command::SetSpeed(speed) => {
+                let was_playing = self.session.playback.is_playing;
+                self.session.pause();
+                (self.session.playback.speed, self.session.playback.is_playing) = (speed, was_playing);
+            }
+            Command::SetTheme(theme) => {
+                self.ctx.set_theme(theme);
+                let dark = (theme != ThemePreference::System).then_some(theme == ThemePreference::Dark);
+                self.preferences.update(|preferences| preferences.dark = dark);
+            }
+            Command::ForgetOldFuture => self.session.forget_old_future(),
+            Command::PasteMap => self.prompt = Some(Prompt::PasteMap(String::new())),
+        }
+    }
+
+    /// Makes a move that is relative to the cursor, now that the cursor stands still.
+    pub(super) fn travel(&mut self, command: Command) {
+        let mut cursor = self.session.cursor;
+        match command {
+            Command::Travel(travel) => self.session.go(cursor, travel),
+            // After an episode, a key only brings on the next, so that its start is seen first.
+            Command::Drive(action) if !self.session.is_at_end() => {
+                if cursor.step != Moment::END {
+                    self.document.end_gesture();
+                    self.perform(Command::edit(move |preset| preset.record_key(cursor, action)));
+                    cursor = self.session.cursor;
+                }
+                self.session.go(cursor, Travel::Steps(1));
+            }
+            _ => {}
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        let mut travel = |travel| self.perform(Command::Travel(travel));
+        match action {
+            Action::Step => travel(Travel::Steps(1)),
+            Action::StepBack => travel(Travel::StepBack),
+            Action::NextEpisode => travel(Travel::NextEpisode),
+            Action::PreviousEpisode => travel(Travel::PreviousEpisode),
+            Action::RunToEnd => travel(Travel::ToTheEnd),
+            Action::Restart => self.perform(Command::Seek(Moment::default())),
+            Action::Play if self.session.is_moving() => self.session.pause(),
+            Action::Play => {
+                if self.session.is_at_end() {
+                    self.act(Action::Restart);
+                }
+                self.session.playback.is_playing = self.session.problem.is_none();
+            }
+            Action::Faster | Action::Slower => {
+                let (speeds, now) = (Speed::all(), self.session.playback.speed.position());
+                let next = if action == Action::Faster { now + 1 } else { now.saturating_sub(1) };
+                self.perform(Command::SetSpeed(speeds[next.min(speeds.len() - 1)]));
+            }
+            Action::Drive => {
+                self.session.pause();
+                self.focus.is_driving =
+                    !self.focus.is_driving && self.preset().agents.iter().any(|a| a.learner.acts());
+            }
+            Action::Open => self.leave_for(Errand::ChooseFile),
+            Action::Save => self.save(None),
+            Action::SaveAs => self.ask_for_path(Purpose::Save, None),
+            Action::Quit => self.leave_for(Errand::Quit),
+            Action::Undo | Action::Redo => {
+                if action == Action::Undo {
+                    self.document.undo()
+                } else {
+                    self.document.redo()
+                }
+                self.focus.expectation.clear();
+                self.session.forget_old_future();
+                self.session.load(self.document.preset());
+            }
+            Action::EditMap => {
+                self.focus.is_editing_map =
+                    !self.focus.is_editing_map && self.preset().world.grid().is_some();
+                self.focus.enlarged = None;
+            }
+            Action::FromHere => self.focus.from_here ^= true,
+            Action::NextLesson | Action::PreviousLesson => {
+                let count = built_in::PRESETS.len();
+                let now = built_in::PRESETS
+                    .iter()
+                    .position(|lesson| Some(lesson.0) == self.document.built_in.as_deref());
+                let next =
+                    now.map_or(0, |now| if action == Action::NextLesson { now + 1 } else { now + count - 1 });
+                self.leave_for(Errand::Open(built_in::PRESETS[next % count].0.into()));
+            }
+            Action::NextLayer => {
+                self.view.layer = Layer::ALL[(self.view.layer as usize + 1) % Layer::ALL.len()]
+            }
+            Action::Inspect => self.focus.enlarged = self.focus.enlarged.is_none().then_some(Panel::Update),
+            Action::ToggleSetup => self.focus.hides_setup ^= true,
+            Action::ToggleTheme => {
+                let other = if self.ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark };
+                self.perform(Command::SetTheme(other.into()));
+            }
+            Action::Leave => {
+                (self.focus.enlarged, self.focus.is_editing_map, self.focus.is_driving) = (None, false, false)
+            }
+            Action::Help => self.prompt = Some(Prompt::Keys),
+        }
+    }
+
+    /// Every edit comes through here, so that each can be undone and the workers hear of it.
+    fn edit(&mut self, edit: impl FnOnce(&mut Preset) -> Result<(), Invalid>) {
+        let mut preset = self.preset().clone();
+        if let Err(problem) = edit(&mut preset) {
+            return self.complain("That cannot be applied", problem.0);
+        }
+        preset.drop_loose_ends();
+        if self.document.commit(preset) {
+            self.session.load(self.document.preset());
+        }
+    }
+
+    /// Applies a change from the cursor if the user wants that and it can be, and else from the start.
+    fn change(&mut self, can_wait: bool, change: Change) {
+        let after = self.session.cursor.ticks_begun();
+        if !(self.focus.from_here && can_wait && after > 0) {
+            return self.edit(|preset| preset.apply(&change));
+        }
+        // The cursor holds still, so that one drag makes one change.
+        self.session.pause();
+        if !self.document.is_mid_gesture() {
+            self.session.keep_old_future();
+        }
+        self.edit(|preset| {
+            let recorded = preset.change_after(after);
+            recorded.set.extend(change.set);
+            recorded.cells.extend(change.cells);
+            recorded.map = change.map.or(recorded.map.take());
+            Ok(())
+        });
+    }
+
+    fn edit_grid(&mut self, mut grid: Grid) {
+        let shown =
+            self.preset().as_of(if self.focus.from_here { self.session.cursor.ticks_begun() } else { 0 });
+        let Some(old) = shown.world.grid() else { return };
+        let layers = |grid| Board::new(grid).map(|board| board.layers).ok();
+        let keeps_states = grid.size() == old.size()
+            && (self.preset().changes.is_empty() && !self.focus.from_here || layers(&grid) == layers(old));
+        if keeps_states && grid.wind == old.wind {
+            grid.cells.retain(|letter, cell| old.cells.get(letter) != Some(cell));
+            let map = (grid.map != old.map).then_some(grid.map);
+            return self.change(true, Change { map, cells: grid.cells, ..Change::default() });
+        }
+        // Other states make another world, to which later maps and painted policies no longer fit.
+        self.edit(|preset| {
+            if let WorldSpec::Grid(base) = &mut preset.world {
+                base.wind = grid.wind;
+                if !keeps_states {
+                    (base.map, base.cells) = (grid.map, grid.cells);
+                    preset.fit_to_new_map();
+                }
+            }
+            Ok(())
+        });
+    }
+}

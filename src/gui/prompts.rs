@@ -1,0 +1,181 @@
+//! The few questions that stop everything until they are answered.
+
+use std::path::PathBuf;
+
+use egui::{Key, RichText, TextEdit, Ui};
+
+use super::app::App;
+use super::command::{Action, Command};
+use super::dialogs::Purpose;
+use super::filing::Errand;
+use super::theme::Palette;
+use super::widgets;
+use crate::files;
+use crate::world::WorldSpec;
+
+pub enum Prompt {
+    Complaint {
+        heading: &'static str,
+        text: String,
+    },
+    Unsaved(Errand),
+    /// For a system that has no file dialogs.
+    TypePath {
+        purpose: Purpose,
+        text: String,
+        then: Option<Errand>,
+    },
+    Replace {
+        path: PathBuf,
+        then: Option<Errand>,
+    },
+    PasteMap(String),
+    Keys,
+}
+
+impl App {
+    pub(super) fn prompt_ui(&mut self) {
+        let Some(mut prompt) = self.prompt.take() else { return };
+        let frame = egui::Frame::popup(&self.ctx.global_style()).inner_margin(18);
+        let shown = egui::Modal::new(egui::Id::unique("prompt")).frame(frame).show(&self.ctx.clone(), |ui| {
+            ui.set_width(if matches!(prompt, Prompt::Keys) { 700.0 } else { 460.0 });
+            ui.spacing_mut().item_spacing.y = 10.0;
+            self.contents_ui(ui, &mut prompt)
+        });
+        // A stray click beside the box must not throw away what was typed in it.
+        let is_dismissed = shown.should_close() && !shown.backdrop_response.clicked();
+        if shown.inner || is_dismissed {
+            self.ctx.request_repaint();
+        } else {
+            self.prompt = Some(prompt);
+        }
+    }
+
+    /// True once it is answered.
+    fn contents_ui(&mut self, ui: &mut Ui, prompt: &mut Prompt) -> bool {
+        match prompt {
+            Prompt::Complaint { heading, text } => {
+                ui.heading(*heading);
+                ui.add(egui::Label::new(&*text).selectable(true));
+                choice_ui(ui, &["OK"]).is_some()
+            }
+            Prompt::Unsaved(errand) => {
+                ui.heading("Save your changes?");
+                ui.label(format!("“{}” has changes that are not saved.", self.preset().title));
+                let choice = choice_ui(ui, &["Save", "Discard", "Cancel"]);
+                match choice {
+                    Some(0) => self.save(Some(errand.clone())),
+                    Some(1) => self.run_errand(errand.clone()),
+                    _ => {}
+                }
+                choice.is_some()
+            }
+            Prompt::TypePath { purpose, text, then } => {
+                let verb = if *purpose == Purpose::Open { "Open" } else { "Save" };
+                ui.heading(format!("{verb} a file"));
+                ui.label(
+                    "This system has no file dialog (installing zenity gives it one), so type the path.",
+                );
+                let choice = text_ui(ui, TextEdit::singleline(text), "Path", &[verb, "Cancel"]);
+                if choice == Some(0) && !text.trim().is_empty() {
+                    let in_home = text.trim().strip_prefix("~/").zip(std::env::home_dir());
+                    let path = in_home.map_or_else(|| text.trim().into(), |(rest, home)| home.join(rest));
+                    self.use_path(*purpose, path, false, then.take());
+                }
+                choice.is_some()
+            }
+            Prompt::Replace { path, then } => {
+                ui.heading("Replace the file?");
+                ui.label(format!("{} already exists.", path.display()));
+                let choice = choice_ui(ui, &["Cancel", "Replace"]);
+                if choice == Some(1) {
+                    self.use_path(Purpose::Save, path.clone(), true, then.take());
+                }
+                choice.is_some()
+            }
+            Prompt::PasteMap(text) => self.paste_map_ui(ui, text),
+            Prompt::Keys => {
+                keys_ui(ui);
+                choice_ui(ui, &["OK"]).is_some()
+            }
+        }
+    }
+
+    fn paste_map_ui(&mut self, ui: &mut Ui, text: &mut String) -> bool {
+        ui.heading("Paste a map");
+        ui.label("Rows of letters, or a Python list of strings. A map of only S, F, H and G brings FrozenLake's rules with it.");
+        let editor = TextEdit::multiline(text)
+            .code_editor()
+            .lock_focus(false)
+            .desired_rows(8)
+            .desired_width(f32::INFINITY);
+        let field = egui::ScrollArea::vertical().max_height(280.0).show(ui, |ui| ui.add(editor)).inner;
+        focus_if_free(&field.accessible_name("Map text"));
+        let mut grid = self.preset().world.grid().cloned().unwrap_or_default();
+        let rows = files::parse_map_rows(text, &grid);
+        if let Some(problem) = rows.as_ref().err().filter(|_| !text.trim().is_empty()) {
+            ui.colored_label(Palette::of(ui).warning, &problem.0);
+        }
+        let (used, cancelled) = ui
+            .horizontal(|ui| {
+                (
+                    ui.add_enabled(rows.is_ok(), egui::Button::new("Use this map")).clicked(),
+                    ui.button("Cancel").clicked(),
+                )
+            })
+            .inner;
+        if let Some(rows) = rows.ok().filter(|_| used) {
+            if files::is_lake(&rows) && self.preset().world.grid().is_none_or(|old| !files::is_lake(&old.map))
+            {
+                self.perform(Command::edit(|preset| {
+                    preset.world = WorldSpec::Grid(crate::world::Grid::frozen_lake(rows));
+                    preset.gamma.0 = preset.gamma.0.min(0.99);
+                    preset.fit_to_new_map();
+                }));
+            } else {
+                grid.replace_map(rows);
+                self.perform(Command::EditGrid(Box::new(grid)));
+            }
+        }
+        used || cancelled
+    }
+}
+
+fn focus_if_free(field: &egui::Response) {
+    if field.ctx.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
+    }
+}
+
+fn text_ui(ui: &mut Ui, editor: TextEdit, name: &str, choices: &[&str]) -> Option<usize> {
+    let field = ui.add(editor.desired_width(f32::INFINITY)).accessible_name(name);
+    let choice = choice_ui(ui, choices);
+    focus_if_free(&field);
+    choice
+}
+
+/// A row of buttons. Enter presses the first.
+fn choice_ui(ui: &mut Ui, choices: &[&str]) -> Option<usize> {
+    let pressed = ui.horizontal(|ui| {
+        let buttons =
+            choices.iter().enumerate().map(|(index, choice)| widgets::chip(ui, index == 0, choice, choice));
+        buttons.collect::<Vec<_>>().iter().position(egui::Response::clicked)
+    });
+    pressed.inner.or(ui.input(|input| input.key_pressed(Key::Enter)).then_some(0))
+}
+
+fn keys_ui(ui: &mut Ui) {
+    ui.heading("Keys");
+    egui::Grid::new("keys").spacing([22.0, 2.0]).show(ui, |ui| {
+        let (left, right) = Action::ALL.split_at(Action::ALL.len().div_ceil(2));
+        for (row, action) in left.iter().enumerate() {
+            for action in std::iter::once(action).chain(right.get(row)) {
+                ui.label(widgets::title(ui.format_shortcut(&action.shortcut())));
+                ui.label(action.label()).on_hover_text(action.help());
+            }
+            ui.end_row();
+        }
+    });
+    let pointer = "Click a cell to follow it over time, and a curve to go to that moment. Scroll over a map to zoom, drag to pan, and double-click to see it all again.";
+    ui.label(RichText::new(pointer).weak());
+}

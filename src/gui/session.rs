@@ -1,0 +1,252 @@
+//! The workers behind one open preset, and their latest answers.
+
+use std::sync::Arc;
+
+use super::desk::Focus;
+use super::playback::Playback;
+use crate::experiment::{Experiment, Panel, Preset, View};
+use crate::run::Moment;
+use crate::words::Invalid;
+use crate::worker::curves::{CurveWorker, Curves, Question};
+use crate::worker::exact::{self, Exact, ExactWorker, Verdict};
+use crate::worker::history::{History, HistoryWorker};
+use crate::worker::player::{Player, Request, Snapshot, Travel};
+use crate::worker::{Service, Setup, Wake};
+
+/// One set of curves, kept in step with a set-up and a question.
+pub struct CurveFeed {
+    service: Service<CurveWorker>,
+    asked: Option<(Arc<Setup>, Question)>,
+    pub latest: Option<Curves>,
+}
+
+impl CurveFeed {
+    fn new(wake: &Wake) -> Self {
+        Self { service: Service::spawn(wake), asked: None, latest: None }
+    }
+
+    fn follow(&mut self, setup: Option<&Arc<Setup>>, question: Question) {
+        let Some(setup) = setup else {
+            self.service.cancel();
+            (self.asked, self.latest) = (None, None);
+            return;
+        };
+        if !self.asked.as_ref().is_some_and(|(known, asked)| Arc::ptr_eq(known, setup) && *asked == question)
+        {
+            self.service.send((setup.clone(), question));
+            self.asked = Some((setup.clone(), question));
+        }
+    }
+
+    fn receive(&mut self) -> Result<(), String> {
+        self.latest = self.service.receive()?.or(self.latest.take()).filter(|_| self.asked.is_some());
+        Ok(())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.service.is_busy()
+    }
+}
+
+pub struct Session {
+    setup: Arc<Setup>,
+    /// The last set-up that changed the many-seed curves. A new watched seed or move does not.
+    ensemble_setup: Arc<Setup>,
+    /// How things stood before the last branch.
+    old_future: Option<Arc<Setup>>,
+    pub cursor: Moment,
+    pub playback: Playback,
+    pub snapshot: Option<Arc<Snapshot>>,
+    /// Why the preset cannot run as it stands.
+    pub problem: Option<Invalid>,
+    pub exact: Option<Exact>,
+    pub history: Option<History>,
+    pub curves: CurveFeed,
+    pub watched_curves: CurveFeed,
+    pub old_curves: CurveFeed,
+    player: Service<Player>,
+    /// Whether the player is on a journey that only the user or the journey's end will stop.
+    is_racing: bool,
+    exact_service: Service<ExactWorker>,
+    exact_asked: Option<(Arc<Snapshot>, bool, bool)>,
+    history_service: Service<HistoryWorker>,
+    history_asked: Option<(Arc<Setup>, usize, usize)>,
+}
+
+impl Session {
+    pub fn new(experiment: Experiment, wake: &Wake) -> Self {
+        let setup = Setup::compiled(experiment);
+        let mut session = Self {
+            ensemble_setup: setup.clone(),
+            setup,
+            old_future: None,
+            cursor: Moment::default(),
+            playback: Playback::default(),
+            snapshot: None,
+            problem: None,
+            exact: None,
+            history: None,
+            curves: CurveFeed::new(wake),
+            watched_curves: CurveFeed::new(wake),
+            old_curves: CurveFeed::new(wake),
+            player: Service::spawn(wake),
+            is_racing: false,
+            exact_service: Service::spawn(wake),
+            exact_asked: None,
+            history_service: Service::spawn(wake),
+            history_asked: None,
+        };
+        session.go(Moment::default(), Travel::Stay);
+        session
+    }
+
+    /// Replays the watched run to the cursor under an edited preset.
+    pub fn load(&mut self, preset: &Arc<Preset>) {
+        let old = &self.setup.preset;
+        let size = |preset: &Preset| preset.world.grid().map(|grid| grid.size());
+        if old.clock() != preset.clock() || size(old) != size(preset) {
+            (self.cursor, self.old_future) = (Moment::default(), None);
+        }
+        self.setup = self.setup.edited(preset.clone());
+        if !preset.has_same_curves(&self.ensemble_setup.preset) {
+            self.ensemble_setup = self.setup.clone();
+        }
+        self.go(self.cursor, Travel::Stay);
+    }
+
+    /// Keeps the present curves, faintly, to compare with what an edit is about to make of them.
+    pub fn keep_old_future(&mut self) {
+        self.old_future = Some(self.ensemble_setup.clone());
+    }
+
+    pub fn forget_old_future(&mut self) {
+        self.old_future = None;
+    }
+
+    pub fn go(&mut self, from: Moment, travel: Travel) {
+        self.cursor = from.min(self.setup.preset.end());
+        self.is_racing = matches!(travel, Travel::ToTheEnd | Travel::Until(_));
+        self.player.send(Request { setup: self.setup.clone(), from, travel });
+    }
+
+    pub fn pause(&mut self) {
+        self.playback.is_playing = false;
+        if self.is_racing() {
+            self.go(self.cursor, Travel::Stay);
+        }
+    }
+
+    pub fn is_racing(&self) -> bool {
+        self.is_racing && self.player.is_busy()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.playback.is_playing || self.is_racing()
+    }
+
+    /// Whether the snapshot has yet to catch up with the cursor.
+    pub fn is_seeking(&self) -> bool {
+        self.player.is_busy()
+    }
+
+    /// Whether any worker still owes an answer.
+    pub fn is_busy(&self) -> bool {
+        let feeds = [&self.curves, &self.watched_curves, &self.old_curves];
+        self.is_seeking()
+            || self.exact_service.is_busy()
+            || self.history_service.is_busy()
+            || feeds.iter().any(|feed| feed.is_busy())
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.cursor >= self.setup.preset.end()
+    }
+
+    /// Why the preset as it stands cannot run. This waits for it to compile.
+    pub fn check(&self) -> Result<(), Invalid> {
+        self.setup.experiment().map(drop)
+    }
+
+    /// The truth about an agent, if it has been worked out for a world of the snapshot's shape.
+    pub fn verdict(&self, agent: usize) -> Option<&Verdict> {
+        self.exact.as_ref()?.verdicts.get(agent)
+    }
+
+    /// Takes in the workers' answers. An error is the message of a panic in one of them.
+    pub fn receive(&mut self) -> Result<(), String> {
+        match self.player.receive()? {
+            Some(Ok(snapshot)) => {
+                // While a seek is under way the cursor is its goal, and an older snapshot must not pull it back.
+                if !self.player.is_busy() || self.is_racing {
+                    self.cursor = snapshot.cursor;
+                }
+                (self.snapshot, self.problem) = (Some(Arc::new(snapshot)), None);
+            }
+            Some(Err(problem)) => (self.problem, self.playback.is_playing) = (Some(problem), false),
+            None => {}
+        }
+        let mdp = self.snapshot.as_ref().map(|snapshot| &snapshot.sights[0].run.task().mdp);
+        let fits = |exact: &Exact| mdp.is_some_and(|mdp| mdp.has_shape_of(&exact.task.mdp));
+        self.exact = self.exact_service.receive()?.or(self.exact.take()).filter(fits);
+        self.history = self.history_service.receive()?.or(self.history.take());
+        [&mut self.curves, &mut self.watched_curves, &mut self.old_curves]
+            .into_iter()
+            .try_for_each(CurveFeed::receive)
+    }
+
+    /// Moves the cursor on, if it is playing and the last move has been shown.
+    pub fn play(&mut self, seconds: f64) {
+        self.playback.pass_time(seconds);
+        if self.playback.is_playing && !self.player.is_busy() {
+            let preset = &self.setup.preset;
+            if self.is_at_end() {
+                self.playback.is_playing = false;
+            } else if let Some((from, travel)) =
+                self.playback.next_move(self.cursor, preset.clock(), preset.length())
+            {
+                self.go(from, travel);
+            }
+        }
+    }
+
+    /// Asks the workers for whatever the view shows and they have not been asked yet.
+    pub fn request(&mut self, view: &View, focus: &Focus) {
+        let View { curve: metric, against_optimum, axis, .. } = *view;
+        let question =
+            Question { metric, against_optimum, axis, smoothing: view.smoothing.0 as u64, watched: false };
+        let shows =
+            |panel| view.panels.contains(&panel) || [focus.enlarged, focus.side_panel].contains(&Some(panel));
+        let wants_curves = shows(Panel::Curves) || shows(Panel::Seeds);
+        self.curves.follow(wants_curves.then_some(&self.ensemble_setup), question);
+        self.old_curves.follow(self.old_future.as_ref().filter(|_| wants_curves), question);
+        self.watched_curves
+            .follow(focus.shows_watched_curve.then_some(&self.setup), Question { watched: true, ..question });
+
+        if let Some(snapshot) = &self.snapshot {
+            let appraise = shows(Panel::Policies);
+            let is_due = self.exact_asked.as_ref().is_none_or(|(asked, optimum, appraised)| {
+                // Playback must not keep interrupting a long solve, but an edit should.
+                let is_edited = !Arc::ptr_eq(&asked.experiment, &snapshot.experiment);
+                let has_moved = !Arc::ptr_eq(asked, snapshot) && !self.exact_service.is_busy();
+                is_edited || has_moved || (*optimum, *appraised) != (against_optimum, appraise)
+            });
+            if is_due {
+                self.exact_service.send(exact::Request {
+                    snapshot: snapshot.clone(),
+                    against_optimum,
+                    appraise,
+                });
+                self.exact_asked = Some((snapshot.clone(), against_optimum, appraise));
+            }
+        }
+        if let Some((agent, state)) = focus.chosen.filter(|_| shows(Panel::History)) {
+            let is_asked = |asked: &(Arc<Setup>, _, _)| {
+                Arc::ptr_eq(&asked.0, &self.setup) && (asked.1, asked.2) == (agent, state)
+            };
+            if !self.history_asked.as_ref().is_some_and(is_asked) {
+                self.history_service
+                    .send(self.history_asked.insert((self.setup.clone(), agent, state)).clone());
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The bar along the bottom: playback and the timeline.
+
+use egui::{Align, Align2, Button, Layout, Rect, RichText, Sense, Slider, Ui, vec2};
+
+use super::command::{Action, Command};
+use super::desk::Desk;
+use super::panels::setup::describe_change;
+use super::playback::Speed;
+use super::theme::{self, Palette};
+use super::widgets;
+use crate::run::{Clock, Moment};
+use crate::words::{count, significant};
+use crate::worker::Condition;
+use crate::worker::player::Travel;
+
+pub fn transport_ui(ui: &mut Ui, desk: &mut Desk) {
+    let palette = Palette::of(ui);
+    let is_roomy = ui.available_width() > 1350.0;
+    let unit = if desk.preset.clock() == Clock::Sweeps { "Sweep" } else { "Episode" };
+    ui.horizontal_centered(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        desk.button(ui, if is_roomy { "Restart" } else { "⏮" }, Action::Restart);
+        desk.button(ui, "◀◀", Action::PreviousEpisode);
+        desk.button(ui, if is_roomy { "◀ Back" } else { "◀" }, Action::StepBack);
+        let label = if desk.session.is_moving() { "Pause" } else { "Play" };
+        let text = format!("{} {label}", if desk.session.is_moving() { "❚❚" } else { "▶" });
+        let play =
+            Button::new(RichText::new(text).font(theme::bold(13.5)).color(palette.card)).fill(palette.ink);
+        if ui
+            .add_sized([88.0, 30.0], play)
+            .accessible_name(label)
+            .on_hover_text(Action::Play.tooltip(ui))
+            .clicked()
+        {
+            desk.act(Action::Play);
+        }
+        desk.button(ui, "Step ▶", Action::Step);
+        desk.button(ui, &format!("{unit} ▶▶"), Action::NextEpisode);
+        desk.button(ui, "End", Action::RunToEnd);
+        let until = ui.button("Until…").on_hover_text("Run until something happens");
+        widgets::popup(&until, |ui| until_ui(ui, desk));
+        if desk.preset.agents.iter().any(|agent| agent.learner.acts())
+            && widgets::chip(ui, desk.focus.is_driving, "Drive", &Action::Drive.tooltip(ui)).clicked()
+        {
+            desk.act(Action::Drive);
+        }
+        ui.add_space(8.0);
+        speed_ui(ui, desk);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let longest = position(desk, desk.preset.end(), 888);
+            let width =
+                ui.painter().layout_no_wrap(longest, theme::regular(theme::TEXT), palette.ink).size().x + 8.0;
+            ui.allocate_ui_with_layout(vec2(width, theme::ROW), Layout::right_to_left(Align::Center), |ui| {
+                ui.set_width(width);
+                let snapshot =
+                    desk.session.snapshot.as_ref().filter(|snapshot| snapshot.cursor == desk.session.cursor);
+                let step = snapshot.map_or(desk.session.cursor.step, |snapshot| snapshot.step);
+                widgets::one_line(ui, position(desk, desk.session.cursor, step));
+            });
+            timeline_ui(ui, desk);
+        });
+    });
+}
+
+fn position(desk: &Desk, cursor: Moment, step: u64) -> String {
+    let (clock, length) = (desk.preset.clock(), count(desk.preset.length()));
+    let within = if clock == Clock::Sweeps { "backup" } else { "step" };
+    match clock {
+        Clock::Steps => format!("step {} of {length}", count(cursor.tick)),
+        _ if step == Moment::END => format!("{} {} of {length}", clock.unit(), count(cursor.tick + 1)),
+        _ => format!("{} {} of {length}, {within} {}", clock.unit(), count(cursor.tick + 1), count(step)),
+    }
+}
+
+fn speed_ui(ui: &mut Ui, desk: &mut Desk) {
+    let (speeds, speed) = (Speed::all(), desk.session.playback.speed);
+    let mut position = speed.position();
+    ui.label(widgets::muted("Speed"));
+    let slider = Slider::new(&mut position, 0..=speeds.len() - 1);
+    let help = "Automatic starts slowly, finishes in about twenty seconds, and walks the last episode";
+    if widgets::rail(ui, "Speed", 72.0, Palette::of(ui).ink, slider).on_hover_text(help).changed() {
+        desk.commands.push(Command::SetSpeed(speeds[position]));
+    }
+    ui.allocate_ui_with_layout(vec2(78.0, theme::ROW), Layout::left_to_right(Align::Center), |ui| {
+        ui.set_width(78.0);
+        ui.label(RichText::new(speed.label()).size(12.0));
+    });
+}
+
+fn timeline_ui(ui: &mut Ui, desk: &mut Desk) {
+    let (palette, clock, length) = (Palette::of(ui), desk.preset.clock(), desk.preset.length());
+    let mut ticks = desk.session.cursor.ticks_begun();
+    let slider = Slider::new(&mut ticks, 0..=length).smart_aim(false);
+    let response = widgets::rail(ui, "Timeline", (ui.available_width() - 4.0).max(40.0), palette.ink, slider);
+    if response.changed() {
+        desk.commands.push(Command::Seek(clock.after(ticks)));
+    }
+    let span = response.rect.x_range().shrink(response.rect.height() / 2.5);
+    let changes = desk
+        .preset
+        .changes
+        .iter()
+        .map(|change| (clock.after(change.after), "▼", describe_change(change, clock)));
+    let moves =
+        desk.preset.moves.iter().map(|moves| (moves.moment(clock, 0), "▽", "Moves of your own".to_owned()));
+    for (index, (moment, symbol, text)) in changes.chain(moves).enumerate() {
+        let x = egui::lerp(span, (moment.ticks_begun() as f32 / length as f32).min(1.0));
+        let rect = Rect::from_center_size(egui::pos2(x, response.rect.top() - 6.0), vec2(12.0, 12.0));
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, symbol, theme::regular(12.0), palette.next);
+        let marker = ui.interact(rect, response.id.with(index), Sense::click());
+        marker.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Go to: {text}")));
+        if marker.on_hover_text(text).clicked() {
+            desk.commands.push(Command::Seek(moment));
+        }
+    }
+}
+
+fn until_ui(ui: &mut Ui, desk: &mut Desk) {
+    let id = egui::Id::unique("until bounds");
+    let mut bounds: [f64; 2] = ui.data(|data| data.get_temp(id)).unwrap_or([1.0, 10.0]);
+    let mdp = desk.session.snapshot.as_ref().map(|snapshot| &snapshot.experiment.task().mdp);
+    let chosen = desk.focus.chosen.zip(mdp).filter(|((_, state), mdp)| *state < mdp.state_count());
+    let visit = chosen.map_or_else(
+        || "a visit to a cell (click one first)".to_owned(),
+        |((_, state), mdp)| format!("a visit to {}", mdp.state_name(state)),
+    );
+    ui.label(widgets::muted("Run until any agent meets"));
+    for (text, condition, bound) in [
+        ("a fall", mdp.is_some_and(|mdp| mdp.has_falls()).then_some(Condition::Fall), None),
+        ("a reward larger than", Some(Condition::Reward(bounds[0])), Some(0)),
+        (&visit, chosen.map(|((_, state), _)| Condition::Visit(state)), None),
+        ("a change of its greedy route", Some(Condition::RouteChange), None),
+        ("a TD error larger than", Some(Condition::TdError(bounds[1])), Some(1)),
+    ] {
+        ui.horizontal(|ui| {
+            let button = ui
+                .add_enabled(condition.is_some(), Button::new(text))
+                .on_hover_text("Sizes are compared, whatever the sign");
+            if let Some(condition) = condition.filter(|_| button.clicked()) {
+                desk.commands.push(Command::Travel(Travel::Until(condition)));
+                ui.close();
+            }
+            if let Some(bound) = bound.map(|index| &mut bounds[index]) {
+                let name = format!("Bound for {text}");
+                *bound = widgets::number_box(ui, &name, *bound, [0.0, 1e12], 0.1, |x| significant(x, 4))
+                    .unwrap_or(*bound);
+            }
+        });
+    }
+    ui.data_mut(|data| data.insert_temp(id, bounds));
+}
