@@ -112,6 +112,11 @@ impl Experiment {
         &self.tasks[0].1
     }
 
+    /// The world and the discount once this many ticks are complete.
+    pub fn task_after(&self, ticks: u64) -> &Arc<Task> {
+        &self.plans[0].stages[self.plans[0].stage_after(ticks)].task
+    }
+
     /// The position of the agent with this label.
     pub fn find_agent(&self, label: &str) -> Result<usize, Invalid> {
         find(&self.preset.agents, label)

@@ -86,11 +86,10 @@ fn quoted(source: &str, line: usize) -> Result<Vec<(usize, &str)>, Invalid> {
         && !source.trim().is_empty()
         && !source.contains(['[', ']', '(', ')', '{', '}', '=', '#', ' ']);
     require!(!is_bare_row, "line {line}: this row needs quotes, like the others");
-    // A list of single letters is one row.
-    if let ([(first, _), .., (last, end)], true) =
-        (&pieces[..], pieces.iter().all(|piece| piece.1.len() == 1))
-    {
-        return Ok(vec![(*first, &source[*first..last + end.len()])]);
+    // In a list of single letters, each bracket is one row.
+    if pieces.iter().all(|piece| piece.1.len() == 1) {
+        let rows = pieces.chunk_by(|a, b| !source[a.0..b.0].contains(']'));
+        return Ok(rows.map(|row| (row[0].0, &source[row[0].0..=row[row.len() - 1].0])).collect());
     }
     Ok(pieces)
 }
@@ -109,6 +108,7 @@ fn letters(row: &str) -> impl Iterator<Item = (usize, char)> {
         .filter(|gap| !gap.is_empty());
     let first_gap = gaps.next();
     let is_spaced = gaps.all(|gap| Some(gap) == first_gap)
+        && !row.contains("  ")
         && row.split(is_separator).all(|word| word.chars().count() <= 1);
     row.char_indices()
         .filter(move |&(_, c)| !(is_spaced && is_separator(c)))

@@ -18,7 +18,24 @@ struct File {
     actions: usize,
     start: Vec<f64>,
     #[serde(rename = "P", alias = "p")]
-    transitions: Numbered<Numbered<Vec<Entry>>>,
+    transitions: Numbered<Numbered<Vec<(f64, f64, f64, Flag)>>>,
+}
+
+/// Exporters write `terminated` as a boolean, or as 0 and 1.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`terminated` must be true or false")]
+enum Flag {
+    Boolean(bool),
+    Number(f64),
+}
+
+fn entry((probability, next, reward, ends): (f64, f64, f64, Flag)) -> Result<Entry, Invalid> {
+    require!(next == f64::from(next as u32), "the next state {next} is out of range; states count from 0");
+    match ends {
+        Flag::Boolean(ends) => Ok((probability, next as u32, reward, ends)),
+        Flag::Number(ends @ (0.0 | 1.0)) => Ok((probability, next as u32, reward, ends == 1.0)),
+        Flag::Number(other) => Err(Invalid(format!("`terminated` must be true or false, not {other}"))),
+    }
 }
 
 /// Checked as soon as it is read, so that a huge table is refused before its body is.
@@ -34,8 +51,14 @@ pub fn parse_table(text: &str) -> Result<Table, Invalid> {
     })?;
     FiniteMdp::check_size(states, actions)?;
     let rows = transitions.in_order(states, "state").map_err(|error| error.at("P"))?.into_iter().enumerate();
-    let rows = rows
-        .map(|(state, row)| row.in_order(actions, "action").map_err(|e| e.at(format!("P: state {state}"))));
+    let rows = rows.map(|(state, row)| {
+        let row = row.in_order(actions, "action").map_err(|error| error.at(format!("P: state {state}")))?;
+        let entries = |(action, listed): (usize, Vec<_>)| {
+            let entries: Result<Vec<Entry>, _> = listed.into_iter().map(entry).collect();
+            entries.map_err(|error| error.at(format!("state {state}, action {action}")))
+        };
+        row.into_iter().enumerate().map(entries).collect()
+    });
     Ok(Table { start: Arc::new(start), transitions: Arc::new(rows.collect::<Result<_, _>>()?) })
 }
 

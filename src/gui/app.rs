@@ -46,6 +46,7 @@ pub struct App {
     pub(super) ctx: egui::Context,
     pub(super) wake: Wake,
     title: String,
+    held_events: Vec<egui::Event>,
 }
 
 impl App {
@@ -75,6 +76,7 @@ impl App {
             ctx: ctx.clone(),
             wake,
             title: String::new(),
+            held_events: Vec::new(),
         }
     }
 
@@ -173,6 +175,19 @@ impl App {
 }
 
 impl eframe::App for App {
+    /// A slider misses a tap whose press and release fall in one frame, so the release waits for the next.
+    fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
+        input.events.splice(..0, self.held_events.drain(..));
+        let is_button = |event: &egui::Event, down| matches!(event, egui::Event::PointerButton { pressed, .. } if *pressed == down);
+        let press = input.events.iter().position(|event| is_button(event, true));
+        if let Some(press) =
+            press.filter(|&press| input.events[press..].iter().any(|event| is_button(event, false)))
+        {
+            self.held_events = input.events.split_off(press + 1);
+            ctx.request_repaint();
+        }
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if let Err(panic) = self.session.receive() {
             self.session.playback.is_playing = false;

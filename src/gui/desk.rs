@@ -44,6 +44,11 @@ pub struct Focus {
 }
 
 impl Focus {
+    /// The ticks after which an edit takes effect.
+    pub fn edits_after(&self, cursor: crate::run::Moment) -> u64 {
+        if self.from_here { cursor.ticks_begun() } else { 0 }
+    }
+
     /// The first few agents get a column, unless the user says otherwise.
     pub fn has_column(&self, index: usize, label: &str) -> bool {
         (index < 3) != self.column_exceptions.contains(label)
@@ -77,6 +82,6 @@ impl Desk<'_> {
 
     /// The preset as the controls should show it: at the cursor when edits apply from there.
     pub fn shown_preset(&self) -> Preset {
-        self.preset.as_of(if self.focus.from_here { self.session.cursor.ticks_begun() } else { 0 })
+        self.preset.as_of(self.focus.edits_after(self.session.cursor))
     }
 }

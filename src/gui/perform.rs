@@ -188,8 +188,7 @@ impl App {
     }
 
     fn edit_grid(&mut self, mut grid: Grid) {
-        let shown =
-            self.preset().as_of(if self.focus.from_here { self.session.cursor.ticks_begun() } else { 0 });
+        let shown = self.preset().as_of(self.focus.edits_after(self.session.cursor));
         let Some(old) = shown.world.grid() else { return };
         let layers = |grid| Board::new(grid).map(|board| board.layers).ok();
         let keeps_states = grid.size() == old.size()

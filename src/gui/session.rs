@@ -68,7 +68,7 @@ pub struct Session {
     /// Whether the player is on a journey that only the user or the journey's end will stop.
     is_racing: bool,
     exact_service: Service<ExactWorker>,
-    exact_asked: Option<(Arc<Snapshot>, bool, bool)>,
+    exact_asked: Option<exact::Request>,
     history_service: Service<HistoryWorker>,
     history_asked: Option<(Arc<Setup>, usize, usize)>,
 }
@@ -223,23 +223,29 @@ impl Session {
             .follow(focus.shows_watched_curve.then_some(&self.setup), Question { watched: true, ..question });
 
         if let Some(snapshot) = &self.snapshot {
-            let appraise = shows(Panel::Policies);
-            let is_due = self.exact_asked.as_ref().is_none_or(|(asked, optimum, appraised)| {
+            let editing_after = focus.is_editing_map.then(|| focus.edits_after(self.cursor));
+            let wanted = exact::Request {
+                snapshot: snapshot.clone(),
+                against_optimum,
+                appraise: shows(Panel::Policies),
+                editing_after,
+            };
+            let is_due = self.exact_asked.as_ref().is_none_or(|asked| {
                 // Playback must not keep interrupting a long solve, but an edit should.
-                let is_edited = !Arc::ptr_eq(&asked.experiment, &snapshot.experiment);
-                let has_moved = !Arc::ptr_eq(asked, snapshot) && !self.exact_service.is_busy();
-                is_edited || has_moved || (*optimum, *appraised) != (against_optimum, appraise)
+                let is_edited = !Arc::ptr_eq(&asked.snapshot.experiment, &snapshot.experiment);
+                let has_moved = !Arc::ptr_eq(&asked.snapshot, snapshot) && !self.exact_service.is_busy();
+                let options = |request: &exact::Request| {
+                    (request.against_optimum, request.appraise, request.editing_after.is_some())
+                };
+                is_edited || has_moved || options(asked) != options(&wanted)
             });
             if is_due {
-                self.exact_service.send(exact::Request {
-                    snapshot: snapshot.clone(),
-                    against_optimum,
-                    appraise,
-                });
-                self.exact_asked = Some((snapshot.clone(), against_optimum, appraise));
+                self.exact_service.send(self.exact_asked.insert(wanted).clone());
             }
         }
-        if let Some((agent, state)) = focus.chosen.filter(|_| shows(Panel::History)) {
+        // Until a state is chosen, the history is that of the first agent's start.
+        let start = self.snapshot.as_ref().map(|snapshot| (0, snapshot.experiment.task().mdp.starts()[0].0));
+        if let Some((agent, state)) = focus.chosen.or(start).filter(|_| shows(Panel::History)) {
             let is_asked = |asked: &(Arc<Setup>, _, _)| {
                 Arc::ptr_eq(&asked.0, &self.setup) && (asked.1, asked.2) == (agent, state)
             };

@@ -56,7 +56,7 @@ impl Plan {
     }
 
     /// The stage in force once this many ticks are complete.
-    pub(super) fn stage_after(&self, ticks: u64) -> usize {
+    pub fn stage_after(&self, ticks: u64) -> usize {
         self.stages.partition_point(|stage| stage.after <= ticks) - 1
     }
 }

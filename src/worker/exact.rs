@@ -7,27 +7,34 @@ use super::{Outlet, Worker};
 use crate::run::Metric;
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
 
+#[derive(Clone)]
 pub struct Request {
     pub snapshot: Arc<Snapshot>,
     pub against_optimum: bool,
     /// Whether to evaluate each agent's present policies, which is slow in a large world.
     pub appraise: bool,
+    /// The ticks after which the world being edited is in force, if one is being edited.
+    pub editing_after: Option<u64>,
 }
 
 #[derive(Clone)]
 pub struct Exact {
     pub task: Arc<Task>,
-    pub optimal: Result<Arc<Solution>, Unsolved>,
+
     pub verdicts: Vec<Verdict>,
     pub references: Vec<Reference>,
+    /// The world in the editor, and its optimal values. It need not be the cursor's world.
+    pub edited: Option<(Arc<Task>, Answer)>,
 }
+
+type Answer = Result<Arc<Solution>, Unsolved>;
 
 /// The truth about one agent.
 #[derive(Clone)]
 pub struct Verdict {
     /// What it is measured against, and those values.
     pub aim: Aim,
-    pub truth: Result<Arc<Solution>, Unsolved>,
+    pub truth: Answer,
     pub appraisal: Option<Appraisal>,
 }
 
@@ -88,10 +95,13 @@ impl Worker for ExactWorker {
             self.0.take().filter(|(known, known_limit, _)| Arc::ptr_eq(known, task) && *known_limit == limit);
         let (.., known) = self.0.insert(known.unwrap_or_else(|| (task.clone(), limit, Vec::new())));
 
-        let optimal = uninterrupted(task.solve(&Aim::Optimal, interrupt))?;
-        let mut exact = Exact { task: task.clone(), optimal, verdicts: Vec::new(), references: Vec::new() };
+        let edited = match request.editing_after.map(|ticks| request.snapshot.experiment.task_after(ticks)) {
+            Some(task) => Some((task.clone(), uninterrupted(task.solve(&Aim::Optimal, interrupt))?)),
+            None => None,
+        };
+        let mut exact = Exact { task: task.clone(), edited, verdicts: Vec::new(), references: Vec::new() };
         let is_new = known.is_empty();
-        if is_new {
+        if is_new && exact.edited.is_some() {
             outlet.send_partial(exact.clone());
         }
         for sight in sights {

@@ -149,9 +149,8 @@ fn menu_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, settings: Ve
         let name = name.clone();
         desk.edit(move |preset| preset.rename_agent(index, &name));
     }
-    ui.data_mut(|data| {
-        if field.inner.has_focus() { _ = data.insert_temp(id, name) } else { data.remove::<String>(id) }
-    });
+    let is_typing = field.inner.has_focus();
+    ui.data_mut(|data| if is_typing { _ = data.insert_temp(id, name) } else { data.remove::<String>(id) });
     settings_ui(ui, desk, index, label, settings.into_iter().filter(|setting| !setting.param().live));
 
     let mut has_column = desk.focus.has_column(index, label);

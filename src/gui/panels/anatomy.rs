@@ -63,7 +63,8 @@ fn pseudocode_ui(ui: &mut Ui, update: &Update, notation: Notation) {
             let frame = egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 2)).corner_radius(4);
             frame.fill(if is_lit { palette.suggestion } else { palette.card }).show(ui, |ui| {
                 ui.set_width(ui.available_width());
-                let text = RichText::new(notation.apply(&line.replace("  ", "    "))).size(12.5);
+                let text = RichText::new(notation.apply(&line.replace("  ", "    ")))
+                    .size(if ui.available_width() > 480.0 { 15.0 } else { 12.5 });
                 ui.label(text.color(if is_lit { palette.ink } else { palette.muted }));
             });
         }
@@ -118,7 +119,7 @@ fn choice_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation) {
 fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &Update) {
     let palette = Palette::of(ui);
     let (rect, _) = ui.allocate_exact_size(
-        vec2(ui.available_width(), ui.available_height().clamp(170.0, 260.0)),
+        vec2(ui.available_width(), ui.available_height().clamp(170.0, 340.0)),
         Sense::hover(),
     );
     let (painter, decimals) = (ui.painter(), Worked::decimals(update, 2));

@@ -75,7 +75,9 @@ pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
         let scene = Scene::of_board(ui, rect, "Map to paint", board, 0, &mut desk.focus.camera, false);
         let exact =
             desk.session.exact.as_ref().filter(|_| editor.shows_solution && desk.session.problem.is_none());
-        let solved = exact.and_then(|exact| Some((&*exact.task, exact.optimal.as_deref().ok()?)));
+        let solved = exact
+            .and_then(|exact| exact.edited.as_ref())
+            .and_then(|(task, optimal)| Some((&**task, optimal.as_deref().ok()?)));
         let is_alike = |task: &Task| {
             task.mdp.board().is_some_and(|old| {
                 (old.rows, old.columns, &old.directions) == (board.rows, board.columns, &board.directions)
@@ -101,14 +103,13 @@ fn hint(desk: &Desk) -> Result<String, String> {
     if let Some(problem) = &desk.session.problem {
         return Err(format!("Not finished: {}", problem.0.rsplit("map: ").next().unwrap_or_default()));
     }
-    let Some(exact) = &desk.session.exact else { return Ok("Solving…".to_owned()) };
-    let has_an_end = exact
-        .task
-        .mdp
-        .board()
-        .is_some_and(|board| board.tiles().iter().any(|tile| tile.effect == Effect::End));
-    match &exact.optimal {
-        _ if has_an_end && !exact.task.can_end() => {
+    let Some((task, optimal)) = desk.session.exact.as_ref().and_then(|exact| exact.edited.as_ref()) else {
+        return Ok("Solving…".to_owned());
+    };
+    let has_an_end =
+        task.mdp.board().is_some_and(|board| board.tiles().iter().any(|tile| tile.effect == Effect::End));
+    match optimal {
+        _ if has_an_end && !task.can_end() => {
             Err("No goal can be reached from the start. Open a way to it.".to_owned())
         }
         Ok(solution) if solution.start_value().is_finite() => {

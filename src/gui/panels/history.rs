@@ -22,7 +22,7 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
         session.snapshot.as_ref().zip(session.history.as_ref()).filter(|(snapshot, history)| {
             let mdp = &snapshot.experiment.task().mdp;
             let fits = history.state < mdp.state_count() && history.action_values.len() == mdp.action_count();
-            fits && history.agent < snapshot.sights.len() && desk.focus.chosen.is_some()
+            fits && history.agent < snapshot.sights.len()
         })
     else {
         return widgets::placeholder(ui, "Click a cell to see its values over time.");
@@ -76,7 +76,7 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
         is_bold: false,
     };
     let (x_end, marks) = (desk.preset.length() as f64, plot::time_marks(desk, palette));
-    let x_name = format!("{}   (dashed: exact)", desk.preset.clock().unit());
+    let x_name = format!("{}   (dashed: exact; click any cell)", desk.preset.clock().unit());
     let labels = lines.iter().enumerate().map(label).collect();
     let frame = plot::Frame {
         name: "Values over time",

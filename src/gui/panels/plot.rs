@@ -95,7 +95,10 @@ impl Frame<'_> {
             .allow_boxed_zoom(false)
             .allow_axis_zoom_drag(false)
             .allow_double_click_reset(false);
-        let bounds = PlotBounds::from_min_max([0.0, self.y_range[0]], [self.x_end.max(1.0), self.y_range[1]]);
+        let bounds = PlotBounds::from_min_max(
+            [0.0, self.y_range[0]],
+            [self.x_end.max(1.0) * (1.0 + 16.0 / f64::from(rect.width())), self.y_range[1]],
+        );
         let shown = plot.show(&mut widgets::region(ui, rect, self.name), move |plot| {
             plot.set_plot_bounds(bounds);
             contents(plot);

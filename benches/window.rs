@@ -1,0 +1,143 @@
+//! Times what a user of the window waits for, through the same workers and drawing code.
+//!
+//! `cargo bench --bench window [PRESET...]`. A frame's time is the window's own work, without rasterising.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui_kittest::Harness;
+use puzzlebox::experiment::built_in;
+use puzzlebox::files;
+use puzzlebox::gui::{Action, App, Command, Dialogs, Launch, Picked, Purpose};
+use puzzlebox::param::Value;
+
+struct NoDialogs;
+
+impl Dialogs for NoDialogs {
+    fn ask(&self, _: Purpose, _: &Path) -> Box<dyn FnOnce() -> Picked + Send> {
+        Box::new(|| Picked::Cancelled)
+    }
+}
+
+struct Window {
+    harness: Harness<'static, App>,
+    frames: Vec<Duration>,
+}
+
+impl Window {
+    fn open(source: &str, set: &[(&str, f64)]) -> Self {
+        let mut preset = files::read(Path::new(source)).expect("a preset");
+        set.iter()
+            .for_each(|(name, value)| _ = preset.set(name, &Value::Number(*value)).expect("a parameter"));
+        let experiment = files::compile(preset, Path::new(source)).expect("a preset that runs");
+        let launch = Launch {
+            experiment,
+            source: source.into(),
+            is_modified: false,
+            dialogs: Arc::new(NoDialogs),
+            preferences_file: None,
+        };
+        let harness = Harness::builder()
+            .with_size([1440.0, 900.0])
+            .with_wait_for_pending_images(false)
+            .with_max_steps(1);
+        Self {
+            harness: harness.build_eframe(|creation| App::new(&creation.egui_ctx, launch)),
+            frames: Vec::new(),
+        }
+    }
+
+    /// Draws a frame every few milliseconds until something holds, and gives the milliseconds since `since`.
+    fn wait(&mut self, since: Instant, holds: impl Fn(&App) -> bool) -> f64 {
+        loop {
+            let began = Instant::now();
+            self.harness.step();
+            self.frames.push(began.elapsed());
+            if holds(self.harness.state()) {
+                return since.elapsed().as_secs_f64() * 1e3;
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    /// The times until the first new curves, and until all the seeds are in.
+    fn slide(&mut self, name: &str, value: f64) -> (f64, f64) {
+        let began = Instant::now();
+        self.harness.state_mut().perform(Command::Set([(name.to_owned(), Value::Number(value))].into()));
+        let is_new = |app: &App| app.curves().is_some_and(|curves| *curves.preset == *app.preset());
+        (
+            self.wait(began, is_new),
+            self.wait(began, |app| is_new(app) && app.curves().is_some_and(|curves| curves.is_complete)),
+        )
+    }
+
+    fn seek(&mut self, share: f64) -> f64 {
+        let (began, preset) = (Instant::now(), self.harness.state().preset());
+        let moment = preset.clock().after((preset.length() as f64 * share) as u64);
+        self.harness.state_mut().perform(Command::Seek(moment));
+        self.wait(began, |app| app.snapshot().is_some_and(|snapshot| snapshot.cursor == moment))
+    }
+
+    fn run_to_the_end(&mut self) -> f64 {
+        let began = Instant::now();
+        self.harness.state_mut().perform(Command::Act(Action::RunToEnd));
+        self.wait(began, |app| app.snapshot().is_some_and(|snapshot| snapshot.cursor == app.preset().end()))
+    }
+
+    /// The median frame and the one at the 99th percentile.
+    fn frame_times(&mut self) -> String {
+        self.frames.sort();
+        let at =
+            |share: f64| self.frames[(share * (self.frames.len() - 1) as f64) as usize].as_secs_f64() * 1e3;
+        format!("{:.1} / {:.1}", at(0.5), at(0.99))
+    }
+}
+
+fn peak_memory() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim().to_owned()
+}
+
+fn row(source: &str) {
+    let began = Instant::now();
+    let mut window = Window::open(source, &[]);
+    let opened = window.wait(began, |app| app.snapshot().is_some());
+    window.wait(began, App::is_settled);
+    let gamma = window.harness.state().preset().gamma.0;
+    let (first, full) = window.slide("gamma", gamma * 0.999);
+    window.run_to_the_end();
+    let seek = [0.9, 0.3, 0.6].map(|share| window.seek(share)).into_iter().fold(0.0, f64::max);
+    println!("| `{source}` | {opened:.0} | {first:.0} | {full:.0} | {seek:.0} | {} |", window.frame_times());
+}
+
+fn main() {
+    let asked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if asked.is_empty() {
+        let mut window = Window::open("cliff-walking", &[]);
+        window.wait(Instant::now(), App::is_settled);
+        println!("cliff, alpha to 0.45: first and full curves after {:.0?} ms", window.slide("alpha", 0.45));
+        println!("cliff, epsilon to 1: first and full curves after {:.0?} ms", window.slide("epsilon", 1.0));
+
+        let mut window = Window::open("cliff-walking", &[("episodes", 1e7)]);
+        let to_the_end = window.run_to_the_end();
+        let steps = window
+            .harness
+            .state()
+            .snapshot()
+            .map_or(0, |snapshot| snapshot.sights[0].run.progress().total_steps);
+        let seek = (1..20).map(|i| window.seek((f64::from(i) * 0.618).fract())).fold(0.0, f64::max);
+        println!(
+            "cliff, ten million episodes ({steps} steps): to the end in {to_the_end:.0} ms, slowest seek {seek:.0} ms"
+        );
+        println!("  frames {} ms, peak memory {}\n", window.frame_times(), peak_memory());
+    }
+    println!(
+        "| Preset | Open | First curves | All seeds | Seek | Frame, median / 99% |\n|---|--:|--:|--:|--:|--:|"
+    );
+    if asked.is_empty() {
+        built_in::PRESETS.iter().for_each(|(name, _)| row(name));
+    }
+    asked.iter().for_each(|source| row(source));
+    println!("\npeak memory {}", peak_memory());
+}

@@ -1,0 +1,150 @@
+//! The checks that every agent in the catalogue gets, on several kinds of world.
+
+use puzzlebox::agent::Explanation;
+use puzzlebox::experiment::{AgentSpec, Experiment, LearnerSpec, Preset, built_in};
+use puzzlebox::files;
+use puzzlebox::param::{Kind, Tunable, Value};
+use puzzlebox::run::{Meter, Metric, Moment, Stop, Timeline};
+use puzzlebox::solver::PATIENT;
+use puzzlebox::world::World;
+
+use crate::support::*;
+use crate::worlds::RACE_CAR;
+
+/// Each learner with each way of acting that it takes, in a grid that changes and in a named world.
+fn entries() -> Vec<Experiment> {
+    let worlds = [
+        r#"Preset(world: Grid(map: ["....", "SCCG"], slip: 0.1), gamma: 0.9, max_episode_steps: 700, episodes: 60,
+            changes: [(after: 7, set: {"gamma": 0.8}, map: [".#..", "S..G"])], moves: [(after: 1, step: 1, actions: [0, 1])])"#
+            .to_owned(),
+        format!("Preset(world: {RACE_CAR}, gamma: 0.8, max_episode_steps: 30, steps: 3000)"),
+    ];
+    let mut entries = Vec::new();
+    for (world, learner) in
+        worlds.iter().flat_map(|world| LearnerSpec::all().into_iter().map(move |learner| (world, learner)))
+    {
+        let (agent, base) = (AgentSpec::new(learner), preset(world, &[]));
+        let leader = AgentSpec { label: "Leader".to_owned(), ..base.agents[0].clone() };
+        let choices = agent.explore_choices(std::slice::from_ref(&leader));
+        for explore in choices.iter().cloned().map(Some).chain(choices.is_empty().then_some(None)) {
+            let agents = vec![AgentSpec { explore, ..agent.clone() }, leader.clone()];
+            entries.push(Experiment::new(Preset { agents, ..base.clone() }).unwrap());
+        }
+    }
+    entries
+}
+
+fn end(experiment: &Experiment) -> Stop {
+    experiment.preset().clock().stop(experiment.preset().end())
+}
+
+#[test]
+fn batching_watching_and_measuring_change_nothing() {
+    for experiment in entries() {
+        let (expected, end) = (fingerprint(&*finished(&experiment, 0, 5)), end(&experiment));
+        let (mut run, mut meter) = (experiment.run(0, 5), Meter::new(100, false));
+        while !run.advance(end, 97, &mut Vec::new()) {
+            Metric::ALL.into_iter().for_each(|metric| _ = meter.measure(metric, &*run, PATIENT).unwrap());
+        }
+        assert_eq!(fingerprint(&*run), expected, "{:?}", experiment.preset().agents[0]);
+        let (mut run, mut explanation) = (experiment.watched_run(0, 5), Explanation::default());
+        while run.explain_step(end, &mut explanation) {}
+        assert_eq!(fingerprint(&*run), expected, "{:?}", experiment.preset().agents[0]);
+    }
+}
+
+#[test]
+fn seeking_gives_the_same_bits_and_the_same_explanation_as_running_there() {
+    for experiment in entries() {
+        let (clock, length) = (experiment.preset().clock(), experiment.preset().length());
+        let mut timeline = Timeline::new(experiment.watched_run(0, 0), 1 << 20);
+        let moments = [length, 0, length / 2, 8, 7, length - 1].map(|ticks| clock.after(ticks));
+        for moment in moments
+            .into_iter()
+            .chain([(1, 2), (9, 0), (9, 1), (3, 650), (2, 1)].map(|(tick, step)| Moment { tick, step }))
+        {
+            assert!(timeline.seek(clock.stop(moment), PATIENT));
+            let (mut run, mut explanation) = (experiment.watched_run(0, 0), Explanation::default());
+            while run.explain_step(clock.stop(moment), &mut explanation) {}
+            assert_eq!(
+                fingerprint(timeline.run()),
+                fingerprint(&*run),
+                "{moment:?} of {:?}",
+                experiment.preset().agents[0]
+            );
+            let shown = |explanation: &Explanation| {
+                format!("{:?}", (explanation.experience, &explanation.choice, &explanation.updates))
+            };
+            assert_eq!(
+                timeline.explanation().map(shown),
+                (run.progress().step > 0).then(|| shown(&explanation))
+            );
+        }
+    }
+}
+
+#[test]
+fn the_numbers_shown_reproduce_the_stored_value() {
+    for experiment in entries() {
+        let (mut run, mut explanation, mut updates) =
+            (experiment.watched_run(0, 0), Explanation::default(), 0);
+        let actions = experiment.task().mdp.action_count();
+        while run.explain_step(end(&experiment), &mut explanation) {
+            for update in &explanation.updates {
+                updates += 1;
+                let moved = update.alpha.map_or(update.target, |alpha| update.old + alpha * update.td_error);
+                let found =
+                    [update.reward + update.gamma * update.next_value, update.target - update.old, moved];
+                assert_close(&found, &[update.target, update.td_error, update.new], 1e-9);
+            }
+            let Some(main) = explanation.updates.first() else { continue };
+            let weighted: f64 = explanation.sources.iter().map(|source| source.weight * source.value).sum();
+            assert_close(&[weighted], &[main.next_value], 1e-9);
+            let stored = main.action.map_or_else(
+                || run.beliefs().state_value(main.state),
+                |a| action_values(&*run)[main.state * actions + a],
+            );
+            assert_eq!(stored, main.new, "{:?}", experiment.preset().agents[0]);
+        }
+        assert!(updates > 0);
+    }
+}
+
+#[test]
+fn every_entry_and_lesson_survives_saving_and_loading() {
+    let lessons = built_in::PRESETS.iter().map(|(name, _)| experiment(name, &[]));
+    for experiment in entries().into_iter().chain(lessons) {
+        assert_eq!(
+            files::parse_preset(&files::preset_to_text(experiment.preset())).unwrap(),
+            **experiment.preset()
+        );
+    }
+}
+
+#[test]
+fn a_bad_value_is_refused_with_its_name_and_range() {
+    for learner in LearnerSpec::all() {
+        let mut preset = Preset { agents: vec![AgentSpec::new(learner)], ..Preset::default() };
+        for param in preset.agents[0].settings().iter().map(|setting| setting.param()).collect::<Vec<_>>() {
+            for bad in [f64::NAN, f64::INFINITY, -1e300] {
+                let complaint = preset.set(param.name, &Value::Number(bad)).unwrap_err().0;
+                let names_range = matches!(param.kind, Kind::Choice(_)) || complaint.contains("from");
+                assert!(complaint.contains(param.name) && names_range, "{complaint}");
+            }
+        }
+    }
+}
+
+#[test]
+fn checkpoints_stay_within_their_budget_however_long_the_run() {
+    let cliff = experiment("cliff-walking", &[]);
+    let mut timeline = Timeline::new(cliff.watched_run(0, 0), 20_000);
+    while timeline.scout(Stop::after_steps(3_000_000)) {
+        assert!(timeline.checkpoint_bytes() <= 20_000);
+    }
+    assert!(timeline.checkpoint_before(2_500_000) > Some(0));
+    let mut straight = cliff.run(0, 0);
+    advance(&mut *straight, Stop::after_steps(2_500_000));
+    assert!(timeline.seek(Stop::after_steps(2_500_000), PATIENT));
+    assert_eq!(fingerprint(timeline.run()), fingerprint(&*straight));
+}

@@ -1,0 +1,72 @@
+//! Sliders, agents, lesson buttons and the map editor.
+
+use egui::{Key, Modifiers};
+
+use crate::driver::Window;
+
+fn labels(window: &Window) -> Vec<&str> {
+    window.app().preset().agents.iter().map(|agent| agent.label.as_str()).collect()
+}
+
+#[test]
+fn a_slider_replays_the_run_and_redraws_the_curves() {
+    let mut window = Window::open("cliff-walking");
+    window.slide("Timeline", 200.0);
+    let (before, curves) = (window.bits(), window.app().curves().unwrap().curves.clone());
+    window.slide("SARSA Step size α", 0.1);
+    assert!(window.shows("episode 200 of 500") && window.shows("Unsaved changes"));
+    let after = &window.app().curves().unwrap().curves;
+    assert!(window.bits()[0] != before[0] && window.bits()[1] == before[1]);
+    assert!(after[0] != curves[0] && after[1] == curves[1] && after[0].seeds == 100);
+
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert!(window.bits() == before && !window.app().is_modified());
+    window.click("Link sliders");
+    window.slide("SARSA Explore ε", 0.3);
+    assert!(window.bits()[1] != before[1]);
+}
+
+#[test]
+fn agents_are_added_duplicated_renamed_and_removed() {
+    let mut window = Window::open("cliff-walking");
+    window.click("Add Expected SARSA");
+    window.click("More for SARSA");
+    window.click("Duplicate");
+    window.click("More for Q-learning");
+    window.type_into("Name", "Bold");
+    window.key(Key::Escape);
+    assert_eq!(labels(&window), ["SARSA", "Bold", "Expected SARSA", "SARSA 2"]);
+    window.click("More for SARSA");
+    window.click("Remove");
+    assert_eq!((labels(&window).len(), window.app().curves().unwrap().curves.len()), (3, 3));
+    window.press(Modifiers::COMMAND, Key::Z);
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert_eq!(labels(&window), ["Bold", "Expected SARSA", "SARSA 2"]);
+}
+
+#[test]
+fn the_solution_follows_a_stroke_and_a_half_finished_map_gets_a_hint() {
+    let mut window = Window::open("cliff-walking");
+    window.click("Edit map");
+    let cell = |window: &Window, row, column| window.cell("Map to paint", row, column);
+    window.drag(cell(&window, 2, 5), cell(&window, 1, 5));
+    assert!(window.shows("The start is worth −17 at best"));
+    window.drag(cell(&window, 0, 5), cell(&window, 0, 5));
+    assert!(window.shows("No goal can be reached"));
+    window.drag(cell(&window, 3, 0), cell(&window, 3, 0));
+    assert!(window.shows("there is no start") && !window.shows("OK"));
+    (0..3).for_each(|_| window.click("Undo"));
+    assert!(window.shows("The start is worth −13 at best") && !window.app().is_modified());
+}
+
+#[test]
+fn a_pasted_lake_brings_its_rules_and_resizing_restarts() {
+    let mut window = Window::open("cliff-walking");
+    window.key(Key::End);
+    window.key(Key::E);
+    window.click("Paste a map…");
+    window.type_into("Map text", r#"["SFFF", "FHFH", "FFFH", "HFFG"]"#);
+    window.click("Use this map");
+    assert!(window.shows("The start is worth 0.542 at best"));
+    assert_eq!(window.run(0).progress().total_steps, 0);
+}

@@ -1,0 +1,8 @@
+//! Drives the whole window, with no display.
+#![cfg(feature = "gui")]
+
+mod debugger;
+mod driver;
+mod editing;
+mod filing;
+mod playing;
