@@ -8,6 +8,9 @@ use crate::solver::PATIENT;
 /// Steps between reports of progress. It also bounds the episodes held at once.
 const STRIDE: u64 = 1 << 18;
 
+/// Takes an episode's number, from 1, and its metrics.
+pub type Report<'a> = &'a mut dyn FnMut(u64, &[f64]);
+
 /// What to measure in each run.
 pub struct Study<'a> {
     pub experiment: &'a Experiment,
@@ -68,13 +71,13 @@ impl<'a> Study<'a> {
         self.tail.unwrap_or(episodes.div_ceil(5)).min(episodes)
     }
 
-    /// Runs one seed. If there is a `report`, it gets every episode's number, from 1, and its metrics.
+    /// Runs one seed. If there is a `report`, it gets every episode.
     /// `on_progress` gets the share of the run that is done.
     pub fn run_seed(
         &self,
         agent: usize,
         seed: u64,
-        mut report: Option<&mut dyn FnMut(u64, &[f64])>,
+        mut report: Option<Report>,
         on_progress: &mut dyn FnMut(f64),
     ) -> SeedResult {
         let (stop, mut run) = (self.stop(), self.experiment.run(agent, seed));

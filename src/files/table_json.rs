@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::words::{Invalid, require};
+use crate::words::{Invalid, require, shorten};
 use crate::world::{Entry, FiniteMdp, Table};
 
 /// Other fields, such as a name, are let through.
@@ -15,11 +15,14 @@ use crate::world::{Entry, FiniteMdp, Table};
 struct File {
     #[serde(deserialize_with = "state_count")]
     states: usize,
+    #[serde(deserialize_with = "whole")]
     actions: usize,
     start: Vec<f64>,
     #[serde(rename = "P", alias = "p")]
-    transitions: Numbered<Numbered<Vec<(f64, f64, f64, Flag)>>>,
+    transitions: Numbered<Numbered<Vec<RawEntry>>>,
 }
+
+type RawEntry = (f64, f64, f64, Flag);
 
 /// Exporters write `terminated` as a boolean, or as 0 and 1.
 #[derive(Deserialize)]
@@ -29,7 +32,7 @@ enum Flag {
     Number(f64),
 }
 
-fn entry((probability, next, reward, ends): (f64, f64, f64, Flag)) -> Result<Entry, Invalid> {
+fn entry((probability, next, reward, ends): RawEntry) -> Result<Entry, Invalid> {
     require!(next == f64::from(next as u32), "the next state {next} is out of range; states count from 0");
     match ends {
         Flag::Boolean(ends) => Ok((probability, next as u32, reward, ends)),
@@ -38,16 +41,24 @@ fn entry((probability, next, reward, ends): (f64, f64, f64, Flag)) -> Result<Ent
     }
 }
 
+fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    let is_whole = number >= 0.0 && number.fract() == 0.0;
+    is_whole.then_some(number as usize).ok_or_else(|| de::Error::custom(format!("{number} is not a count")))
+}
+
 /// Checked as soon as it is read, so that a huge table is refused before its body is.
 fn state_count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
-    let states = usize::deserialize(deserializer)?;
+    let states = whole(deserializer)?;
     FiniteMdp::check_size(states, 1).map(|()| states).map_err(de::Error::custom)
 }
 
 pub fn parse_table(text: &str) -> Result<Table, Invalid> {
     let File { states, actions, start, transitions } = serde_json::from_str(text).map_err(|error| {
         let cut_off = if error.is_eof() { "the file ends too early: " } else { "" };
-        Invalid(format!("{cut_off}{error}"))
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let near = shorten(&line[line.floor_char_boundary(error.column().saturating_sub(12))..], 32);
+        Invalid(format!("{cut_off}{error}, near `{near}`"))
     })?;
     FiniteMdp::check_size(states, actions)?;
     let rows = transitions.in_order(states, "state").map_err(|error| error.at("P"))?.into_iter().enumerate();

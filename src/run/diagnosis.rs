@@ -1,6 +1,7 @@
 //! Plain words for a run that is not going well.
 
 use super::{Route, RouteEnd, Run};
+use crate::solver::Aim;
 use crate::words::count;
 
 /// Until this share of the run is over, only what is never normal is reported.
@@ -29,22 +30,27 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
             "Until one turns up there is nothing to learn. Wait, or raise the start value.",
         );
     }
-    // Where nothing can end an episode, loops and cut-offs are the nature of the task.
-    if task.can_end() {
+    // Where nothing can end an episode, or going on pays, loops and cut-offs are the nature of the task.
+    let loop_reward = match route.end {
+        RouteEnd::Loops(first) => Some(route.moves[first..].iter().map(|step| step.2.reward).sum::<f64>()),
+        _ => None,
+    };
+    let is_given = |aim| matches!(aim, Aim::Fixed(_));
+    if task.can_end() && loop_reward.is_none_or(|reward| reward <= 0.0) {
         if progress.cut_offs * 2 > episodes && (is_late || episodes >= 10 && elapsed >= LATE / 3.0) {
             report(
                 "Most episodes hit the step limit",
                 "Raise the limit, or check that the policy can reach an end.",
             );
         }
-        if is_late && matches!(route.end, RouteEnd::Loops(_)) {
+        if is_late && loop_reward.is_some() && !is_given(run.beliefs().aim()) {
             report(
                 "The greedy route loops",
-                "Its estimates are still noisy. Try a smaller step size α, or a longer run.",
+                "Its estimates have not settled. Try a smaller step size α, or a longer run.",
             );
         }
     }
-    if acts && is_late && !matches!(run.beliefs().eventual_behaviour(), crate::solver::Aim::Fixed(_)) {
+    if acts && is_late && !is_given(run.beliefs().eventual_behaviour()) {
         let is_unvisited =
             |state: &&usize| run.visits(**state).is_some_and(|visits| visits.iter().all(|&n| n == 0));
         let (unvisited, all) = (task.reachable().iter().filter(is_unvisited).count(), task.reachable().len());

@@ -1,16 +1,17 @@
 //! The way that an agent would go if it stopped exploring.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{HashMap, VecDeque};
 
 use crate::agent::Beliefs;
 use crate::world::{FiniteMdp, Outcome, Role, World};
 
+/// A state, an action, and what follows.
+type Move = (usize, usize, Outcome);
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     pub start: usize,
-    /// Each move, as the state it leaves, the action, and what follows.
-    pub moves: Vec<(usize, usize, Outcome)>,
+    pub moves: Vec<Move>,
     pub end: RouteEnd,
 }
 
@@ -20,69 +21,73 @@ pub enum RouteEnd {
     Arrives,
     /// Its moves from this one on repeat for ever.
     Loops(usize),
-    /// It comes to a state in which all actions still look the same.
+    /// It comes to where all actions still look the same, or to where only a slip leads on.
     Undecided,
 }
 
 impl Route {
-    /// The likeliest way from `start` to the best end that the greedy policy can reach. If it can
-    /// reach none, its likeliest moves until they repeat.
+    /// The greedy policy's moves from `start`, each with its likeliest outcome. Where several are
+    /// equally likely, it takes the shortest way to an end, and to a fall only if there is no other.
     pub fn greedy(mdp: &FiniteMdp, beliefs: &dyn Beliefs, start: usize) -> Self {
         let mut row = vec![0.0; mdp.action_count()];
-        let mut moves_from = |state: usize| {
+        let mut moves_from = |state: usize, with_slips: bool| {
             beliefs.greedy_policy(state, &mut row);
             let is_tied =
                 mdp.actions(state).count() > 1 && mdp.actions(state).all(|action| row[action] > 0.0);
             let is_undecided = is_tied && mdp.role(state) != Role::Exit;
-            let chosen = mdp.actions(state).filter(|&action| row[action] > 0.0 && !is_undecided);
-            chosen
-                .flat_map(|a| mdp.outcomes(state, a).iter().map(move |&outcome| (state, a, outcome)))
-                .collect::<Vec<_>>()
+            let mut moves = Vec::new();
+            for action in mdp.actions(state).filter(|&action| row[action] > 0.0 && !is_undecided) {
+                let outcomes = mdp.outcomes(state, action);
+                let bar = if with_slips {
+                    0.0
+                } else {
+                    outcomes.iter().map(|o| o.probability - 1e-9).fold(0.0, f64::max)
+                };
+                moves.extend(
+                    outcomes.iter().filter(|o| o.probability >= bar).map(|&outcome| (state, action, outcome)),
+                );
+            }
+            moves
         };
-
-        // Dijkstra's search, where a move costs more the less likely it is.
-        let cost_of = |outcome: &Outcome| 1 + (-1e3 * outcome.probability.ln()) as u64;
-        let mut found: HashMap<usize, (u64, Option<(usize, usize, Outcome)>)> = [(start, (0, None))].into();
-        let mut frontier = BinaryHeap::from([Reverse((0, start))]);
-        let mut best_end: Option<(usize, usize, Outcome)> = None;
-        let worth = |outcome: &Outcome| (!outcome.incident.fell, outcome.reward);
-        while let Some(Reverse((cost, state))) = frontier.pop() {
-            if cost > found[&state].0 {
-                continue;
-            }
-            for step @ (_, _, outcome) in moves_from(state) {
-                let cost = cost + cost_of(&outcome);
-                match outcome.onward() {
-                    None if best_end.is_none_or(|best| worth(&outcome) > worth(&best.2)) => {
-                        best_end = Some(step)
-                    }
-                    Some(next) if found.get(&next).is_none_or(|known| cost < known.0) => {
-                        found.insert(next, (cost, Some(step)));
-                        frontier.push(Reverse((cost, next)));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        if best_end.is_some() {
-            let mut moves: Vec<_> = std::iter::successors(best_end, |step| found[&step.0].1).collect();
-            moves.reverse();
+        if let (Some(moves), _) = shortest_way(start, |state| moves_from(state, false)) {
             return Self { start, moves, end: RouteEnd::Arrives };
         }
-
         let (mut moves, mut state, mut left_at) = (Vec::new(), start, HashMap::new());
         let end = loop {
             if let Some(index) = left_at.insert(state, moves.len()) {
-                break RouteEnd::Loops(index);
+                let can_escape =
+                    !matches!(shortest_way(state, |state| moves_from(state, true)), (None, false));
+                break if can_escape { RouteEnd::Undecided } else { RouteEnd::Loops(index) };
             }
-            let Some(step) = moves_from(state).into_iter().min_by_key(|step| cost_of(&step.2)) else {
-                break RouteEnd::Undecided;
-            };
+            let Some(&step) = moves_from(state, false).first() else { break RouteEnd::Undecided };
             moves.push(step);
             state = step.2.next as usize;
         };
-        // A slip could still carry it on to where it has not decided.
-        let may_escape = found.keys().any(|&state| moves_from(state).is_empty());
-        Self { start, moves, end: if may_escape { RouteEnd::Undecided } else { end } }
+        Self { start, moves, end }
     }
+}
+
+/// A breadth-first search for an end. It also tells whether it met a state with no moves.
+fn shortest_way(start: usize, mut moves_from: impl FnMut(usize) -> Vec<Move>) -> (Option<Vec<Move>>, bool) {
+    let mut came_by: HashMap<usize, Option<Move>> = [(start, None)].into();
+    let (mut frontier, mut last, mut met_a_dead_end) = (VecDeque::from([start]), None::<Move>, false);
+    while let Some(state) = frontier.pop_front().filter(|_| last.is_none_or(|last| last.2.incident.fell)) {
+        let moves = moves_from(state);
+        met_a_dead_end |= moves.is_empty();
+        for step @ (_, _, outcome) in moves {
+            match outcome.onward() {
+                None if last.is_none_or(|last| last.2.incident.fell && !outcome.incident.fell) => {
+                    last = Some(step)
+                }
+                Some(next) if !came_by.contains_key(&next) => {
+                    came_by.insert(next, Some(step));
+                    frontier.push_back(next);
+                }
+                _ => {}
+            }
+        }
+    }
+    let mut moves: Vec<Move> = std::iter::successors(last, |step| came_by[&step.0]).collect();
+    moves.reverse();
+    (last.map(|_| moves), met_a_dead_end)
 }

@@ -101,7 +101,7 @@ impl Timeline {
         let quiet_stop = Stop { episode: stop.episode, step, total_steps: before(stop.total_steps) };
         let is_explained = self.explained >= lead_in.min(self.run.progress().step);
         let is_near = !self.run.progress().has_passed(stop) && self.run.progress().has_reached(quiet_stop);
-        if !(is_near && is_explained) && !self.hurry_to(quiet_stop, interrupt) {
+        if !(is_near && is_explained || self.hurry_to(quiet_stop, interrupt)) {
             return false;
         }
         for _ in 0..4 * lead_in {

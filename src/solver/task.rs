@@ -40,6 +40,7 @@ impl Aim {
 }
 
 type Answer = Result<Arc<Solution>, Unsolved>;
+type Slot = Arc<Mutex<Option<Answer>>>;
 
 /// A problem to solve or to learn.
 #[derive(Debug)]
@@ -47,7 +48,7 @@ pub struct Task {
     pub mdp: Arc<FiniteMdp>,
     pub gamma: f64,
     /// Each answer has its own lock, so that threads wait for one solve instead of repeating it.
-    answers: Mutex<Vec<(Aim, Arc<Mutex<Option<Answer>>>)>>,
+    answers: Mutex<Vec<(Aim, Slot)>>,
     reachable: OnceLock<Vec<usize>>,
 }
 

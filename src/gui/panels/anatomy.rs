@@ -16,7 +16,8 @@ use crate::world::FiniteMdp;
 const MAX_BRANCHES: usize = 9;
 
 pub fn anatomy_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 56.0));
+    let (_, rect) =
+        ui.allocate_space(vec2(ui.available_width(), inspector::height(subject, ui.available_width())));
     inspector::inspector_ui(&mut widgets::region(ui, rect, "inspector"), desk, subject);
     let Some(explanation) = &subject.sight.explanation else { return };
     let Some(update) = explanation.updates.first() else { return };

@@ -10,12 +10,10 @@ use crate::gui::theme::{self, GAP, Palette, ROW};
 use crate::gui::widgets;
 use crate::run::Sight;
 use crate::solver::Solution;
-use crate::words::significant;
+use crate::words::{shorten, significant};
 use crate::worker::exact::Verdict;
 use crate::worker::player::Snapshot;
 use crate::world::FiniteMdp;
-
-const INSPECTOR_HEIGHT: f32 = 54.0;
 
 /// One agent at the cursor.
 #[derive(Clone, Copy)]
@@ -116,10 +114,10 @@ fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subjec
         if let Some(diagnosis) = diagnoses.first() {
             let remedies: Vec<String> =
                 diagnoses.iter().map(|found| format!("{}. {}", found.symptom, found.remedy)).collect();
-            ui.set_max_width(ui.available_width() * 0.68);
-            let text = widgets::muted(format!("⚠ {}", diagnosis.symptom)).color(palette.warning);
-            ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false))
-                .on_hover_text(remedies.join("\n\n"));
+            let room = (ui.available_width() * 0.68 / 6.3) as usize;
+            let text = widgets::muted(format!("⚠ {}", shorten(&diagnosis.symptom, room.max(4) - 2)))
+                .color(palette.warning);
+            ui.label(text).on_hover_text(remedies.join("\n\n"));
             return;
         }
         let state = if progress.was_cut_off {
@@ -155,11 +153,15 @@ fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subjec
 fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], scales: [Scale; 2]) {
     let mut rect = ui.available_rect_before_wrap();
     if panels.contains(&Panel::Update) {
-        let (rest, inspector) = rect.split_top_bottom_at_y(rect.bottom() - INSPECTOR_HEIGHT);
+        let (rest, inspector) =
+            rect.split_top_bottom_at_y(rect.bottom() - inspector::height(subject, rect.width()));
         inspector::inspector_ui(&mut widgets::region(ui, inspector, "inspector"), desk, subject);
         rect = rest.with_max_y(rest.bottom() - 6.0);
     }
-    let scenes: Vec<Panel> = panels.iter().copied().filter(|&panel| panel != Panel::Update).collect();
+    // A table of states is no place to walk in, so its heatmap gets the room.
+    let hides_world = scene::is_table(subject.mdp) && panels.contains(&Panel::Values);
+    let is_scene = |panel: &Panel| *panel != Panel::Update && !(*panel == Panel::World && hides_world);
+    let scenes: Vec<Panel> = panels.iter().copied().filter(is_scene).collect();
     let (count, aspect, bar) = (scenes.len() as f32, scene::aspect(subject.mdp), ROW + 5.0);
     let bars = scenes.iter().filter(|&&panel| panel != Panel::World).count() as f32;
 

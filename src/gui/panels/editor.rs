@@ -201,7 +201,7 @@ fn tools_ui(ui: &mut Ui, desk: &mut Desk, editor: &mut Editor, grid: &mut Grid) 
             editor.brush = Brush::Wind(1);
         }
         egui::Popup::menu(&widgets::chip(ui, false, "+ New", "Define a new kind of cell")).show(|ui| {
-            let kinds: [(&str, f64, fn(char) -> Effect); 3] = [
+            let kinds: [(_, _, fn(_) -> _); 3] = [
                 ("Reward", 1.0, |_| Effect::Stay),
                 ("Exit", 10.0, |_| Effect::End),
                 ("Teleport", 0.0, Effect::Jump),

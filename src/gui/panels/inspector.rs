@@ -13,6 +13,13 @@ use crate::run::{Term, TermKind, Worked};
 use crate::words::fixed;
 use crate::world::{FiniteMdp, Role};
 
+/// Below this width the move and the error get a line of their own.
+const ROOMY: f32 = 440.0;
+
+pub fn height(_subject: &Subject, width: f32) -> f32 {
+    if width < ROOMY { 68.0 } else { 54.0 }
+}
+
 pub fn inspector_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
     let (palette, rect) = (Palette::of(ui), ui.max_rect());
     ui.painter().rect_filled(rect, 6.0, palette.page);
@@ -24,10 +31,9 @@ pub fn inspector_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
         explanation.and_then(|explanation| Some((explanation, explanation.updates.first()?)))
     else {
         let text = match explanation {
-            Some(explanation) => format!(
-                "{}. Nothing was updated in this step.",
-                describe_move(subject.mdp, explanation, true)
-            ),
+            Some(explanation) => {
+                format!("{}. Nothing was updated in this step.", describe_move(subject.mdp, explanation))
+            }
             None if subject.sight.run.progress().total_steps == 0 => {
                 "Press Space to play, or → for one step.".to_owned()
             }
@@ -42,38 +48,36 @@ pub fn inspector_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
             enlarge,
         );
     };
-    let (worked, is_roomy) =
-        (Worked::new(update, &explanation.sources, desk.view.notation, 2), ui.available_width() > 440.0);
-    widgets::bar(
-        ui,
-        desk,
-        |ui, _| terms_ui(ui, &worked.symbols, size),
-        |ui, desk| {
-            desk.enlarge_button(ui, Panel::Update);
-            let place = explanation.experience.map_or_else(
-                || format!("s = {}", subject.mdp.state_name(update.state)),
-                |_| describe_move(subject.mdp, explanation, is_roomy),
-            );
-            ui.label(widgets::muted(place));
-        },
-    );
-    widgets::bar(
-        ui,
-        desk,
-        |ui, _| terms_ui(ui, &worked.numbers, size),
-        |ui, _| {
-            let error = fixed(update.td_error, Worked::decimals(update, 2));
-            let (text, help) = match update.alpha {
-                Some(_) => (format!("δ = {error}"), "The error: the target minus the old estimate"),
-                None => (format!("Δ = {error}"), "How much this backup changed the value"),
-            };
-            ui.label(RichText::new(text).size(if is_roomy { 13.0 } else { 11.0 })).on_hover_text(help);
-        },
-    );
+    let worked = Worked::new(update, &explanation.sources, desk.view.notation, 2);
+    let place = |ui: &mut Ui, desk: &mut Desk| {
+        desk.enlarge_button(ui, Panel::Update);
+        let state = || format!("s = {}", subject.mdp.state_name(update.state));
+        ui.label(widgets::muted(
+            explanation.experience.map_or_else(state, |_| describe_move(subject.mdp, explanation)),
+        ));
+    };
+    let error = |ui: &mut Ui, _: &mut Desk| {
+        let error = fixed(update.td_error, Worked::decimals(update, 2));
+        let (text, help) = match update.alpha {
+            Some(_) => (format!("δ = {error}"), "The error: the target minus the old estimate"),
+            None => (format!("Δ = {error}"), "How much this backup changed the value"),
+        };
+        ui.label(text).on_hover_text(help);
+    };
+    if rect.width() < ROOMY {
+        ui.spacing_mut().item_spacing.y = -3.0;
+        for terms in [&worked.symbols, &worked.numbers] {
+            widgets::bar(ui, desk, |ui, _| terms_ui(ui, terms, size), |_, _| {});
+        }
+        widgets::bar(ui, desk, error, place);
+    } else {
+        widgets::bar(ui, desk, |ui, _| terms_ui(ui, &worked.symbols, size), place);
+        widgets::bar(ui, desk, |ui, _| terms_ui(ui, &worked.numbers, size), error);
+    }
 }
 
 /// Why the move was made, and what became of it.
-pub fn describe_move(mdp: &FiniteMdp, explanation: &Explanation, in_full: bool) -> String {
+pub fn describe_move(mdp: &FiniteMdp, explanation: &Explanation) -> String {
     let Some(step) = explanation.experience else { return String::new() };
     if mdp.role(step.state) == Role::Exit {
         return "exit".to_owned();
@@ -85,7 +89,7 @@ pub fn describe_move(mdp: &FiniteMdp, explanation: &Explanation, in_full: bool) 
     let slip =
         explanation.incident.slip().map_or_else(String::new, |action| format!(", slip {}", name(action)));
     let motive = explanation.choice.motive.label();
-    let motive = if in_full && slip.is_empty() { motive } else { motive.split(' ').next().unwrap_or(motive) };
+    let motive = if slip.is_empty() { motive } else { motive.split(' ').next().unwrap_or(motive) };
     format!("{motive} {}{slip}", name(step.action))
 }
 

@@ -19,7 +19,8 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
     };
     let metric = curves.question.metric;
     let range = plot::padded(curves.scores.iter().flatten().copied());
-    let [low, high] = range.map(|end| significant(end, 3));
+    let [low, high] = [f64::min, f64::max]
+        .map(|end| significant(curves.scores.iter().flatten().copied().fold(f64::NAN, end), 3));
     let caption = format!("{} over the last fifth, from {low} to {high}", metric.label());
     widgets::one_line(ui, widgets::muted(caption));
     let height = (ui.available_height() / curves.scores.len() as f32 - theme::ROW - 6.0).clamp(16.0, 160.0);

@@ -5,7 +5,7 @@ use egui::{Align2, Rect, RichText, Shape, Stroke, Ui};
 use super::column::Subject;
 use crate::experiment::{Layer, Panel, View};
 use crate::gui::desk::Desk;
-use crate::gui::scene::{Arrow, Colours, Heat, Scale, Scene};
+use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::run::Notation;
@@ -250,6 +250,14 @@ pub fn heatmap_ui(
                 palette,
             );
         }
+    }
+    if scene::is_table(subject.mdp) && !matches!(layer, Layer::Truth | Layer::Error) {
+        note(
+            &scene,
+            Align2::CENTER_BOTTOM,
+            "states run down, then across; a stripe for each action".to_owned(),
+            palette,
+        );
     }
     subject.respond(desk, scene, palette);
 }

@@ -99,6 +99,15 @@ impl Scene<'_> {
                 };
                 self.shade(heat, value)
             });
+            for column in
+                lattice.visible()[0].clone().skip(1).filter(|_| stripes > 1 && lattice.size.x > 16.0)
+            {
+                self.painter.vline(
+                    lattice.cell(column, 0).left(),
+                    self.extent().y_range(),
+                    Stroke::new(3.0, self.palette.card),
+                );
+            }
             return;
         }
         if let Geometry::Graph(_, graph) = &self.geometry {
@@ -222,6 +231,18 @@ impl Scene<'_> {
             size = side * 0.075;
         }
         let tile = board.tile(state);
+        if tile.effect == Effect::End {
+            let ink = theme::ink_on(self.shade(heat, values[0]));
+            self.painter.rect_stroke(
+                rect.shrink(side * 0.07),
+                2.0,
+                Stroke::new(1.0, ink),
+                egui::StrokeKind::Middle,
+            );
+            if side < ROOM_FOR_A_NUMBER && heat.scale.is_some() {
+                self.write_within(rect, &[significant(values[0], 2)], theme::regular(9.0), ink);
+            }
+        }
         if side >= ROOM_FOR_A_NUMBER + 8.0 && !".F".contains(tile.letter) && tile.effect != Effect::End {
             let ink = theme::ink_on(self.shade(heat, values[0]));
             self.painter.text(

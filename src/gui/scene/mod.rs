@@ -60,6 +60,11 @@ pub fn aspect(mdp: &FiniteMdp) -> f32 {
     mdp.board().map_or(2.0, |board| board.columns as f32 / board.rows as f32)
 }
 
+/// Whether a world is drawn as a state-by-action table.
+pub fn is_table(mdp: &FiniteMdp) -> bool {
+    mdp.board().is_none() && mdp.state_count() > MAX_GRAPH_STATES
+}
+
 impl<'a> Scene<'a> {
     pub fn new(
         ui: &mut Ui,
@@ -73,7 +78,7 @@ impl<'a> Scene<'a> {
             return Self::of_board(ui, rect, name, board, layer, camera, true);
         }
         let response = interact(ui, rect, name);
-        let geometry = if mdp.state_count() <= MAX_GRAPH_STATES {
+        let geometry = if !is_table(mdp) {
             Geometry::Graph(mdp, Graph::new(mdp, rect))
         } else {
             let width = (mdp.action_count() as f32).clamp(3.0, 24.0);
