@@ -4,20 +4,21 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::Experience;
-use crate::number;
+use super::exploration::Scratch;
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, Policy};
 use crate::value::Row;
 use crate::world::State;
+use crate::{number, scheduled};
 
 number! {
     /// The chance of taking a random action instead of the best one.
     Epsilon("epsilon", "Explore ε") = 0.1, Real [0.0, 1.0], slider [0.0, 1.0], live true
 }
+scheduled!(Epsilon, "epsilon");
 
 /// What decides one choice. Every step uses exactly one draw, so that agents with the same
 /// behaviour and seed meet the same experience.
@@ -63,17 +64,31 @@ impl Draw {
 
 /// The policy that an agent acts by. `row` holds the agent's action values for the state.
 pub trait Behaviour<S: State>: Tunable + dyn_clone::DynClone + Send + Sync + 'static {
-    fn choose(&self, state: S, row: Row, draw: Draw) -> usize;
-
     /// Writes the chance that each action is chosen.
     fn probabilities(&self, state: S, row: Row, probabilities: &mut [f64]);
 
     /// What it becomes once the learner has converged.
-    fn eventual_policy(&self, learner_is_on_policy: bool) -> Aim;
+    fn eventual_policy(&self, _learner_is_on_policy: bool) -> Aim {
+        Aim::Optimal
+    }
+
+    fn choose(&self, state: S, row: Row, draw: Draw) -> usize {
+        let mut probabilities: Scratch = smallvec![0.0; row.values.len()];
+        self.probabilities(state, row, &mut probabilities);
+        draw.sample(&probabilities)
+    }
+
+    /// For an actor: writes the slope of ln π(taken) along each entry of the row.
+    fn log_gradient(&self, _row: Row, _taken: usize, _slopes: &mut [f64]) {}
+
+    /// For display: a name and a number for each action, if it chooses by more than the row.
+    fn indices(&self, _state: S, _row: Row) -> Option<(&'static str, Vec<f64>)> {
+        None
+    }
 
     /// The row's values, averaged under this policy.
     fn expectation(&self, state: S, row: Row) -> f64 {
-        let mut probabilities: SmallVec<[f64; 16]> = smallvec![0.0; row.values.len()];
+        let mut probabilities: Scratch = smallvec![0.0; row.values.len()];
         self.probabilities(state, row, &mut probabilities);
         row.allowed().map(|(action, value)| probabilities[action] * value).sum()
     }
@@ -98,8 +113,7 @@ pub trait Behaviour<S: State>: Tunable + dyn_clone::DynClone + Send + Sync + 'st
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug)]
 pub struct EpsilonGreedy {
     pub epsilon: Epsilon,
 }

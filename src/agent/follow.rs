@@ -51,6 +51,10 @@ impl<S: State> Behaviour<S> for Follow<S> {
         self.0.observe(step, gamma, next_draw);
     }
 
+    fn indices(&self, state: S, _: Row) -> Option<(&'static str, Vec<f64>)> {
+        self.0.indices(state)
+    }
+
     fn leader_settings(&mut self) -> Vec<&mut dyn Setting> {
         self.0.settings()
     }

@@ -12,16 +12,17 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use smallvec::smallvec;
 
-use super::probe::{Backup, Rule, Source, Update};
-use super::td::InitialValue;
-use super::{Beliefs, Explanation, Probe};
+use super::exploration::Scratch;
+use super::probe::{Lookahead, Rule, Source, Update};
+use super::step_size::InitialValue;
+use super::{Beliefs, Explanation, Probe, Sweeper};
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, Policy, Task, share_among_best};
 use crate::words::significant;
-use crate::world::{Role, World};
-use crate::{choice, number};
+use crate::world::Role;
+use crate::{choice, number, settings};
 
 /// Action values this close are tied, so that rounding does not pick a winner.
 const TIE: f64 = 1e-10;
@@ -49,27 +50,14 @@ pub enum Method {
     Modified(EvaluationSweeps),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct SweepSettings {
-    pub arrays: Arrays,
-    pub initial_value: InitialValue,
+settings! {
+    pub struct SweepSettings { arrays: Arrays, initial_value: InitialValue }
 }
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct PolicyIterationSettings {
-    pub tolerance: Tolerance,
-    pub arrays: Arrays,
-    pub initial_value: InitialValue,
+settings! {
+    pub struct PolicyIterationSettings { tolerance: Tolerance, arrays: Arrays, initial_value: InitialValue }
 }
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ModifiedSettings {
-    pub evaluation_sweeps: EvaluationSweeps,
-    pub arrays: Arrays,
-    pub initial_value: InitialValue,
+settings! {
+    pub struct ModifiedSettings { evaluation_sweeps: EvaluationSweeps, arrays: Arrays, initial_value: InitialValue }
 }
 
 #[derive(Clone)]
@@ -109,8 +97,58 @@ impl Planner {
         }
     }
 
-    /// Decides what this sweep is for, and returns the states that it visits.
-    pub fn begin_sweep(&mut self, task: &Arc<Task>) -> impl Iterator<Item = usize> + use<> {
+    fn look_ahead(&self, state: usize, values: &[f64], row: &mut [f64]) {
+        for (action, value) in row.iter_mut().enumerate() {
+            *value = self.task.mdp.action_value(state, action, self.task.gamma, values);
+        }
+    }
+
+    /// Sorts the backup's terms by next state, as the textbooks write them.
+    fn explain(&self, state: usize, read: &[f64], row: &[f64], new: f64, explanation: &mut Explanation) {
+        let (mdp, mut weights) = (&self.task.mdp, std::mem::take(&mut explanation.choice.probabilities));
+        self.policy.row(state).clone_into(&mut weights);
+        if self.improving || self.method == Method::ValueIteration {
+            let best = row.iter().position(|&value| value == new);
+            weights
+                .iter_mut()
+                .enumerate()
+                .for_each(|(action, weight)| *weight = f64::from(best == Some(action)));
+        }
+        let mut reward = 0.0;
+        for action in mdp.actions(state).filter(|&action| weights[action] > 0.0) {
+            reward += weights[action] * mdp.expected_reward(state, action);
+            for outcome in mdp.outcomes(state, action) {
+                let (Some(next), weight) = (outcome.onward(), weights[action] * outcome.probability) else {
+                    continue;
+                };
+                explanation.add_source(Source { state: next, action: None, weight, value: read[next] });
+            }
+        }
+        let next_value = explanation.sources.iter().map(|source| source.weight * source.value).sum();
+        let target = Lookahead { reward, gamma: self.task.gamma, next_value };
+        explanation.updates.push(Update::new(
+            self.rule(),
+            (state, None),
+            self.values[state],
+            target,
+            None,
+            new,
+        ));
+        explanation.choice.probabilities = weights;
+    }
+
+    fn rule(&self) -> &'static Rule {
+        match self.method {
+            Method::Evaluation => &EVALUATION,
+            Method::ValueIteration => &VALUE_ITERATION,
+            _ if self.improving => &IMPROVING,
+            _ => &EVALUATING,
+        }
+    }
+}
+
+impl Sweeper for Planner {
+    fn begin_sweep(&mut self, task: &Arc<Task>, states: &mut Vec<usize>) {
         self.task = task.clone();
         self.improving = match self.method {
             _ if self.improving => false,
@@ -124,19 +162,20 @@ impl Planner {
             self.evaluations += 1;
         }
         self.largest_change = 0.0;
-        let mdp = task.mdp.clone();
+        let mdp = &task.mdp;
         for (state, value) in self.values.iter_mut().enumerate() {
             *value = mdp.exit_value(state).unwrap_or(*value);
         }
         self.previous.clone_from(&self.values);
-        (0..mdp.state_count()).filter(move |&state| {
+        states.extend((0..mdp.state_count()).filter(|&state| {
             mdp.role(state) == Role::Ordinary
                 && !mdp.board().is_some_and(|board| board.is_passed_through(state))
-        })
+        }));
     }
 
-    /// Backs up one state. `row` is room for its action values.
-    pub fn back_up(&mut self, state: usize, row: &mut [f64], probe: &mut impl Probe) {
+    fn back_up(&mut self, state: usize, probe: &mut impl Probe) {
+        let row: &mut Scratch = &mut smallvec![0.0; self.task.mdp.action_count()];
+        let row = &mut row[..];
         let read = if self.arrays == Arrays::Two { &self.previous } else { &self.values };
         self.look_ahead(state, read, row);
         probe.record(|explanation| row.clone_into(&mut explanation.choice.values));
@@ -160,67 +199,7 @@ impl Planner {
         self.values[state] = new;
     }
 
-    fn look_ahead(&self, state: usize, values: &[f64], row: &mut [f64]) {
-        for (action, value) in row.iter_mut().enumerate() {
-            *value = self.task.mdp.action_value(state, action, self.task.gamma, values);
-        }
-    }
-
-    /// Sorts the backup's terms by next state, as the textbooks write them.
-    fn explain(&self, state: usize, read: &[f64], row: &[f64], new: f64, explanation: &mut Explanation) {
-        let (mdp, sources) = (&self.task.mdp, &mut explanation.sources);
-        let weights = &mut explanation.choice.probabilities;
-        self.policy.row(state).clone_into(weights);
-        if self.improving || self.method == Method::ValueIteration {
-            let best = row.iter().position(|&value| value == new);
-            weights
-                .iter_mut()
-                .enumerate()
-                .for_each(|(action, weight)| *weight = f64::from(best == Some(action)));
-        }
-        let mut reward = 0.0;
-        for action in mdp.actions(state).filter(|&action| weights[action] > 0.0) {
-            reward += weights[action] * mdp.expected_reward(state, action);
-            for outcome in mdp.outcomes(state, action) {
-                let (Some(next), weight) = (outcome.onward(), weights[action] * outcome.probability) else {
-                    continue;
-                };
-                match sources.iter_mut().find(|source| source.state == next) {
-                    Some(source) => source.weight += weight,
-                    None => sources.push(Source { state: next, action: None, weight, value: read[next] }),
-                }
-            }
-        }
-        let next_value = sources.iter().map(|source| source.weight * source.value).sum();
-        let (old, gamma, rule) = (self.values[state], self.task.gamma, self.rule());
-        let (target, td_error) = (new, new - old);
-        let update = Update {
-            rule,
-            state,
-            action: None,
-            old,
-            reward,
-            gamma,
-            next_value,
-            target,
-            td_error,
-            alpha: None,
-            new,
-        };
-        explanation.updates.push(update);
-    }
-
-    fn rule(&self) -> &'static Rule {
-        match self.method {
-            Method::Evaluation => &EVALUATION,
-            Method::ValueIteration => &VALUE_ITERATION,
-            _ if self.improving => &IMPROVING,
-            _ => &EVALUATING,
-        }
-    }
-
-    /// What the current sweep is doing, in a few words.
-    pub fn activity(&self) -> String {
+    fn activity(&self) -> String {
         let change = significant(self.largest_change, 2);
         match (self.method, self.improving, self.policy_changes) {
             (Method::Evaluation | Method::ValueIteration, ..) => format!("largest change {change}"),
@@ -231,7 +210,7 @@ impl Planner {
         }
     }
 
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         size_of_val(&self.values[..]) * (2 + self.task.mdp.action_count())
     }
 }
@@ -282,8 +261,7 @@ impl Tunable for Planner {
 }
 
 const fn rule(operator: &'static str, pseudocode: &'static [&'static str], line: usize) -> Rule {
-    let (reward, next_value) = ("R(s,a)", "Σ P(s′|s,a) V(s′)");
-    Rule { estimate: "V(s)", operator, reward, next_value, backup: Backup::Expectation, pseudocode, line }
+    Rule { operator, ..Rule::expected(pseudocode, line) }
 }
 
 const EVALUATION: Rule = rule(

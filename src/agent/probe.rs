@@ -1,7 +1,8 @@
 //! How an update reports the numbers that it really used. Nothing is recomputed for display.
 
 use super::Experience;
-use crate::world::Incident;
+use crate::value::{Traces, Values, Weights};
+use crate::world::{Incident, State};
 
 /// Somewhere to write an explanation, or nowhere.
 pub trait Probe {
@@ -37,14 +38,36 @@ pub struct Explanation {
     pub updates: Vec<Update>,
     /// The estimates that the main update's target was made from.
     pub sources: Vec<Source>,
+    /// The real rewards in the main update's target, if there are several.
+    pub rewards: Vec<f64>,
+    /// Every estimate that had a trace, and so shared in the main update's error.
+    pub traced: Vec<Traced>,
+    pub actor: Option<ActorUpdate>,
+    /// Why there was no update, if there was none.
+    pub remark: &'static str,
 }
 
 impl Explanation {
     /// Forgets the last step, and keeps the memory.
     pub fn begin_step(&mut self) {
-        self.experience = None;
+        (self.experience, self.actor, self.remark) = (None, None, "");
         self.updates.clear();
         self.sources.clear();
+        self.rewards.clear();
+        self.traced.clear();
+    }
+
+    /// Adds a term to the main target. Terms for one state are joined, as the textbooks write them.
+    pub(super) fn add_source(&mut self, source: Source) {
+        match self.sources.iter_mut().find(|known| known.state == source.state) {
+            Some(known) => known.weight += source.weight,
+            None => self.sources.push(source),
+        }
+    }
+
+    /// The rule that the step followed.
+    pub fn rule(&self) -> Option<&'static Rule> {
+        self.updates.first().map(|update| update.rule).or(self.actor.map(|actor| actor.rule))
     }
 }
 
@@ -97,7 +120,123 @@ pub struct Update {
     pub td_error: f64,
     /// The share of the error that was applied. None if the target simply replaced the estimate.
     pub alpha: Option<f64>,
+    /// How much of that share reached this estimate through its trace, and anything added besides.
+    pub eligibility: f64,
+    pub correction: f64,
     pub new: f64,
+}
+
+impl Update {
+    pub fn new(
+        rule: &'static Rule,
+        (state, action): (usize, Option<usize>),
+        old: f64,
+        lookahead: Lookahead,
+        alpha: Option<f64>,
+        new: f64,
+    ) -> Self {
+        let (Lookahead { reward, gamma, next_value }, target) = (lookahead, lookahead.value());
+        Self {
+            rule,
+            state,
+            action,
+            old,
+            reward,
+            gamma,
+            next_value,
+            target,
+            td_error: target - old,
+            alpha,
+            eligibility: 1.0,
+            correction: 0.0,
+            new,
+        }
+    }
+}
+
+/// A target, in its parts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lookahead {
+    pub reward: f64,
+    pub gamma: f64,
+    pub next_value: f64,
+}
+
+impl Lookahead {
+    /// A target that relies on no estimate.
+    #[inline]
+    pub fn whole(reward: f64) -> Self {
+        Self { reward, gamma: 1.0, next_value: 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> f64 {
+        self.reward + self.gamma * self.next_value
+    }
+}
+
+/// One estimate that an error reached through its trace.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Traced {
+    pub state: usize,
+    pub action: Option<usize>,
+    pub trace: f64,
+    pub old: f64,
+    pub new: f64,
+}
+
+impl Traced {
+    /// Makes a change, and notes what it did to each weight that has a trace.
+    #[inline]
+    pub(super) fn record<V: Weights>(
+        values: &mut V,
+        traces: &Traces,
+        probe: &mut impl Probe,
+        change: impl FnOnce(&mut V),
+    ) {
+        probe.record(|explanation| {
+            for &(weight, trace) in traces.live() {
+                let (state, action, old) = values.describe(weight);
+                explanation.traced.push(Self { state, action, trace, old, new: old });
+            }
+        });
+        change(values);
+        probe.record(|explanation| {
+            explanation
+                .traced
+                .iter_mut()
+                .zip(traces.live())
+                .for_each(|(traced, live)| traced.new = values.describe(live.0).2);
+        });
+    }
+}
+
+/// A change to a policy: the preferences moved by `alpha × signal` along the gradient of ln π.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ActorUpdate {
+    pub rule: &'static Rule,
+    /// The signal in symbols, such as `δ`.
+    pub signal_name: &'static str,
+    pub state: usize,
+    pub action: usize,
+    pub alpha: f64,
+    pub signal: f64,
+    /// The chance of that action in that state, before and after.
+    pub old_chance: f64,
+    pub new_chance: f64,
+}
+
+impl ActorUpdate {
+    #[inline]
+    pub(super) fn new(
+        rule: &'static Rule,
+        signal_name: &'static str,
+        (state, action): (usize, usize),
+        alpha: f64,
+        signal: f64,
+    ) -> Self {
+        Self { rule, signal_name, state, action, alpha, signal, old_chance: f64::NAN, new_chance: f64::NAN }
+    }
 }
 
 /// One term of `next_value`.
@@ -110,20 +249,66 @@ pub struct Source {
     pub value: f64,
 }
 
-/// An update rule in symbols. State values are written V; a display may show them as U.
-#[derive(Debug, PartialEq)]
+impl Source {
+    /// One estimate, with all the weight.
+    pub(super) fn of<V: Values>(values: &V, state: V::State, action: usize) -> Self {
+        Self {
+            state: state.id(),
+            action: V::BY_ACTION.then_some(action),
+            weight: 1.0,
+            value: values.get(state, action),
+        }
+    }
+}
+
+/// An update rule in symbols. A display rewrites Q(s,a) as V(s) for an update of a state's value, and may
+/// show V as U.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rule {
     /// The estimate that is updated, such as `Q(s,a)`.
     pub estimate: &'static str,
+    pub step_size: &'static str,
     /// What comes before the target's bracket, such as `max`. Often nothing.
     pub operator: &'static str,
     pub reward: &'static str,
-    /// What γ multiplies, such as `Q(s′,a′)`.
+    pub discount: &'static str,
+    /// What the discount multiplies, such as `Q(s′,a′)`. Nothing for a whole return.
     pub next_value: &'static str,
+    pub uses_traces: bool,
     pub backup: Backup,
     pub pseudocode: &'static [&'static str],
     /// The line of the pseudocode that makes this update.
     pub line: usize,
+}
+
+impl Rule {
+    /// SARSA's symbols, for other sampled rules to differ from.
+    pub const fn sampled(pseudocode: &'static [&'static str], line: usize) -> Self {
+        let (estimate, next_value, backup) = ("Q(s,a)", "Q(s′,a′)", Backup::Sample);
+        Self {
+            estimate,
+            step_size: "α",
+            operator: "",
+            reward: "r",
+            discount: "γ",
+            next_value,
+            uses_traces: false,
+            backup,
+            pseudocode,
+            line,
+        }
+    }
+
+    /// The symbols of a backup over a model.
+    pub const fn expected(pseudocode: &'static [&'static str], line: usize) -> Self {
+        Self {
+            estimate: "V(s)",
+            reward: "R(s,a)",
+            next_value: "Σ P(s′|s,a) V(s′)",
+            backup: Backup::Expectation,
+            ..Self::sampled(pseudocode, line)
+        }
+    }
 }
 
 /// What a target looks ahead to.
@@ -131,6 +316,10 @@ pub struct Rule {
 pub enum Backup {
     /// One sampled step.
     Sample,
+    /// Several sampled steps, or all of them to the episode's end.
+    Return,
     /// Every outcome, weighted by a model.
     Expectation,
+    /// Nothing that was seen: the value assumed for an untried action.
+    Hope,
 }

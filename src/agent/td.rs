@@ -1,56 +1,58 @@
-//! One-step temporal-difference control (Sutton & Barto, sections 6.4 to 6.6):
+//! One-step temporal-difference learning (Sutton & Barto, chapter 6):
 //!
 //! ```text
 //! Q(s,a) ← Q(s,a) + α [ r + γ × (value of what comes next) − Q(s,a) ]
 //! ```
 //!
-//! SARSA, Q-learning and Expected SARSA differ only in how they value what comes next.
+//! SARSA, Q-learning, Expected SARSA and TD(0) differ only in how they value what comes next.
 
 use std::marker::PhantomData;
 
-use serde::{Deserialize, Serialize};
-
-use super::probe::{Backup, Rule, Source, Update};
+use super::probe::{Lookahead, Rule, Source};
+use super::step_size::{Alpha, InitialValue, StepSize, move_toward};
 use super::{Behaviour, Context, Experience, Learner, Probe};
-use crate::number;
-use crate::param::{Setting, Tunable};
+use crate::param::{Clocked, Schedule, Setting, Tunable};
+use crate::settings;
 use crate::value::{Row, Values};
 use crate::world::State;
 
-number! {
-    /// How far each update moves an estimate toward its target.
-    Alpha("alpha", "Step size α") = 0.5, Real [0.0, 1.0], slider [0.0, 1.0], live true
+settings! {
+    pub struct TdSettings {
+        alpha: Alpha,
+        #[serde(skip_serializing_if = "Schedule::is_constant")]
+        alpha_schedule: Schedule<Alpha>,
+        initial_value: InitialValue,
+    }
 }
-number! {
-    /// What every estimate starts at. A high value makes untried actions look good.
-    InitialValue("initial_value", "Start value") = 0.0, Real [-1e9, 1e9], slider [-20.0, 20.0], live false
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TdSettings {
-    pub alpha: Alpha,
-    pub initial_value: InitialValue,
+settings! {
+    /// The step size is 1/n.
+    pub struct SampleAverageSettings { initial_value: InitialValue }
 }
 
-/// A learner of action values, with its target `T`.
-#[derive(Clone)]
-pub struct Td<V, T> {
-    q: V,
-    settings: TdSettings,
-    target: PhantomData<T>,
-}
-
-impl<V: Values, T: Target> Td<V, T> {
-    pub fn new(q: V, settings: TdSettings) -> Self {
-        Self { q, settings, target: PhantomData }
+impl TdSettings {
+    pub fn step_size(&self) -> Clocked<Alpha> {
+        Clocked::new(self.alpha, self.alpha_schedule)
     }
 }
 
-impl<V: Values, T: Target> Learner for Td<V, T> {
+/// A learner with the values `V`, the target `T` and the step size `A`.
+#[derive(Clone)]
+pub struct Td<V, T, A> {
+    q: V,
+    alpha: A,
+    target: PhantomData<T>,
+}
+
+impl<V: Values, T: Target, A: StepSize> Td<V, T, A> {
+    pub fn new(q: V, alpha: A) -> Self {
+        Self { q, alpha, target: PhantomData }
+    }
+}
+
+impl<V: Values, T: Target, A: StepSize> Learner for Td<V, T, A> {
     type State = V::State;
+    type Values = V;
     const NEEDS_NEXT_ACTION: bool = T::NEEDS_NEXT_ACTION;
-    const ON_POLICY: bool = T::ON_POLICY;
 
     #[inline(always)]
     fn learn(
@@ -60,44 +62,37 @@ impl<V: Values, T: Target> Learner for Td<V, T> {
         probe: &mut impl Probe,
     ) {
         let &Experience { state, action, reward, next_state, terminated, .. } = step;
-        let (alpha, gamma) = (self.settings.alpha.0, context.gamma);
-
-        let old = self.q.get(state, action);
-        let next_value =
-            if terminated { 0.0 } else { T::next_value(next_state, self.q.row(next_state), context, probe) };
-        let target = reward + gamma * next_value;
-        let td_error = target - old;
-        self.q.add(state, action, alpha * td_error);
-
-        probe.record(|explanation| {
-            let (rule, new) = (T::RULE, self.q.get(state, action));
-            let (state, action, alpha) = (state.id(), Some(action), Some(alpha));
-            let update =
-                Update { rule, state, action, old, reward, gamma, next_value, target, td_error, alpha, new };
-            explanation.updates.push(update);
-        });
+        let next_value = if terminated { 0.0 } else { T::next_value(&self.q, next_state, context, probe) };
+        let target = Lookahead { reward, gamma: context.gamma, next_value };
+        let alpha = self.alpha.take(self.q.entry(state, action));
+        move_toward(&mut self.q, (state, action), target, alpha, T::RULE, probe);
+        self.alpha.end_step(step.ends_episode());
     }
 
     #[inline(always)]
-    fn action_values(&self, state: V::State) -> Row<'_> {
-        self.q.row(state)
+    fn values(&self) -> &V {
+        &self.q
+    }
+
+    fn is_on_policy(&self) -> bool {
+        T::ON_POLICY
     }
 
     fn bytes(&self) -> usize {
-        self.q.bytes()
+        self.q.bytes() + self.alpha.bytes()
     }
 }
 
-/// A way to value the next state from its action values.
+/// A way to value the next state.
 pub trait Target: Clone + Send + Sync + 'static {
     const RULE: &'static Rule;
     const NEEDS_NEXT_ACTION: bool;
     const ON_POLICY: bool;
 
-    fn next_value<S: State>(
-        state: S,
-        row: Row,
-        context: &Context<impl Behaviour<S> + ?Sized>,
+    fn next_value<V: Values>(
+        q: &V,
+        state: V::State,
+        context: &Context<impl Behaviour<V::State> + ?Sized>,
         probe: &mut impl Probe,
     ) -> f64;
 }
@@ -123,17 +118,14 @@ impl Target for Sarsa {
     const ON_POLICY: bool = true;
 
     #[inline(always)]
-    fn next_value<S: State>(
-        state: S,
-        row: Row,
-        context: &Context<impl Behaviour<S> + ?Sized>,
+    fn next_value<V: Values>(
+        q: &V,
+        state: V::State,
+        context: &Context<impl Behaviour<V::State> + ?Sized>,
         probe: &mut impl Probe,
     ) -> f64 {
-        let (action, value) = (context.next_action, row.values[context.next_action]);
-        probe.record(|e| {
-            e.sources.push(Source { state: state.id(), action: Some(action), weight: 1.0, value })
-        });
-        value
+        probe.record(|explanation| explanation.sources.push(Source::of(q, state, context.next_action)));
+        q.get(state, context.next_action)
     }
 }
 
@@ -158,14 +150,15 @@ impl Target for QLearning {
     const ON_POLICY: bool = false;
 
     #[inline(always)]
-    fn next_value<S: State>(
-        state: S,
-        row: Row,
-        _: &Context<impl Behaviour<S> + ?Sized>,
+    fn next_value<V: Values>(
+        q: &V,
+        state: V::State,
+        _: &Context<impl Behaviour<V::State> + ?Sized>,
         probe: &mut impl Probe,
     ) -> f64 {
-        probe.record(|e| {
-            e.sources.extend(sources(state, row, |action| f64::from(action == row.best_action(0))))
+        let row = q.row(state);
+        probe.record(|explanation| {
+            explanation.sources.extend(sources(state, row, |action| f64::from(action == row.best_action(0))))
         });
         row.max()
     }
@@ -192,12 +185,13 @@ impl Target for ExpectedSarsa {
     const ON_POLICY: bool = true;
 
     #[inline(always)]
-    fn next_value<S: State>(
-        state: S,
-        row: Row,
-        context: &Context<impl Behaviour<S> + ?Sized>,
+    fn next_value<V: Values>(
+        q: &V,
+        state: V::State,
+        context: &Context<impl Behaviour<V::State> + ?Sized>,
         probe: &mut impl Probe,
     ) -> f64 {
+        let row = q.row(state);
         probe.record(|explanation| {
             let mut probabilities = vec![0.0; row.values.len()];
             context.behaviour.probabilities(state, row, &mut probabilities);
@@ -207,16 +201,72 @@ impl Target for ExpectedSarsa {
     }
 }
 
-const fn rule(next_value: &'static str, pseudocode: &'static [&'static str]) -> Rule {
-    Rule {
-        estimate: "Q(s,a)",
-        operator: "",
-        reward: "r",
-        next_value,
-        backup: Backup::Sample,
-        pseudocode,
-        line: 5,
+/// TD(0), for a table of state values: the next state has just the one estimate.
+#[derive(Clone)]
+pub struct NextState;
+
+impl Target for NextState {
+    const RULE: &'static Rule = &rule(
+        "V(s′)",
+        &[
+            "for each episode:",
+            "  start in s",
+            "  until the episode ends:",
+            "    a ← the policy's action in s",
+            "    take a, and see r and s′",
+            "    V(s) ← V(s) + α [r + γ V(s′) − V(s)]",
+            "    s ← s′",
+        ],
+    );
+    const NEEDS_NEXT_ACTION: bool = false;
+    const ON_POLICY: bool = true;
+
+    #[inline(always)]
+    fn next_value<V: Values>(
+        v: &V,
+        state: V::State,
+        _: &Context<impl Behaviour<V::State> + ?Sized>,
+        probe: &mut impl Probe,
+    ) -> f64 {
+        probe.record(|explanation| explanation.sources.push(Source::of(v, state, 0)));
+        v.get(state, 0)
     }
+}
+
+/// For a bandit, where nothing comes next.
+#[derive(Clone)]
+pub struct RewardAlone;
+
+impl Target for RewardAlone {
+    const RULE: &'static Rule = &Rule {
+        estimate: "Q(a)",
+        step_size: "1/n",
+        next_value: "",
+        ..Rule::sampled(
+            &[
+                "at each pull:",
+                "  choose an arm a, and see r",
+                "  n ← the pulls of a so far",
+                "  Q(a) ← Q(a) + 1/n [r − Q(a)]",
+            ],
+            3,
+        )
+    };
+    const NEEDS_NEXT_ACTION: bool = false;
+    const ON_POLICY: bool = false;
+
+    fn next_value<V: Values>(
+        _: &V,
+        _: V::State,
+        _: &Context<impl Behaviour<V::State> + ?Sized>,
+        _: &mut impl Probe,
+    ) -> f64 {
+        0.0
+    }
+}
+
+const fn rule(next_value: &'static str, pseudocode: &'static [&'static str]) -> Rule {
+    Rule { next_value, ..Rule::sampled(pseudocode, 5) }
 }
 
 fn sources(state: impl State, row: Row, weight: impl Fn(usize) -> f64) -> impl Iterator<Item = Source> {
@@ -228,14 +278,8 @@ fn sources(state: impl State, row: Row, weight: impl Fn(usize) -> f64) -> impl I
     })
 }
 
-impl Tunable for TdSettings {
+impl<V, T, A: Tunable> Tunable for Td<V, T, A> {
     fn settings(&mut self) -> Vec<&mut dyn Setting> {
-        vec![&mut self.alpha, &mut self.initial_value]
-    }
-}
-
-impl<V, T> Tunable for Td<V, T> {
-    fn settings(&mut self) -> Vec<&mut dyn Setting> {
-        self.settings.settings()
+        self.alpha.settings()
     }
 }

@@ -45,7 +45,7 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = positive)]
     tail: Option<u64>,
     /// Compute only these: return, steps, start_value, greedy_return, looping, rms_error,
-    /// weighted_rms_error, policy_loss
+    /// weighted_rms_error, policy_loss, best_action, regret
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = metric)]
     metrics: Vec<Metric>,
     /// Results do not depend on it [default: all cores]
@@ -81,11 +81,16 @@ fn default_metrics(experiment: &Experiment) -> Vec<Metric> {
             "note: in a world this large, exact metrics such as greedy_return are computed only if --metrics names them",
         );
     }
+    let view = &experiment.preset().view;
+    let is_about_first_actions = experiment.task().mdp.state_count() == 1 || view.curve == Metric::BestAction;
     let applies = |metric: &Metric| match metric {
         Metric::Return | Metric::Steps => agents.iter().any(|agent| agent.learner.acts()),
         // It is cheap only where the share of time in each state stays the same.
         Metric::WeightedRmsError => {
             is_small && agents.iter().all(|a| a.explore.as_ref().is_some_and(|e| e.is_fixed()))
+        }
+        Metric::BestAction | Metric::Regret => {
+            is_small && agents.iter().any(|agent| agent.learner.acts()) && is_about_first_actions
         }
         _ => is_small || !metric.is_exact(),
     };

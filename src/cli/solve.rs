@@ -8,7 +8,7 @@ use super::{Failure, Output, Source, print_json, table};
 use crate::solver::{Aim, PATIENT, Solution, Unsolved};
 use crate::words::{Invalid, fixed};
 use crate::world::grid::Board;
-use crate::world::{FiniteMdp, Role, World};
+use crate::world::{FiniteMdp, Role};
 
 /// A wall's entries are null.
 #[derive(Serialize)]
@@ -92,6 +92,11 @@ fn print_states(
     for state in mdp.states() {
         let (action, others) = if mdp.role(state) == Role::Exit {
             ("(terminal)".to_owned(), Vec::new())
+        } else if mdp.is_blind() {
+            let mix = solution.policy_to_follow();
+            let share =
+                |action| format!("{} {:.2}%", mdp.action_name(action), 100.0 * mix.row(state)[action]);
+            (mdp.actions(state).map(share).collect::<Vec<_>>().join(", "), Vec::new())
         } else {
             let others = solution.best_actions(state).into_iter().filter(|&action| action != policy[state]);
             (mdp.action_name(policy[state]), others.map(|action| mdp.action_name(action)).collect())

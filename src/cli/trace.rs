@@ -109,7 +109,16 @@ fn to_json(run: &dyn Run, explanation: &Explanation) -> Map<String, Value> {
         "truncated": step.is_some_and(|step| step.truncated),
     });
     let fields = |value: Value| if let Value::Object(fields) = value { fields } else { Map::new() };
-    fields(movement).into_iter().chain(fields(numbers(update))).collect()
+    let mut line: Map<String, Value> = fields(movement).into_iter().chain(fields(numbers(update))).collect();
+    // Where a step writes anything but its own entry, every write is listed, in order.
+    let is_own = |update: &Update| step.is_none_or(|step| update.state == step.state);
+    let written: Vec<Value> = match &explanation.traced[..] {
+        [] if explanation.updates.len() <= 1 && update.is_none_or(is_own) => Vec::new(),
+        [] => explanation.updates.iter().map(|u| json!({"state": u.state, "action": u.action, "old": u.old, "target": u.target, "new": u.new})).collect(),
+        traced => traced.iter().map(|t| json!({"state": t.state, "action": t.action, "old": t.old, "trace": t.trace, "new": t.new})).collect(),
+    };
+    line.extend((!written.is_empty()).then(|| ("updates".to_owned(), written.into())));
+    line
 }
 
 /// Repeats a heading or a rule only when it changes.
@@ -138,10 +147,7 @@ impl Page {
                 lines.push(format!("    {rule}"));
                 self.rule = rule;
             }
-            let name = match update.action {
-                Some(action) => format!("Q({}, {})", mdp.state_name(update.state), mdp.action_name(action)),
-                None => format!("{}({})", self.notation.letter(), mdp.state_name(update.state)),
-            };
+            let name = self.notation.entry(mdp, update.state, update.action);
             let decimals = Worked::decimals(update, DECIMALS);
             let remark = match update.alpha {
                 Some(_) => format!(
@@ -153,6 +159,24 @@ impl Page {
             };
             let (sum, new) = (Worked::text(&worked.numbers[2..]), &worked.numbers[0].text);
             lines.push(format!("    {name} ← {sum} = {new}    ({remark})"));
+        }
+        if let Some(actor) = &explanation.actor {
+            let action = format!("{} | {}", mdp.action_name(actor.action), mdp.state_name(actor.state));
+            lines.push(format!("    {}", Worked::text(&Worked::actor(actor, &action, self.notation))));
+        } else if explanation.updates.is_empty() {
+            lines.push(format!("    {}", explanation.remark));
+        }
+        for traced in explanation
+            .traced
+            .iter()
+            .filter(|traced| traced.new != traced.old && explanation.traced.len() > 1)
+        {
+            let [trace, old, new] =
+                [traced.trace, traced.old, traced.new].map(|number| fixed(number, DECIMALS));
+            lines.push(format!(
+                "      {}, with trace {trace}: {old} → {new}",
+                self.notation.entry(mdp, traced.state, traced.action)
+            ));
         }
         writeln!(out, "{}", lines.join("\n").replace('−', "-"))
     }

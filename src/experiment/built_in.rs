@@ -8,13 +8,32 @@ macro_rules! embed {
 
 /// Each built-in preset's name and text.
 pub const PRESETS: &[(&str, &str)] = embed![
+    "puzzle-box",
     "value-iteration",
     "policy-iteration",
     "reward-grid",
+    "passive-learning",
+    "random-walk",
+    "you-are-the-predictor",
+    "action-values",
     "cliff-walking",
     "off-policy",
+    "windy-gridworld",
     "frozen-lake",
     "homework-grid",
+    "maximization-bias",
+    "bandits",
+    "gittins",
+    "exploration",
+    "cliff-glie",
+    "greedy-agent",
+    "model-based",
+    "dyna-maze",
+    "changing-maze",
+    "eligibility-traces",
+    "actor-critic",
+    "short-corridor",
+    "dopamine",
 ];
 
 /// The one that the window opens with.

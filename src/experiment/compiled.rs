@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use super::catalogue::{Acting, AnyAgent};
+use super::catalogue::{AnyAgent, Workshop};
 use super::{AgentSpec, ExploreSpec, MAX_AGENTS, Preset};
-use crate::agent::behaviour::Fixed;
-use crate::agent::follow::Follow;
+use crate::agent::gittins;
 use crate::param::Tunable;
-use crate::run::{Plan, Run, Settings, Stage};
-use crate::solver::{Policy, Task};
+use crate::run::{Keys, Plan, Run, Settings, Stage};
+use crate::solver::Task;
 use crate::words::{Invalid, count, require};
-use crate::world::{World, WorldSpec};
+use crate::world::{FiniteMdp, WorldSpec};
 
 const MAX_CHANGES: usize = 1000;
+/// The longest episode for a learner that holds all its steps: about 500 MB.
+const MAX_HELD_STEPS: f64 = 1e7;
 /// The most state-action pairs in all the worlds that a preset's changes pass through.
 const MAX_PAIRS_IN_ALL_WORLDS: usize = 64_000_000;
 
@@ -22,7 +23,7 @@ pub struct Experiment {
     tasks: Vec<(WorldSpec, Arc<Task>)>,
     /// These two are by agent.
     plans: Vec<Arc<Plan>>,
-    fixed_policies: Vec<Option<Arc<Policy>>>,
+    workshops: Vec<Workshop>,
 }
 
 impl Experiment {
@@ -36,7 +37,7 @@ impl Experiment {
         check(&preset)?;
         let mut now = Preset::clone(&preset);
         let mut this =
-            Self { preset: preset.clone(), tasks: Vec::new(), plans: Vec::new(), fixed_policies: Vec::new() };
+            Self { preset: preset.clone(), tasks: Vec::new(), plans: Vec::new(), workshops: Vec::new() };
         let mut stages = vec![Vec::<Stage>::new(); preset.agents.len()];
         let mut begin_stage = |this: &mut Self, now: &mut Preset, after| {
             let task = this.task_for(now, previous)?;
@@ -63,9 +64,16 @@ impl Experiment {
 
         let (task, max_episode_steps) = (this.task().clone(), preset.max_episode_steps.0 as u64);
         for (agent, stages) in preset.agents.iter().zip(stages) {
-            let policy = agent.explore.as_ref().map_or(Ok(None), |explore| explore.fixed_policy(&task));
-            this.fixed_policies
-                .push(policy.map_err(|e| e.at(format!("agent `{}`: explore", agent.label)))?.map(Arc::new));
+            let is_too_patient = stages.iter().any(|stage| stage.task.gamma > gittins::MAX_GAMMA);
+            require!(
+                !(agent.explore == Some(ExploreSpec::Gittins) && is_too_patient),
+                "agent `{}`: Gittins indices need a γ of at most {}",
+                agent.label,
+                gittins::MAX_GAMMA
+            );
+            let workshop = Workshop::new(agent, &task);
+            this.workshops
+                .push(workshop.map_err(|error| error.at(format!("agent `{}`: explore", agent.label)))?);
             this.plans.push(Arc::new(Plan { clock: preset.clock(), max_episode_steps, stages, keys: None }));
         }
         let last = task.mdp.action_count() - 1;
@@ -76,14 +84,15 @@ impl Experiment {
     }
 
     fn task_for(&mut self, now: &Preset, previous: Option<&Self>) -> Result<Arc<Task>, Invalid> {
+        let world = now.world.drawn_for(now.watch_seed.0 as u64).unwrap_or_else(|| now.world.clone());
         let built = self.tasks.iter().chain(previous.iter().flat_map(|previous| &previous.tasks));
         let same_world: Vec<&Arc<Task>> =
-            built.filter(|(world, _)| *world == now.world).map(|(_, task)| task).collect();
+            built.filter(|(known, _)| *known == world).map(|(_, task)| task).collect();
         let task = match (same_world.iter().find(|task| task.gamma == now.gamma.0), same_world.first()) {
             (Some(&task), _) => task.clone(),
             (_, Some(task)) => Arc::new(Task::new(task.mdp.clone(), now.gamma.0)),
             _ => Arc::new(Task::new(
-                Arc::new(now.world.compile().map_err(|error| error.at("world"))?),
+                Arc::new(world.compile().map_err(|error| error.at("world"))?),
                 now.gamma.0,
             )),
         };
@@ -98,7 +107,7 @@ impl Experiment {
                 "the changed worlds have more than {} state-action pairs in all, which is the limit",
                 count(MAX_PAIRS_IN_ALL_WORLDS)
             );
-            self.tasks.push((now.world.clone(), task.clone()));
+            self.tasks.push((world, task.clone()));
         }
         Ok(task)
     }
@@ -107,7 +116,7 @@ impl Experiment {
         &self.preset
     }
 
-    /// The world and the discount at the start.
+    /// The world and the discount at the start. Where each seed draws its own, the watched seed's.
     pub fn task(&self) -> &Arc<Task> {
         &self.tasks[0].1
     }
@@ -128,7 +137,7 @@ impl Experiment {
 
     /// A fresh run, as the ensemble and the commands use it.
     pub fn run(&self, agent: usize, seed: u64) -> Box<dyn Run> {
-        self.start(agent, seed, self.plans[agent].clone())
+        self.start(agent, seed, self.plan(agent, seed))
     }
 
     /// The same run, ready to be explained. If the seed is the watched one, the user's moves are in it.
@@ -137,29 +146,47 @@ impl Experiment {
     }
 
     pub fn watched_plan(&self, agent: usize, seed: u64) -> Arc<Plan> {
-        let keys =
-            if seed == self.preset.watch_seed.0 as u64 { self.preset.keys() } else { Default::default() };
-        Arc::new(Plan { keys: Some(Arc::new(keys)), ..Plan::clone(&self.plans[agent]) })
+        let keys = if seed == self.preset.watch_seed.0 as u64 { self.preset.keys() } else { Keys::new() };
+        Arc::new(Plan { keys: Some(Arc::new(keys)), ..Plan::clone(&self.plan(agent, seed)) })
+    }
+
+    /// The world that one seed meets, if each seed draws its own.
+    pub fn drawn_for(&self, seed: u64) -> Option<Arc<FiniteMdp>> {
+        self.preset.world.drawn_for(seed)?.compile().ok().map(Arc::new)
+    }
+
+    fn plan(&self, agent: usize, seed: u64) -> Arc<Plan> {
+        let mut plan = self.plans[agent].clone();
+        if let Some(mdp) = self.drawn_for(seed) {
+            Arc::make_mut(&mut plan)
+                .stages
+                .iter_mut()
+                .for_each(|stage| stage.task = Arc::new(Task::new(mdp.clone(), stage.task.gamma)));
+        }
+        plan
     }
 
     fn start(&self, agent: usize, seed: u64, plan: Arc<Plan>) -> Box<dyn Run> {
-        if let Some(agent) = self.agent(agent) {
-            return agent.into_run(plan, seed);
-        }
-        let policy =
-            self.fixed_policies[agent].clone().unwrap_or_else(|| Arc::new(Policy::random(&self.task().mdp)));
-        let run = self.preset.agents[agent].learner.sweeping(self.task(), policy, plan);
-        run.expect("a learner that does not act sweeps")
+        let task = plan.stages[0].task.clone();
+        let run = match self.agent(agent, &task) {
+            Some(agent) => Some(agent.into_run(plan, seed)),
+            None => self.workshop(agent, &task).sweeping(
+                &self.preset.agents[agent].learner,
+                &self.preset.world,
+                plan,
+            ),
+        };
+        run.expect("every learner that fits its world either acts or sweeps")
     }
 
-    fn agent(&self, index: usize) -> Option<Box<dyn AnyAgent>> {
-        let spec = &self.preset.agents[index];
-        let behaviour = match (spec.explore.as_ref()?, &self.fixed_policies[index]) {
-            (_, Some(policy)) => Acting::Other(Box::new(Fixed(policy.clone()))),
-            (ExploreSpec::EpsilonGreedy(greedy), _) => Acting::EpsilonGreedy(*greedy),
-            _ => Acting::Other(Box::new(Follow(self.agent(self.leader(index)?)?))),
-        };
-        spec.learner.agent(&self.task().mdp, behaviour)
+    fn agent(&self, index: usize, task: &Arc<Task>) -> Option<Box<dyn AnyAgent>> {
+        self.workshop(index, task).agent(&self.preset.agents[index], || self.agent(self.leader(index)?, task))
+    }
+
+    fn workshop(&self, agent: usize, task: &Arc<Task>) -> Workshop {
+        let own =
+            (!Arc::ptr_eq(task, self.task())).then(|| Workshop::new(&self.preset.agents[agent], task).ok());
+        own.flatten().unwrap_or_else(|| self.workshops[agent].clone())
     }
 }
 
@@ -184,25 +211,18 @@ fn check(preset: &Preset) -> Result<(), Invalid> {
         preset.changes.iter().all(|change| change.after > 0),
         "changes: `after` must be at least 1; what holds from the start belongs in the preset itself"
     );
-    for (index, agent @ AgentSpec { label, learner, explore }) in preset.agents.iter().enumerate() {
+    for (index, agent @ AgentSpec { label, learner, .. }) in preset.agents.iter().enumerate() {
         require!(label != "world", "agents: the label `world` is kept for the world's parameters");
         require!(
             find(&preset.agents, label)? == index,
             "agents: two have the label `{label}`; give each its own"
         );
-        if let Some(explore) = explore.as_ref().filter(|explore| !learner.accepts(explore)) {
-            let fitting: Vec<String> = agent.explore_choices(&[]).iter().map(ExploreSpec::name).collect();
-            let advice = if fitting.is_empty() {
-                "leave `explore` out".to_owned()
-            } else {
-                format!("it takes: {}", fitting.join(", "))
-            };
-            return Err(Invalid(format!(
-                "agent `{label}`: {} cannot use `{}`; {advice}",
-                learner.name(),
-                explore.name()
-            )));
-        }
+        agent.check_fit(&preset.world).map_err(|error| error.at(format!("agent `{label}`")))?;
+        require!(
+            !learner.waits_for_the_end() || preset.max_episode_steps.0 <= MAX_HELD_STEPS,
+            "agent `{label}`: it holds a whole episode, so `max_episode_steps` may be at most {}",
+            count(MAX_HELD_STEPS as u64)
+        );
         if let Some(leader) = agent.leader() {
             let found = find(&preset.agents, leader)
                 .map_err(|error| error.at(format!("agent `{label}`: explore")))?;

@@ -15,6 +15,14 @@ pub enum Axis {
     Steps,
 }
 
+/// How seeds are put together.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Style {
+    pub axis: Axis,
+    /// The median and the middle half of the seeds, instead of their mean and its interval.
+    pub is_median: bool,
+}
+
 /// One seed's samples, at its ensemble's ticks. Single precision is plenty for a plot.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {
@@ -78,9 +86,10 @@ impl Curve {
         ticks: &[u64],
         clock: Clock,
         metric: Metric,
-        axis: Axis,
+        style: Style,
         window: usize,
     ) -> Self {
+        let Style { axis, is_median } = style;
         let series: Vec<&Series> = all.iter().copied().filter(|series| !series.diverged).collect();
         let points = series.iter().map(|series| series.values.len()).min().unwrap_or(0);
         let by_steps = axis == Axis::Steps && clock != Clock::Steps && points > 0;
@@ -94,26 +103,29 @@ impl Curve {
         };
 
         let mut tallies = vec![Tally::default(); points];
-        let mut columns = vec![Vec::new(); if metric.plots_median() { points } else { 0 }];
-        let mut looping = vec![0.0; columns.len()];
+        let mut columns = vec![Vec::new(); if is_median { points } else { 0 }];
+        let mut looping = vec![0.0; if metric.is_about_greedy_policy() { points } else { 0 }];
         for one in &series {
             let (smoothed, mut sample) = (one.smoothed(window), 0);
             for (point, &x) in x.iter().enumerate() {
-                // By steps: the episode that is under way, or what the agent knew when it last was measured.
+                // By steps, a point takes the episode that is under way, or else the latest look at the agent.
                 let is_past = |sample: usize| {
-                    f64::from(one.steps[sample + usize::from(metric.reads_agent())])
-                        < x + f64::from(metric.reads_agent()) * 0.5
+                    if metric.reads_agent() {
+                        f64::from(one.steps[sample + 1]) <= x
+                    } else {
+                        f64::from(one.steps[sample]) < x
+                    }
                 };
                 while by_steps && sample + 1 < points && is_past(sample) {
                     sample += 1;
                 }
                 let sample = if by_steps { sample } else { point };
                 match columns.get_mut(point) {
-                    Some(column) => {
-                        column.extend(Some(smoothed[sample]).filter(|value| !value.is_nan()));
-                        looping[point] += f64::from(one.looping[sample]) / series.len() as f64;
-                    }
+                    Some(column) => column.extend(Some(smoothed[sample]).filter(|value| !value.is_nan())),
                     None => tallies[point].add(smoothed[sample]),
+                }
+                if let Some(share) = looping.get_mut(point) {
+                    *share += f64::from(one.looping[sample]) / series.len() as f64;
                 }
             }
         }

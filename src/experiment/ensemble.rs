@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::statistics::Tally;
-use super::{Axis, Curve, Series};
+use super::{Curve, Series, Style};
 use crate::run::{Clock, Episode, Meter, Metric, Run};
 use crate::solver::Interrupt;
 
-/// Steps between chances to pause.
+/// Effort between chances to pause.
 const STRIDE: u64 = 1 << 15;
 const MAX_POINTS: u64 = 1000;
 /// The most samples kept, over all agents and seeds. More seeds get fewer points each.
@@ -23,6 +23,8 @@ pub type Factory = Arc<dyn Fn(usize, u64) -> Box<dyn Run> + Send + Sync>;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sampling {
     pub metric: Metric,
+    /// Whether each point adds up all the episodes so far, instead of averaging the latest.
+    pub is_running_total: bool,
     pub against_optimum: bool,
     pub clock: Clock,
     pub length: u64,
@@ -68,6 +70,9 @@ struct Job {
     series: Series,
     /// The episodes that have ended since the last sample.
     recent: Tally,
+    total: f64,
+    /// Episodes that have ended and are not yet measured.
+    episodes: Vec<Episode>,
 }
 
 impl Ensemble {
@@ -98,7 +103,7 @@ impl Ensemble {
     }
 
     fn work_in(&self, lane: &mut Option<Job>, pause: Interrupt, abandon: Interrupt) -> Vec<(usize, Series)> {
-        let (mut done, mut episodes) = (Vec::new(), Vec::new());
+        let mut done = Vec::new();
         loop {
             if lane.is_none() {
                 let index = self.next.fetch_add(1, Ordering::Relaxed);
@@ -112,10 +117,12 @@ impl Ensemble {
                     meter: Meter::new(self.sampling.max_episode_steps, self.sampling.against_optimum),
                     series: Series::default(),
                     recent: Tally::default(),
+                    total: 0.0,
+                    episodes: Vec::new(),
                 });
             }
             let Some(job) = lane else { return done };
-            if self.advance(job, &mut episodes, abandon) {
+            if self.advance(job, abandon) {
                 done.extend(lane.take().map(|job| (job.index, job.series)));
             }
             if pause() || abandon() {
@@ -125,20 +132,19 @@ impl Ensemble {
     }
 
     /// Takes a stride, or one exact sample. True when the job is finished.
-    fn advance(&self, job: &mut Job, episodes: &mut Vec<Episode>, abandon: Interrupt) -> bool {
+    fn advance(&self, job: &mut Job, abandon: Interrupt) -> bool {
         let Sampling { metric, clock, .. } = self.sampling;
-        let last_step = job.run.progress().total_steps + STRIDE;
+        let spent = job.run.effort() + STRIDE;
         while let Some(&tick) = self.ticks.get(job.series.values.len()) {
-            let budget = last_step - job.run.progress().total_steps;
-            let arrived = job.run.advance(clock.stop(clock.after(tick)), budget, episodes);
-            episodes
-                .drain(..)
-                .filter_map(|episode| metric.of_episode(&episode))
-                .for_each(|x| job.recent.add(x));
+            let budget = spent.saturating_sub(job.run.effort());
+            let arrived = job.run.advance(clock.stop(clock.after(tick)), budget, &mut job.episodes);
+            if job.take_in_episodes(metric, abandon).is_none() {
+                return false;
+            }
             if job.run.progress().diverged_at.is_some() {
                 job.series.diverged = true;
                 break;
-            } else if !arrived || job.sample(metric, abandon).is_none() || metric.is_exact() {
+            } else if !arrived || job.sample(self.sampling, abandon).is_none() || metric.is_exact() {
                 return false;
             }
         }
@@ -151,16 +157,19 @@ impl Ensemble {
 
     /// An agent's curve from the seeds that have finished, or else from its first seed so far.
     /// Returns and steps are averaged over the last `smoothing` ticks.
-    pub fn curve(&self, agent: usize, axis: Axis, smoothing: u64) -> Curve {
+    pub fn curve(&self, agent: usize, style: Style, smoothing: u64) -> Curve {
         let Sampling { metric, clock, length, .. } = self.sampling;
         let mut series: Vec<&Series> = self.series(agent).flatten().collect();
         if series.is_empty() {
             series
                 .extend(self.lanes.iter().flatten().filter(|job| job.index == agent).map(|job| &job.series));
         }
-        let window =
-            if metric.reads_agent() { 1 } else { (smoothing * self.ticks.len() as u64 / length).max(1) };
-        Curve::of(&series, &self.ticks, clock, metric, axis, window as usize)
+        let window = if metric.reads_agent() || self.sampling.is_running_total {
+            1
+        } else {
+            (smoothing * self.ticks.len() as u64 / length).max(1)
+        };
+        Curve::of(&series, &self.ticks, clock, metric, style, window as usize)
     }
 
     /// Each seed's final score; NaN until it has finished.
@@ -170,16 +179,32 @@ impl Ensemble {
 }
 
 impl Job {
-    fn sample(&mut self, metric: Metric, abandon: Interrupt) -> Option<()> {
+    fn take_in_episodes(&mut self, metric: Metric, abandon: Interrupt) -> Option<()> {
+        while let Some(episode) = self.episodes.last() {
+            let value = self.meter.of_episode(metric, episode, &*self.run, abandon).ok()?;
+            self.recent.add(value);
+            self.total += value;
+            self.episodes.pop();
+        }
+        Some(())
+    }
+
+    fn sample(
+        &mut self,
+        Sampling { metric, is_running_total, .. }: Sampling,
+        abandon: Interrupt,
+    ) -> Option<()> {
         let value = if metric.reads_agent() {
             self.meter.measure(metric, &*self.run, abandon).ok()?
+        } else if is_running_total {
+            self.total
         } else if self.recent.count() == 0 {
             // On the step clock, the last episode stands until another ends.
             self.series.values.last().map_or(f64::NAN, |&value| value.into())
         } else {
             std::mem::take(&mut self.recent).mean()
         };
-        if metric.plots_median() {
+        if metric.is_about_greedy_policy() {
             self.series.looping.push(self.meter.measure(Metric::Looping, &*self.run, abandon).ok()? == 1.0);
         }
         self.series.values.push(value as f32);

@@ -35,8 +35,10 @@ pub struct TryThis {
 choice! {
     /// A part of the window.
     Panel("panel", "Panel"), live true {
-        World: "World", Values: "Values", Truth: "True values", Update: "Last update", Curves: "Learning curve",
-        Policies: "On-policy and off-policy", Seeds: "Seeds", History: "One state over time",
+        World: "World", Values: "Values", Policy: "Action probabilities", Truth: "True values",
+        Profile: "Values in a row", Update: "Last update", Curves: "Learning curve",
+        SecondCurve: "Second curve", Policies: "On-policy and off-policy", Model: "Learned model",
+        Seeds: "Seeds", History: "One state over time",
     }
 }
 choice! {
@@ -57,6 +59,11 @@ pub struct View {
     pub panels: Vec<Panel>,
     pub layer: Layer,
     pub curve: Metric,
+    pub second_curve: Metric,
+    /// Whether a curve of returns or steps adds them up.
+    pub running_total: bool,
+    /// Whether every curve shows the median of the seeds instead of their mean.
+    pub median: bool,
     pub axis: Axis,
     pub smoothing: Smoothing,
     /// Whether all the agents' heatmaps have one colour scale.
@@ -72,6 +79,9 @@ impl Default for View {
             panels: vec![Panel::World, Panel::Values, Panel::Update, Panel::Curves, Panel::Policies],
             layer: Layer::default(),
             curve: Metric::default(),
+            second_curve: Metric::PolicyLoss,
+            running_total: false,
+            median: false,
             axis: Axis::default(),
             smoothing: Smoothing::default(),
             shared_scale: true,

@@ -5,16 +5,15 @@ mod catalogue;
 mod compiled;
 mod curve;
 mod ensemble;
-mod fixed_policy;
 mod lesson;
 mod preset;
 pub mod statistics;
 mod study;
 mod tuning;
 
-pub use catalogue::{AgentSpec, Badge, ExploreSpec, LearnerSpec};
+pub use catalogue::{AgentSpec, Badge, ExploreSpec, LearnerSpec, SoftmaxSpec};
 pub use compiled::Experiment;
-pub use curve::{Axis, Curve, Series};
+pub use curve::{Axis, Curve, Series, Style};
 pub use ensemble::{Ensemble, Factory, Sampling};
 pub use lesson::{Layer, Lesson, Panel, TryThis, View};
 pub use preset::{

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentSpec, Assignments, LearnerSpec, Lesson, View};
-use crate::agent::td::{Alpha, TdSettings};
+use crate::agent::step_size::Alpha;
+use crate::agent::td::TdSettings;
 use crate::number;
 use crate::param::{Setting, Tunable};
 use crate::run::{Clock, Keys, Moment};

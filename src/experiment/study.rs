@@ -2,7 +2,7 @@
 
 use super::Experiment;
 use super::statistics::Tally;
-use crate::run::{Meter, Metric, Run, Stop};
+use crate::run::{Episode, Meter, Metric, Run, Stop};
 use crate::solver::PATIENT;
 
 /// Steps between reports of progress. It also bounds the episodes held at once.
@@ -82,27 +82,26 @@ impl<'a> Study<'a> {
     ) -> SeedResult {
         let (stop, mut run) = (self.stop(), self.experiment.run(agent, seed));
         let mut episodes = Vec::new();
-        let mut travel =
-            |run: &mut dyn Run, stop: Stop, on_episode: &mut dyn FnMut(&[crate::run::Episode])| loop {
-                let arrived = run.advance(stop, STRIDE, &mut episodes);
-                on_episode(&episodes);
-                episodes.clear();
-                if arrived {
-                    break;
-                }
-                let share = |done: u64, all: Option<u64>| all.map_or(0.0, |all| done as f64 / all as f64);
-                on_progress(
-                    share(run.progress().episode, self.episodes)
-                        .max(share(run.progress().total_steps, self.steps)),
-                );
-            };
+        let mut travel = |run: &mut dyn Run, stop: Stop, on_episode: &mut dyn FnMut(&[Episode], &dyn Run)| loop {
+            let arrived = run.advance(stop, STRIDE, &mut episodes);
+            on_episode(&episodes, run);
+            episodes.clear();
+            if arrived {
+                break;
+            }
+            let share = |done: u64, all: Option<u64>| all.map_or(0.0, |all| done as f64 / all as f64);
+            on_progress(
+                share(run.progress().episode, self.episodes)
+                    .max(share(run.progress().total_steps, self.steps)),
+            );
+        };
 
         // Where steps end the run, a first pass finds how many episodes there are, and so where the tail begins.
         let (mut count, mut finish) = (self.episodes.unwrap_or(0), None);
         if let Some(steps) = self.steps {
-            travel(&mut *run, Stop { total_steps: steps / 10 * 7, ..stop }, &mut |_| {});
+            travel(&mut *run, Stop { total_steps: steps / 10 * 7, ..stop }, &mut |_, _| {});
             let resume = run.clone();
-            travel(&mut *run, stop, &mut |_| {});
+            travel(&mut *run, stop, &mut |_, _| {});
             (count, finish) = (run.progress().finished_episodes(), Some(*run.progress()));
             let can_resume =
                 report.is_none() && resume.progress().finished_episodes() <= count - self.tail_of(count);
@@ -110,7 +109,7 @@ impl<'a> Study<'a> {
         }
         let before_tail = count - self.tail_of(count);
         if report.is_none() && before_tail > 0 {
-            travel(&mut *run, stop.or_after_episodes(before_tail), &mut |_| {});
+            travel(&mut *run, stop.or_after_episodes(before_tail), &mut |_, _| {});
         }
 
         let (mut sums, mut row) = (vec![0.0; self.metrics.len()], vec![0.0; self.metrics.len()]);
@@ -124,26 +123,25 @@ impl<'a> Study<'a> {
                 report(number, row);
             }
         };
+        let mut meter = Meter::new(self.experiment.preset().max_episode_steps.0 as u64, false);
         if count > 0 && !self.metrics.iter().any(|metric| metric.reads_agent()) {
-            travel(&mut *run, stop.or_after_episodes(count), &mut |episodes| {
+            travel(&mut *run, stop.or_after_episodes(count), &mut |episodes, run| {
                 for episode in episodes {
-                    row.iter_mut()
-                        .zip(&self.metrics)
-                        .for_each(|(value, m)| *value = m.of_episode(episode).unwrap_or(f64::NAN));
+                    self.measure(&mut meter, run, Some(episode), &mut row);
                     record(&row);
                 }
             });
         } else {
             // A run that ends before its first episode does reports that episode as far as it got.
-            let mut meter = Meter::new(self.experiment.preset().max_episode_steps.0 as u64, false);
-            for episode in run.progress().finished_episodes()..count.max(1) {
-                travel(&mut *run, stop.or_after_episodes(episode + 1), &mut |_| {});
+            for number in run.progress().finished_episodes()..count.max(1) {
+                let mut ended = None;
+                travel(&mut *run, stop.or_after_episodes(number + 1), &mut |episodes, _| {
+                    ended = episodes.last().copied()
+                });
                 if run.progress().diverged_at.is_some() {
                     break;
                 }
-                for (value, &metric) in row.iter_mut().zip(&self.metrics) {
-                    *value = meter.measure(metric, &*run, PATIENT).unwrap_or(f64::NAN);
-                }
+                self.measure(&mut meter, &*run, ended.as_ref(), &mut row);
                 record(&row);
             }
         }
@@ -154,6 +152,17 @@ impl<'a> Study<'a> {
             cut_offs: finish.cut_offs,
             diverged: finish.diverged_at.is_some(),
             means,
+        }
+    }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter, run: &dyn Run, episode: Option<&Episode>, row: &mut [f64]) {
+        for (value, &metric) in row.iter_mut().zip(&self.metrics) {
+            let measured = match episode {
+                Some(episode) if !metric.reads_agent() => meter.of_episode(metric, episode, run, PATIENT),
+                _ => meter.measure(metric, run, PATIENT),
+            };
+            *value = measured.unwrap_or(f64::NAN);
         }
     }
 }

@@ -20,7 +20,6 @@ use crate::worker::Wake;
 use crate::worker::curves::Curves;
 use crate::worker::exact::Exact;
 use crate::worker::player::Snapshot;
-use crate::world::World;
 use crate::world::grid::Direction;
 
 /// What the window starts with.

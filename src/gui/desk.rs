@@ -25,6 +25,7 @@ pub struct Focus {
     pub hovering: Option<usize>,
     /// The agent and the state that were clicked.
     pub chosen: Option<(usize, usize)>,
+    pub chosen_action: Option<usize>,
     pub camera: Camera,
     /// Which layer of a world with a lever is shown, if not the one that the agent is in.
     pub pinned_layer: Option<usize>,
@@ -35,6 +36,8 @@ pub struct Focus {
     pub column_exceptions: BTreeSet<String>,
     pub hides_setup: bool,
     pub is_editing_map: bool,
+    /// Whether the editor paints the agents' fixed policy instead of the map.
+    pub is_painting_policy: bool,
     pub is_driving: bool,
     pub from_here: bool,
     pub links_sliders: bool,

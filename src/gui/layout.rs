@@ -10,8 +10,10 @@ use super::{menu, panels, transport, widgets};
 use crate::experiment::Panel;
 
 /// The panels that each agent has its own of, and the small ones that share the lower right corner.
-const IN_COLUMNS: [Panel; 4] = [Panel::World, Panel::Values, Panel::Truth, Panel::Update];
-pub const AT_THE_SIDE: [Panel; 3] = [Panel::Policies, Panel::Seeds, Panel::History];
+const IN_COLUMNS: [Panel; 6] =
+    [Panel::World, Panel::Values, Panel::Policy, Panel::Truth, Panel::Profile, Panel::Update];
+pub const AT_THE_SIDE: [Panel; 5] =
+    [Panel::SecondCurve, Panel::Policies, Panel::Model, Panel::Seeds, Panel::History];
 
 pub fn window_ui(ui: &mut Ui, desk: &mut Desk, document: &Document, preferences: &Preferences) {
     let palette = Palette::of(ui);
@@ -33,11 +35,16 @@ pub fn window_ui(ui: &mut Ui, desk: &mut Desk, document: &Document, preferences:
     });
 }
 
+/// The small panel that is in view, if any.
+pub fn front_panel(desk: &Desk) -> Option<Panel> {
+    let usual = || AT_THE_SIDE.into_iter().find(|panel| desk.view.panels.contains(panel));
+    desk.focus.enlarged.or(desk.focus.side_panel).or_else(usual).filter(|panel| AT_THE_SIDE.contains(panel))
+}
+
 fn stage_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
     let shown = desk.focus.enlarged.map_or_else(|| desk.view.panels.clone(), |panel| vec![panel]);
     let in_columns: Vec<Panel> = IN_COLUMNS.into_iter().filter(|panel| shown.contains(panel)).collect();
-    let front = desk.focus.side_panel.filter(|_| desk.focus.enlarged.is_none());
-    let at_the_side = front.or(AT_THE_SIDE.into_iter().find(|panel| shown.contains(panel)));
+    let at_the_side = front_panel(desk);
     let has_curves = shown.contains(&Panel::Curves);
 
     let has_top = desk.focus.is_editing_map || !in_columns.is_empty();

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use super::desk::Focus;
 use super::playback::Playback;
-use crate::experiment::{Experiment, Panel, Preset, View};
-use crate::run::Moment;
+use crate::experiment::{Experiment, Panel, Preset, Style, View};
+use crate::run::{Metric, Moment};
 use crate::words::Invalid;
 use crate::worker::curves::{CurveWorker, Curves, Question};
 use crate::worker::exact::{self, Exact, ExactWorker, Verdict};
 use crate::worker::history::{History, HistoryWorker};
 use crate::worker::player::{Player, Request, Snapshot, Travel};
+use crate::worker::trials::{TrialWorker, Trials};
 use crate::worker::{Service, Setup, Wake};
+use crate::world::WorldSpec;
 
 /// One set of curves, kept in step with a set-up and a question.
 pub struct CurveFeed {
@@ -61,7 +63,9 @@ pub struct Session {
     pub problem: Option<Invalid>,
     pub exact: Option<Exact>,
     pub history: Option<History>,
+    pub trials: Option<Trials>,
     pub curves: CurveFeed,
+    pub second_curves: CurveFeed,
     pub watched_curves: CurveFeed,
     pub old_curves: CurveFeed,
     player: Service<Player>,
@@ -71,6 +75,8 @@ pub struct Session {
     exact_asked: Option<exact::Request>,
     history_service: Service<HistoryWorker>,
     history_asked: Option<(Arc<Setup>, usize, usize)>,
+    trial_service: Service<TrialWorker>,
+    trials_asked: Option<(Arc<Setup>, u64)>,
 }
 
 impl Session {
@@ -86,6 +92,8 @@ impl Session {
             problem: None,
             exact: None,
             history: None,
+            trials: None,
+            second_curves: CurveFeed::new(wake),
             curves: CurveFeed::new(wake),
             watched_curves: CurveFeed::new(wake),
             old_curves: CurveFeed::new(wake),
@@ -95,6 +103,8 @@ impl Session {
             exact_asked: None,
             history_service: Service::spawn(wake),
             history_asked: None,
+            trial_service: Service::spawn(wake),
+            trials_asked: None,
         };
         session.go(Moment::default(), Travel::Stay);
         session
@@ -151,10 +161,11 @@ impl Session {
 
     /// Whether any worker still owes an answer.
     pub fn is_busy(&self) -> bool {
-        let feeds = [&self.curves, &self.watched_curves, &self.old_curves];
+        let feeds = [&self.curves, &self.second_curves, &self.watched_curves, &self.old_curves];
         self.is_seeking()
             || self.exact_service.is_busy()
             || self.history_service.is_busy()
+            || self.trial_service.is_busy()
             || feeds.iter().any(|feed| feed.is_busy())
     }
 
@@ -189,7 +200,8 @@ impl Session {
         let fits = |exact: &Exact| mdp.is_some_and(|mdp| mdp.has_shape_of(&exact.task.mdp));
         self.exact = self.exact_service.receive()?.or(self.exact.take()).filter(fits);
         self.history = self.history_service.receive()?.or(self.history.take());
-        [&mut self.curves, &mut self.watched_curves, &mut self.old_curves]
+        self.trials = self.trial_service.receive()?.or(self.trials.take());
+        [&mut self.curves, &mut self.second_curves, &mut self.watched_curves, &mut self.old_curves]
             .into_iter()
             .try_for_each(CurveFeed::receive)
     }
@@ -211,13 +223,27 @@ impl Session {
 
     /// Asks the workers for whatever the view shows and they have not been asked yet.
     pub fn request(&mut self, view: &View, focus: &Focus) {
-        let View { curve: metric, against_optimum, axis, .. } = *view;
-        let question =
-            Question { metric, against_optimum, axis, smoothing: view.smoothing.0 as u64, watched: false };
+        let View { against_optimum, axis, .. } = *view;
+        let ask = |metric: Metric| {
+            let is_running_total = metric == Metric::Regret
+                || view.running_total && matches!(metric, Metric::Return | Metric::Steps);
+            let style = Style { axis, is_median: view.median || metric.is_about_greedy_policy() };
+            Question {
+                metric,
+                is_running_total,
+                against_optimum,
+                style,
+                smoothing: view.smoothing.0 as u64,
+                watched: false,
+            }
+        };
+        let question = ask(view.curve);
         let shows =
             |panel| view.panels.contains(&panel) || [focus.enlarged, focus.side_panel].contains(&Some(panel));
         let wants_curves = shows(Panel::Curves) || shows(Panel::Seeds);
         self.curves.follow(wants_curves.then_some(&self.ensemble_setup), question);
+        self.second_curves
+            .follow(shows(Panel::SecondCurve).then_some(&self.ensemble_setup), ask(view.second_curve));
         self.old_curves.follow(self.old_future.as_ref().filter(|_| wants_curves), question);
         self.watched_curves
             .follow(focus.shows_watched_curve.then_some(&self.setup), Question { watched: true, ..question });
@@ -241,6 +267,17 @@ impl Session {
             });
             if is_due {
                 self.exact_service.send(self.exact_asked.insert(wanted).clone());
+            }
+        }
+        if let (WorldSpec::Trial(_), Some(snapshot)) = (&self.setup.preset.world, &self.snapshot) {
+            let finished = snapshot.sights[0].run.progress().finished_episodes();
+            let has_moved = |asked: &(Arc<Setup>, u64)| asked.1 != finished && !self.trial_service.is_busy();
+            if self
+                .trials_asked
+                .as_ref()
+                .is_none_or(|asked| !Arc::ptr_eq(&asked.0, &self.setup) || has_moved(asked))
+            {
+                self.trial_service.send(self.trials_asked.insert((self.setup.clone(), finished)).clone());
             }
         }
         // Until a state is chosen, the history is that of the first agent's start.

@@ -65,6 +65,14 @@ pub fn one_line(ui: &mut Ui, text: impl Into<egui::WidgetText>) -> Response {
     ui.add(egui::Label::new(text).truncate())
 }
 
+/// One row of an `egui::Grid` of small text.
+pub fn table_row(ui: &mut Ui, is_heading: bool, cells: impl IntoIterator<Item = impl Into<String>>) {
+    for cell in cells {
+        ui.label(if is_heading { muted(cell) } else { RichText::new(cell).size(12.0) });
+    }
+    ui.end_row();
+}
+
 pub fn section(ui: &mut Ui, name: &str) {
     ui.add_space(4.0);
     ui.label(RichText::new(name).font(theme::bold(11.0)).weak());
@@ -96,7 +104,12 @@ pub fn icon(ui: &mut Ui, symbol: &str, name: &str) -> Response {
 
 /// A menu under a button, which stays open while its sliders and boxes are used.
 pub fn popup(button: &Response, contents: impl FnOnce(&mut Ui)) {
-    egui::Popup::menu(button).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(contents);
+    egui::Popup::menu(button).close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        egui::ScrollArea::vertical()
+            .max_height(ui.content_rect().height() - 40.0)
+            .min_scrolled_height(ui.content_rect().height() - 40.0)
+            .show(ui, contents);
+    });
 }
 
 pub fn dot(ui: &mut Ui, colour: Color32) {
@@ -117,8 +130,27 @@ pub fn picker(
     current: &str,
     options: &[(String, &str)],
 ) -> Option<usize> {
-    let mut picked = None;
-    ui.scope(|ui| {
+    drop_down(ui, name, width, current, |ui| {
+        let mut picked = None;
+        for (index, (option, help)) in options.iter().enumerate() {
+            let response = ui.selectable_label(option == current, option);
+            if if help.is_empty() { response } else { response.on_hover_text(*help) }.clicked() {
+                picked = Some(index);
+            }
+        }
+        picked
+    })
+}
+
+/// A box that shows the current choice, and opens `contents`, which gives the new one.
+pub fn drop_down<T>(
+    ui: &mut Ui,
+    name: &str,
+    width: f32,
+    current: &str,
+    contents: impl FnOnce(&mut Ui) -> Option<T>,
+) -> Option<T> {
+    let scope = ui.scope(|ui| {
         let (palette, widget) = (Palette::of(ui), &mut ui.visuals_mut().widgets.inactive);
         (widget.weak_bg_fill, widget.bg_stroke.color) = (palette.card, palette.border);
         ui.set_max_width(width);
@@ -132,17 +164,11 @@ pub fn picker(
             );
         };
         let list = egui::ComboBox::from_id_salt(name).width(width).height(560.0).truncate().icon(arrow);
-        let shown = list.selected_text(current).show_ui(ui, |ui| {
-            for (index, (option, help)) in options.iter().enumerate() {
-                let response = ui.selectable_label(option == current, option);
-                if if help.is_empty() { response } else { response.on_hover_text(*help) }.clicked() {
-                    picked = Some(index);
-                }
-            }
-        });
+        let shown = list.selected_text(current).show_ui(ui, contents);
         shown.response.accessible_name(name).on_hover_text(name);
+        shown.inner.flatten()
     });
-    picked
+    scope.inner
 }
 
 /// A thin slider in one colour.
@@ -175,6 +201,18 @@ pub fn parameter(ui: &mut Ui, owner: &str, param: &Param, value: f64, colour: Co
         let (range, [low, high], is_count) = match param.kind {
             Kind::Real { range, slider } => (range, slider, false),
             Kind::Count { range, slider } => (range, slider, true),
+            // A list that opened inside a menu would close that menu.
+            Kind::Choice(choices) if egui::containers::menu::is_in_menu(ui) => {
+                ui.vertical(|ui| {
+                    ui.spacing_mut().item_spacing.y = 0.0;
+                    for (index, choice) in choices.iter().enumerate() {
+                        ui.radio_value(&mut edited, index as f64, choice.1)
+                            .accessible_name(format!("{}: {}", param.name, choice.1))
+                            .on_hover_text(param.help);
+                    }
+                });
+                return;
+            }
             Kind::Choice(choices) => {
                 let options: Vec<_> =
                     choices.iter().map(|choice| (choice.1.to_owned(), param.help)).collect();
@@ -184,7 +222,8 @@ pub fn parameter(ui: &mut Ui, owner: &str, param: &Param, value: f64, colour: Co
             }
         };
         let mut slid = value;
-        let slider = egui::Slider::new(&mut slid, low..=high).logarithmic(is_count && low > 0.0);
+        let slider = egui::Slider::new(&mut slid, low..=high)
+            .logarithmic(low > 0.0 && (is_count || high / low >= 1e3));
         let slider = if is_count { slider.integer() } else { slider };
         if rail(ui, &name, control_width - VALUE_WIDTH - 4.0, colour, slider)
             .on_hover_text(param.help)
@@ -197,8 +236,10 @@ pub fn parameter(ui: &mut Ui, owner: &str, param: &Param, value: f64, colour: Co
                 count(x as u64)
             } else if is_count {
                 format!("{x:.1e}").replace(".0e", "e")
+            } else if x != 0.0 && x.abs() < 1e-3 {
+                format!("{x:.1e}").replace(".0e", "e")
             } else {
-                significant(x, 3)
+                significant(x, if x.abs() < 0.1 { 2 } else { 3 })
             }
         };
         edited = number_box(ui, &name, edited, range, (high - low) / 500.0, text).unwrap_or(edited);

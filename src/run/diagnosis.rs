@@ -43,14 +43,14 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
                 "Raise the limit, or check that the policy can reach an end.",
             );
         }
-        if is_late && loop_reward.is_some() && !is_given(run.beliefs().aim()) {
+        if is_late && loop_reward.is_some() && !is_given(run.beliefs().aim()) && !task.mdp.is_blind() {
             report(
                 "The greedy route loops",
                 "Its estimates have not settled. Try a smaller step size α, or a longer run.",
             );
         }
     }
-    if acts && is_late && !is_given(run.beliefs().eventual_behaviour()) {
+    if acts && is_late && task.mdp.action_count() > 1 && !is_given(run.beliefs().eventual_behaviour()) {
         let is_unvisited =
             |state: &&usize| run.visits(**state).is_some_and(|visits| visits.iter().all(|&n| n == 0));
         let (unvisited, all) = (task.reachable().iter().filter(is_unvisited).count(), task.reachable().len());

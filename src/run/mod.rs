@@ -3,6 +3,7 @@
 //! Nothing here touches a file, a clock or a thread.
 
 mod diagnosis;
+mod meter;
 mod metric;
 mod plan;
 mod route;
@@ -16,7 +17,8 @@ mod worked;
 use std::sync::Arc;
 
 pub use diagnosis::{Diagnosis, diagnose};
-pub use metric::{Meter, Metric};
+pub use meter::Meter;
+pub use metric::Metric;
 pub use plan::{Keys, Plan, Settings, Stage};
 pub use route::{Route, RouteEnd};
 pub use sweeping::Sweeping;
@@ -34,11 +36,15 @@ pub struct Episode {
     /// The undiscounted sum of its rewards. NaN for a sweep.
     pub total_reward: f64,
     pub steps: u64,
+    /// The state that it began in, the action taken there, and the plan's stage as it ended.
+    pub start: u32,
+    pub first_action: u16,
+    pub stage: u16,
 }
 
 /// A run of any kind. One call covers thousands of steps, so that the loop inside stays static.
 pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
-    /// Takes up to `budget` steps toward `stop`, and appends the episodes that end. True if it got there.
+    /// Spends about `budget` effort on the way to `stop`, and appends the episodes that end. True if it got there.
     fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool;
 
     /// Takes one step toward `stop` with the probe on. False if it got there without one.
@@ -50,6 +56,13 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
 
     /// The world and the discount as they now stand.
     fn task(&self) -> &Arc<Task>;
+
+    fn plan(&self) -> &Plan;
+
+    /// The work done so far. A plain step is 1, and planning adds to it.
+    fn effort(&self) -> u64 {
+        self.progress().total_steps
+    }
 
     /// Carries on under a plan that agrees with the old one so far.
     fn adopt(&mut self, plan: Arc<Plan>);

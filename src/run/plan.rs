@@ -4,21 +4,21 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Clock, Moment};
-use crate::param::Setting;
+use crate::param::{Param, Setting};
 use crate::solver::Task;
 
-/// Parameters' values by name.
+/// Parameters' values.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Settings(Vec<(&'static str, f64)>);
+pub struct Settings(Vec<(&'static Param, f64)>);
 
 impl Settings {
     pub fn read(from: Vec<&mut dyn Setting>) -> Self {
-        Self(from.iter().map(|setting| (setting.param().name, setting.number())).collect())
+        Self(from.iter().map(|setting| (setting.param(), setting.number())).collect())
     }
 
     pub fn write(&self, to: Vec<&mut dyn Setting>) {
         for setting in to {
-            if let Some(&(_, number)) = self.0.iter().find(|(name, _)| *name == setting.param().name) {
+            if let Some(&(_, number)) = self.0.iter().find(|(param, _)| *param == setting.param()) {
                 setting.store(number);
             }
         }

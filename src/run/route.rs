@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use crate::agent::Beliefs;
-use crate::world::{FiniteMdp, Outcome, Role, World};
+use crate::world::{FiniteMdp, Outcome, Role};
 
 /// A state, an action, and what follows.
 type Move = (usize, usize, Outcome);

@@ -3,28 +3,22 @@
 use std::sync::Arc;
 
 use super::{Episode, Plan, Progress, Run, Stop};
-use crate::agent::planning::Planner;
-use crate::agent::{Beliefs, Explanation, NoProbe, Probe};
-use crate::param::Tunable;
+use crate::agent::{Beliefs, Explanation, NoProbe, Probe, Sweeper};
 use crate::solver::Task;
-use crate::world::World;
 
 #[derive(Clone)]
-pub struct Sweeping {
+pub struct Sweeping<P> {
     plan: Arc<Plan>,
     stage: usize,
-    planner: Planner,
+    planner: P,
     /// The states of the current sweep, in order.
     states: Vec<usize>,
-    row: Vec<f64>,
     progress: Progress,
 }
 
-impl Sweeping {
-    pub fn new(planner: Planner, plan: Arc<Plan>) -> Self {
-        let row = vec![0.0; plan.stages[0].task.mdp.action_count()];
-        let mut run =
-            Self { plan, stage: 0, planner, states: Vec::new(), row, progress: Progress::default() };
+impl<P: Sweeper> Sweeping<P> {
+    pub fn new(planner: P, plan: Arc<Plan>) -> Self {
+        let mut run = Self { plan, stage: 0, planner, states: Vec::new(), progress: Progress::default() };
         run.begin_sweep();
         run
     }
@@ -34,7 +28,7 @@ impl Sweeping {
         let stage = &self.plan.stages[self.stage];
         stage.settings.write(self.planner.settings());
         self.states.clear();
-        self.states.extend(self.planner.begin_sweep(&stage.task));
+        self.planner.begin_sweep(&stage.task, &mut self.states);
         self.progress.total_reward = f64::NAN;
     }
 
@@ -49,22 +43,29 @@ impl Sweeping {
         }
         probe.record(Explanation::begin_step);
         if let Some(&state) = self.states.get(self.progress.step as usize) {
-            self.planner.back_up(state, &mut self.row, probe);
+            self.planner.back_up(state, probe);
         }
         self.progress.step += 1;
         self.progress.total_steps += 1;
+        self.progress.diverged_at = self.planner.has_diverged().then_some(self.progress.total_steps);
         self.progress.ended = self.progress.step as usize >= self.states.len();
         true
     }
 }
 
-impl Run for Sweeping {
+impl<P: Sweeper> Run for Sweeping<P> {
     fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool {
         for _ in 0..budget {
             if !self.step(stop, &mut NoProbe) {
                 break;
             } else if self.progress.ended {
-                episodes.push(Episode { total_reward: f64::NAN, steps: self.progress.step });
+                episodes.push(Episode {
+                    total_reward: f64::NAN,
+                    steps: self.progress.step,
+                    start: 0,
+                    first_action: 0,
+                    stage: 0,
+                });
             }
         }
         self.progress.has_reached(stop)
@@ -84,6 +85,10 @@ impl Run for Sweeping {
 
     fn task(&self) -> &Arc<Task> {
         &self.plan.stages[self.stage].task
+    }
+
+    fn plan(&self) -> &Plan {
+        &self.plan
     }
 
     fn adopt(&mut self, plan: Arc<Plan>) {

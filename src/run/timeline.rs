@@ -11,7 +11,7 @@ use crate::world::Incident;
 
 /// The most steps that a trail shows. They are replayed with the probe on.
 const TRAIL: usize = 400;
-/// Steps between looks at the interrupt.
+/// Effort between looks at the interrupt.
 const STRIDE: u64 = 1 << 13;
 const FIRST_SPACING: u64 = 1 << 16;
 const MAX_CHECKPOINTS: usize = 2048;
@@ -44,7 +44,7 @@ pub struct Timeline {
     trail: VecDeque<Footstep>,
     /// In order, from the very start.
     checkpoints: Vec<Arc<dyn Run>>,
-    /// Steps between checkpoints. It doubles whenever they outgrow the budget.
+    /// Effort between checkpoints. It doubles whenever they outgrow the budget.
     spacing: u64,
     budget_bytes: usize,
     /// A second copy of the run, which goes ahead to lay checkpoints.
@@ -170,8 +170,8 @@ impl Timeline {
     }
 
     fn keep(checkpoints: &mut Vec<Arc<dyn Run>>, spacing: &mut u64, budget_bytes: usize, run: &dyn Run) {
-        let last = checkpoints[checkpoints.len() - 1].progress().total_steps;
-        if run.progress().total_steps < last.saturating_add(*spacing) {
+        let last = checkpoints[checkpoints.len() - 1].effort();
+        if run.effort() < last.saturating_add(*spacing) {
             return;
         }
         checkpoints.push(dyn_clone::clone_box(run).into());

@@ -7,7 +7,6 @@ use super::{Clock, Episode, Plan, Progress, Run, Stop};
 use crate::agent::{Agent, Behaviour, Beliefs, Explanation, Learner, NoProbe, Probe};
 use crate::param::Tunable;
 use crate::solver::Task;
-use crate::world::World;
 
 pub struct Training<L, B: ?Sized> {
     plan: Arc<Plan>,
@@ -39,8 +38,10 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Training<L, B> {
         mut on_episode: impl FnMut(Episode),
     ) -> bool {
         let Self { plan, stage, walk } = self;
-        let (plan, last_step) = (&**plan, walk.progress.total_steps.saturating_add(budget));
-        while !walk.progress.has_reached(stop) && walk.progress.total_steps < last_step {
+        let effort =
+            |walk: &Walk<Agent<L, B>, usize>| walk.progress.total_steps + walk.agent.planning_effort();
+        let (plan, spent) = (&**plan, effort(walk).saturating_add(budget));
+        while !walk.progress.has_reached(stop) && effort(walk) < spent {
             if plan.clock.ticks(&walk.progress) >= plan.end_of_stage(*stage) {
                 *stage += 1;
                 plan.stages[*stage].settings.write(walk.agent.settings());
@@ -48,7 +49,11 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Training<L, B> {
             }
             // Until the stage ends, nothing but the walk itself needs looking at.
             let (task, stage_end) = (&plan.stages[*stage].task, plan.end_of_stage(*stage));
-            let halt = Stop { total_steps: stop.total_steps.min(last_step), ..stop };
+            let affordable = if L::PLANS { 1 } else { spent - effort(walk) };
+            let halt = Stop {
+                total_steps: stop.total_steps.min(walk.progress.total_steps.saturating_add(affordable)),
+                ..stop
+            };
             let halt = match plan.clock {
                 Clock::Steps => Stop { total_steps: halt.total_steps.min(stage_end), ..halt },
                 _ => halt.or_after_episodes(stage_end),
@@ -59,8 +64,9 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Training<L, B> {
                 clock: plan.clock,
                 keys: plan.keys.as_deref(),
             };
+            let mut on_episode = |episode| on_episode(Episode { stage: *stage as u16, ..episode });
             match task.mdp.sure_moves() {
-                Some(world) if !WATCHED => {
+                Some(world) if !WATCHED && !L::PLANS => {
                     walk.walk_to::<WATCHED, _>(halt, &world, &terms, probe, &mut on_episode)
                 }
                 _ => walk.walk_to::<WATCHED, _>(halt, &*task.mdp, &terms, probe, &mut on_episode),
@@ -97,6 +103,14 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Run for Training<L
 
     fn task(&self) -> &Arc<Task> {
         &self.plan.stages[self.stage].task
+    }
+
+    fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    fn effort(&self) -> u64 {
+        self.walk.progress.total_steps + self.walk.agent.planning_effort()
     }
 
     fn adopt(&mut self, plan: Arc<Plan>) {

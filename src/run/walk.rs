@@ -14,6 +14,7 @@ pub(super) struct Walk<A, S> {
     /// By state and action. Empty unless the run is watched.
     pub visits: Vec<u32>,
     action_count: usize,
+    first_action: u16,
     state: S,
     world_rng: Rng,
     agent_rng: Rng,
@@ -41,6 +42,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
             progress,
             visits: Vec::new(),
             action_count: world.action_count(),
+            first_action: 0,
             state,
             world_rng,
             agent_rng,
@@ -74,7 +76,14 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
                 self.take_steps::<WATCHED, W>(world, terms, count, probe);
             }
             if self.progress.ended {
-                on_episode(Episode { total_reward: self.progress.total_reward, steps: self.progress.step });
+                let Progress { total_reward, step: steps, start, .. } = self.progress;
+                on_episode(Episode {
+                    total_reward,
+                    steps,
+                    start: start.unwrap_or(0) as u32,
+                    first_action: self.first_action,
+                    stage: 0,
+                });
             }
         }
     }
@@ -103,6 +112,9 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
         let draw =
             |luck, step, state| Draw { luck, key: key_at(step).filter(|&key| world.allows(state, key)) };
         let mut action = self.agent.act(state, draw(luck, step, state), probe);
+        if step == 0 {
+            self.first_action = action as u16;
+        }
         let terminated = loop {
             let Response { reward, next_state, terminated, incident } =
                 world.step(state, action, &mut self.world_rng);

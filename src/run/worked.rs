@@ -1,8 +1,9 @@
 //! Writes an update out as a worked line: once in symbols, and once with its numbers.
 
-use crate::agent::probe::{Backup, Source, Update};
+use crate::agent::probe::{ActorUpdate, Backup, Source, Update};
 use crate::choice;
 use crate::words::{fixed, significant};
+use crate::world::FiniteMdp;
 
 choice! {
     /// The letter for a state's value: V as in Sutton & Barto, or U as in Russell & Norvig.
@@ -14,9 +15,24 @@ impl Notation {
         if self == Self::U { "U" } else { "V" }
     }
 
-    /// Rewrites text that uses V.
-    pub fn apply(self, text: &str) -> String {
-        if self == Self::U { text.replace("V(", "U(").replace(" in V", " in U") } else { text.to_owned() }
+    /// The name of one estimate, such as `Q((3,0), up)`.
+    pub fn entry(self, mdp: &FiniteMdp, state: usize, action: Option<usize>) -> String {
+        match action {
+            Some(action) => format!("Q({}, {})", mdp.state_name(state), mdp.action_name(action)),
+            None => format!("{}({})", self.letter(), mdp.state_name(state)),
+        }
+    }
+
+    /// Rewrites a rule's text for an update of an action's value, or else of a state's.
+    pub fn apply(self, text: &str, is_by_action: bool) -> String {
+        let by_state =
+            || text.replace("Q(s,a)", "V(s)").replace("Q(s′,a′)", "V(s′)").replace("e(s,a)", "e(s)");
+        let text = if is_by_action { text.to_owned() } else { by_state() };
+        if self == Self::U {
+            text.replace("V(", "U(").replace(" V ", " U ").replace(" in V", " in U")
+        } else {
+            text
+        }
     }
 }
 
@@ -56,7 +72,7 @@ impl Worked {
         let (estimate, given) = (|x| fixed(x, decimals), |x| significant(x, 4));
         let mut worked = Self::default();
         let mut write = |symbol: &str, number: &str, kind| {
-            worked.symbols.push(Term { text: notation.apply(symbol), kind });
+            worked.symbols.push(Term { text: notation.apply(symbol, update.action.is_some()), kind });
             worked.numbers.push(Term { text: number.to_owned(), kind });
         };
 
@@ -64,12 +80,20 @@ impl Worked {
         write(" ← ", " ← ", Plain);
         if let Some(alpha) = update.alpha {
             write(rule.estimate, &estimate(update.old), Old);
-            write(" + α [ ", &format!(" + {} [ ", given(alpha)), Plain);
+            let (symbol, trace) = if rule.uses_traces {
+                (" e", format!(" × {}", given(update.eligibility)))
+            } else {
+                ("", String::new())
+            };
+            write(
+                &format!(" + {}{symbol} [ ", rule.step_size),
+                &format!(" + {}{trace} [ ", given(alpha)),
+                Plain,
+            );
         } else if !rule.operator.is_empty() {
             write(&format!("{} [ ", rule.operator), "", Plain);
         }
         write(rule.reward, &given(update.reward), Reward);
-        write(" + γ ", &format!(" + {} × ", given(update.gamma)), Plain);
         let next_value = match rule.backup {
             Backup::Expectation if (2..=MAX_TERMS).contains(&sources.len()) => {
                 let term =
@@ -78,15 +102,37 @@ impl Worked {
             }
             _ => estimate(update.next_value),
         };
-        write(rule.next_value, &next_value, Next);
+        if !rule.next_value.is_empty() {
+            write(&format!(" + {} ", rule.discount), &format!(" + {} × ", given(update.gamma)), Plain);
+            write(rule.next_value, &next_value, Next);
+        }
         if update.alpha.is_some() {
             write(" − ", if update.old < 0.0 { " + " } else { " − " }, Plain);
             write(rule.estimate, &estimate(update.old.abs()), Old);
             write(" ]", " ]", Plain);
+            if update.correction != 0.0 {
+                write(" + α d (e − 1)", &format!(" + {}", given(update.correction)), Plain);
+            }
         } else if !rule.operator.is_empty() {
             write(" ]", "", Plain);
         }
         worked
+    }
+
+    /// An actor's update as one line, with its numbers. `action` is the name of the action taken.
+    pub fn actor(update: &ActorUpdate, action: &str, notation: Notation) -> Vec<Term> {
+        let percent = |chance: f64| format!("{}%", fixed(100.0 * chance, 2));
+        let terms = [
+            (
+                notation.apply(&format!("actor: h += α {} ∇ln π = ", update.signal_name), false),
+                TermKind::Plain,
+            ),
+            (format!("{} × ", significant(update.alpha, 3)), TermKind::Plain),
+            (significant(update.signal, 3), TermKind::Old),
+            (format!(" × ∇ln π;  π({action}) {} → ", percent(update.old_chance)), TermKind::Plain),
+            (percent(update.new_chance), TermKind::New),
+        ];
+        terms.map(|(text, kind)| Term { text, kind }).into()
     }
 
     /// How many decimals show this update: at least `decimals`.

@@ -3,7 +3,7 @@
 use super::components::components;
 use super::linear::Equations;
 use super::{Interrupt, Links, Unsolved, carry_on, largest};
-use crate::world::{FiniteMdp, World};
+use crate::world::FiniteMdp;
 
 /// Only the states that the policy can reach are held. They are numbered in the order found.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,11 +8,14 @@ mod linear;
 mod optimal;
 mod policy;
 mod reach;
+mod solution;
+mod stochastic;
 mod task;
 
 pub use chain::Chain;
-pub use policy::{Policy, share_among_best};
-pub use task::{Aim, Solution, Task};
+pub use policy::{Policy, share_among_best, softmax};
+pub use solution::Solution;
+pub use task::{Aim, Task};
 
 /// Asked now and then during long work, which is dropped if the answer is true.
 pub type Interrupt<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -35,6 +38,10 @@ pub enum Unsolved {
     Endless(String),
     #[error("episodes last too long for exact values in a world of this size; use a smaller γ")]
     IllConditioned,
+    #[error(
+        "no policy was found that is the Boltzmann policy of its own values; try comparing with the optimum"
+    )]
+    Unsettled,
     #[error("the work was interrupted")]
     Interrupted,
 }

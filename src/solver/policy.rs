@@ -1,6 +1,6 @@
 //! A policy, written out for every state.
 
-use crate::world::{FiniteMdp, World};
+use crate::world::FiniteMdp;
 
 /// The probability of each action in each state.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,4 +55,18 @@ pub fn share_among_best(row: &mut [f64], slack: f64) {
     let bar = row.iter().copied().fold(f64::NEG_INFINITY, f64::max) - slack;
     let share = 1.0 / row.iter().filter(|&&value| value >= bar).count() as f64;
     row.iter_mut().for_each(|value| *value = if *value >= bar { share } else { 0.0 });
+}
+
+/// Turns values into probabilities in proportion to exp(value / temperature), in place. Subtracting
+/// the largest first keeps any value and any temperature from overflowing.
+#[inline]
+pub fn softmax(row: &mut [f64], temperature: f64) {
+    if temperature == 0.0 {
+        return share_among_best(row, 0.0);
+    }
+    let max = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    row.iter_mut()
+        .for_each(|value| *value = if *value == max { 1.0 } else { ((*value - max) / temperature).exp() });
+    let total: f64 = row.iter().sum();
+    row.iter_mut().for_each(|weight| *weight /= total);
 }

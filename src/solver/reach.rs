@@ -1,7 +1,7 @@
 //! Which states can end an episode, and by which action. No value is computed here.
 
 use super::Rows;
-use crate::world::{FiniteMdp, Outcome, World};
+use crate::world::{FiniteMdp, Outcome};
 
 const FAR: u32 = u32::MAX;
 

@@ -3,10 +3,10 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::optimal::best_values;
-use super::reach::Reach;
-use super::{Chain, Interrupt, Policy, Unsolved, largest, share_among_best};
+use super::stochastic::{best_blind_policy, boltzmann, boltzmann_fixed_point, evaluate};
+use super::{Chain, Interrupt, Policy, Solution, Unsolved};
 use crate::words::significant;
-use crate::world::{FiniteMdp, Role, World};
+use crate::world::{FiniteMdp, Role};
 
 /// Dragging the ε slider asks for one answer after another; only the latest are kept.
 const REMEMBERED: usize = 8;
@@ -19,7 +19,19 @@ pub enum Aim {
     BestSoft(f64),
     /// The optimal policy, disturbed by a random action with probability ε.
     SoftOptimal(f64),
+    /// The Boltzmann policy of its own values, or else of the optimal ones.
+    Boltzmann {
+        temperature: f64,
+        of_own_values: bool,
+    },
+    /// The best ε-soft policy that never takes these state-action pairs.
+    Constrained {
+        epsilon: f64,
+        forbidden: Arc<Vec<(usize, usize)>>,
+    },
     Fixed(Arc<Policy>),
+    /// No policy's values, but the mean returns in a fixed set of episodes.
+    MeanReturns(Arc<Vec<f64>>),
 }
 
 impl Aim {
@@ -29,13 +41,25 @@ impl Aim {
             Self::Optimal => "optimal".to_owned(),
             Self::BestSoft(epsilon) => format!("best with ε {}", significant(*epsilon, 3)),
             Self::SoftOptimal(epsilon) => format!("optimal with ε {}", significant(*epsilon, 3)),
+            Self::Boltzmann { temperature, of_own_values: true } => {
+                format!("own values, τ {}", significant(*temperature, 3))
+            }
+            Self::Boltzmann { temperature, .. } => format!("optimal with τ {}", significant(*temperature, 3)),
+            Self::Constrained { .. } => "best allowed".to_owned(),
             Self::Fixed(_) => "fixed policy".to_owned(),
+            Self::MeanReturns(_) => "mean returns".to_owned(),
         }
     }
 
-    /// With ε = 0, the soft policies are the optimal one.
+    /// With no randomness and no constraint, each of the soft policies is the optimal one.
     pub fn simplified(self) -> Self {
-        if matches!(self, Self::BestSoft(0.0) | Self::SoftOptimal(0.0)) { Self::Optimal } else { self }
+        match &self {
+            Self::BestSoft(0.0) | Self::SoftOptimal(0.0) | Self::Boltzmann { temperature: 0.0, .. } => {
+                Self::Optimal
+            }
+            Self::Constrained { epsilon: 0.0, forbidden } if forbidden.is_empty() => Self::Optimal,
+            _ => self,
+        }
     }
 }
 
@@ -78,31 +102,36 @@ impl Task {
 
     fn work_out(&self, aim: Aim, interrupt: Interrupt) -> Result<Solution, Unsolved> {
         let (mdp, gamma) = (&self.mdp, self.gamma);
-        let solution = |values: Vec<f64>, aim| {
-            let slack = 1e-9_f64.max(4e-12 * largest(&values));
-            Solution { mdp: mdp.clone(), gamma, values, aim, slack, decisive: OnceLock::new() }
-        };
+        let solution = |values, aim| Solution::new(mdp.clone(), gamma, values, aim);
+        let optimal = || self.solve(&Aim::Optimal, interrupt);
         let policy = match aim {
+            Aim::Optimal if mdp.is_blind() => best_blind_policy(mdp, gamma, 0.0, interrupt)?.into(),
+            Aim::BestSoft(epsilon) if mdp.is_blind() => {
+                best_blind_policy(mdp, gamma, epsilon, interrupt)?.into()
+            }
             Aim::Optimal => return Ok(solution(best_values(mdp, gamma, 0.0, interrupt)?, aim)),
             Aim::BestSoft(epsilon) => return Ok(solution(best_values(mdp, gamma, epsilon, interrupt)?, aim)),
+            Aim::MeanReturns(values) => return Ok(solution(values.to_vec(), Aim::Optimal)),
+            Aim::Constrained { epsilon, forbidden } => {
+                let allowed = mdp.without(&forbidden).map_or_else(|_| mdp.clone(), Arc::new);
+                return Self::new(allowed, gamma).work_out(Aim::BestSoft(epsilon).simplified(), interrupt);
+            }
             Aim::Fixed(policy) => policy,
             Aim::SoftOptimal(epsilon) => {
-                let optimal = self.solve(&Aim::Optimal, interrupt)?;
+                let optimal = optimal()?;
                 Arc::new(Policy::from_fn(mdp, |state, row| {
-                    optimal.greedy(state, row);
+                    optimal.policy(state, row);
                     Policy::soften(mdp, state, epsilon, row);
                 }))
             }
+            Aim::Boltzmann { temperature, of_own_values: false } => {
+                boltzmann(mdp, gamma, &optimal()?.values, temperature).into()
+            }
+            Aim::Boltzmann { temperature, .. } => {
+                boltzmann_fixed_point(mdp, gamma, &optimal()?.values, temperature, interrupt)?.into()
+            }
         };
-        let everywhere = mdp.states().map(|state| (state, 0.0));
-        let chain = Chain::new(mdp, everywhere, |state, row| row.copy_from_slice(policy.row(state)));
-        let mut values = vec![f64::NAN; mdp.state_count()];
-        chain
-            .states()
-            .iter()
-            .zip(chain.values(gamma, interrupt)?)
-            .for_each(|(&state, value)| values[state] = value);
-        Ok(solution(values, Aim::Fixed(policy)))
+        Ok(solution(evaluate(mdp, gamma, &policy, interrupt)?, Aim::Fixed(policy)))
     }
 
     /// The states in which some policy has a decision to make.
@@ -124,100 +153,5 @@ impl Task {
                 .reachable()
                 .iter()
                 .any(|&s| mdp.actions(s).any(|action| mdp.outcomes(s, action).iter().any(ends)))
-    }
-}
-
-/// The exact values of one policy.
-#[derive(Debug)]
-pub struct Solution {
-    mdp: Arc<FiniteMdp>,
-    gamma: f64,
-    /// By state. NaN for a wall; infinite where an episode may never end at γ = 1.
-    pub values: Vec<f64>,
-    aim: Aim,
-    /// Action values this close count as tied.
-    slack: f64,
-    decisive: OnceLock<Vec<usize>>,
-}
-
-impl Solution {
-    pub fn start_value(&self) -> f64 {
-        self.mdp.at_start(|state| self.values[state])
-    }
-
-    pub fn action_value(&self, state: usize, action: usize) -> f64 {
-        self.mdp.action_value(state, action, self.gamma, &self.values)
-    }
-
-    /// Fails if some state has no finite value.
-    pub fn check_bounded(&self) -> Result<(), Unsolved> {
-        let starts = self.mdp.starts().iter().map(|start| start.0);
-        match starts.chain(self.mdp.states()).find(|&state| !self.values[state].is_finite()) {
-            Some(state) => Err(Unsolved::Endless(self.mdp.state_name(state))),
-            None => Ok(()),
-        }
-    }
-
-    /// Writes equal probabilities for the actions that are best by these values.
-    pub fn greedy(&self, state: usize, row: &mut [f64]) {
-        // The floor keeps an allowed action of value −∞ above those that are not allowed.
-        row.fill(f64::NEG_INFINITY);
-        self.mdp
-            .actions(state)
-            .for_each(|action| row[action] = self.action_value(state, action).max(f64::MIN));
-        share_among_best(row, self.slack);
-    }
-
-    /// The actions that are best by these values.
-    pub fn best_actions(&self, state: usize) -> Vec<usize> {
-        let mut row = vec![0.0; self.mdp.action_count()];
-        self.greedy(state, &mut row);
-        (0..row.len()).filter(|&action| row[action] > 0.0).collect()
-    }
-
-    /// Writes the action probabilities of the policy that has these values, with ties split evenly.
-    pub fn policy(&self, state: usize, row: &mut [f64]) {
-        match &self.aim {
-            Aim::Fixed(policy) => row.copy_from_slice(policy.row(state)),
-            Aim::Optimal => self.greedy(state, row),
-            Aim::BestSoft(epsilon) | Aim::SoftOptimal(epsilon) => {
-                self.greedy(state, row);
-                Policy::soften(&self.mdp, state, *epsilon, row);
-            }
-        }
-    }
-
-    /// One best action for each state. At γ = 1 bumping a wall for ever can tie with walking to the
-    /// goal, so among the best actions this takes one that gets nearer to the end.
-    pub fn decisive_actions(&self) -> &[usize] {
-        self.decisive.get_or_init(|| self.choose_decisively())
-    }
-
-    /// The arrows to draw: all the best actions, unless at γ = 1 some of them might lead nowhere.
-    pub fn shown_actions(&self, state: usize) -> Vec<usize> {
-        let best = self.best_actions(state);
-        let is_free = |&action: &usize| self.mdp.expected_reward(state, action) >= 0.0;
-        if self.gamma == 1.0 && best.len() > 1 && best.iter().any(is_free) {
-            vec![self.decisive_actions()[state]]
-        } else {
-            best
-        }
-    }
-
-    fn choose_decisively(&self) -> Vec<usize> {
-        let mdp = &*self.mdp;
-        let best = Policy::from_fn(mdp, |state, row| self.greedy(state, row));
-        let is_best = |state: usize, action: usize| best.row(state)[action] > 0.0;
-        let reach = Reach::new(mdp);
-        let to_the_end = reach.approach(&[], is_best);
-        // Where ending is not best, the aim is a state from which going on is worth nothing more.
-        let at_rest = |&state: &usize| to_the_end.found(state) || self.values[state].abs() <= self.slack;
-        let to_rest = reach.approach(&mdp.states().filter(at_rest).collect::<Vec<_>>(), is_best);
-        let choose = |state| {
-            let candidates = || mdp.actions(state).filter(|&action| is_best(state, action));
-            let nearer = to_the_end.best_action(mdp, state, candidates());
-            nearer.or_else(|| to_rest.best_action(mdp, state, candidates())).or_else(|| candidates().next())
-        };
-        (0..mdp.state_count()).map(|state| choose(state).unwrap_or(0)).collect()
     }
 }

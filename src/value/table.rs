@@ -3,37 +3,73 @@
 use wide::f64x2;
 
 use super::row::Top;
-use super::{Row, Values};
-use crate::world::{FiniteMdp, World};
+use super::{Row, Values, Weights};
+use crate::world::{FiniteMdp, Observations};
 
 #[derive(Clone, Debug)]
 pub struct Table {
     width: usize,
     values: Vec<f64>,
     tops: Vec<Top>,
+    /// Where the world hides states, those that look alike share a row.
+    observations: Option<Observations>,
 }
 
 impl Table {
     /// Action values that start at `initial`. Exits start at their known value.
     pub fn of_actions(mdp: &FiniteMdp, initial: f64) -> Self {
+        Self::filled(mdp, |state, _| mdp.starting_value(state, initial))
+    }
+
+    /// A table with this number for each allowed state and action.
+    pub fn filled(mdp: &FiniteMdp, value: impl Fn(usize, usize) -> f64) -> Self {
         let width = mdp.action_count();
         let mut values = vec![f64::NEG_INFINITY; mdp.state_count() * width];
         for (state, row) in values.chunks_mut(width).enumerate() {
-            let value = mdp.exit_value(state).unwrap_or(initial);
-            mdp.actions(state).for_each(|action| row[action] = value);
+            mdp.actions(state).for_each(|action| row[action] = value(state, action));
         }
-        Self::from_rows(width, values)
+        Self::from_rows(width, values).seen_as_in(mdp)
     }
 
     /// A table with these rows, laid end to end.
     pub fn from_rows(width: usize, values: Vec<f64>) -> Self {
-        Self { width, tops: values.chunks(width).map(Top::of).collect(), values }
+        Self { width, tops: values.chunks(width).map(Top::of).collect(), values, observations: None }
     }
 
-    /// The same table in its faster form, if it has four actions.
+    pub(super) fn seen_as_in(self, mdp: &FiniteMdp) -> Self {
+        Self { observations: mdp.observations().cloned(), ..self }
+    }
+
+    /// The same table in its faster form, if it has four actions and every state is seen.
     pub fn with_four_actions(&self) -> Option<FourActionTable> {
         let rows = self.values.as_chunks().0.iter().copied().zip(self.tops.iter().copied());
-        (self.width == 4).then(|| FourActionTable(rows.map(|(values, top)| Line(values, top)).collect()))
+        (self.width == 4 && self.observations.is_none())
+            .then(|| FourActionTable(rows.map(|(values, top)| Line(values, top)).collect()))
+    }
+
+    /// The row that a state learns in. None for one that gives nothing to see.
+    #[inline(always)]
+    fn line(&self, state: usize) -> Option<usize> {
+        self.observations.as_ref().map_or(Some(state), |observations| observations[state])
+    }
+
+    #[inline(always)]
+    fn edit(&mut self, line: usize, change: impl FnOnce(&mut [f64])) {
+        let row = &mut self.values[line * self.width..][..self.width];
+        change(row);
+        self.tops[line].refresh(row);
+    }
+
+    #[inline]
+    pub fn set_row(&mut self, state: usize, values: &[f64]) {
+        self.edit(self.line(state).unwrap_or(state), |row| row.copy_from_slice(values));
+    }
+
+    /// Makes an action one that is not allowed.
+    pub fn forbid(&mut self, state: usize, action: usize) {
+        let line = self.line(state).unwrap_or(state);
+        self.values[line * self.width + action] = f64::NEG_INFINITY;
+        self.tops[line] = Top::of(self.row(state).values);
     }
 }
 
@@ -42,18 +78,36 @@ impl Values for Table {
 
     #[inline(always)]
     fn row(&self, state: usize) -> Row<'_> {
-        Row { values: &self.values[state * self.width..][..self.width], top: self.tops[state] }
+        let line = self.line(state).unwrap_or(state);
+        Row { values: &self.values[line * self.width..][..self.width], top: self.tops[line] }
     }
 
     #[inline(always)]
     fn add(&mut self, state: usize, action: usize, amount: f64) {
-        let row = &mut self.values[state * self.width..][..self.width];
-        row[action] += amount;
-        self.tops[state].refresh(row);
+        if let Some(line) = self.line(state) {
+            self.edit(line, |row| row[action] += amount);
+        }
     }
 
     fn bytes(&self) -> usize {
         size_of_val(&self.values[..]) + size_of_val(&self.tops[..])
+    }
+}
+
+impl Weights for Table {
+    #[inline]
+    fn gradient(&self, state: usize, action: usize, mut each: impl FnMut(usize, f64)) {
+        self.line(state).into_iter().for_each(|line| each(line * self.width + action, 1.0));
+    }
+
+    #[inline]
+    fn add_to_weight(&mut self, weight: usize, amount: f64) {
+        let (line, action) = (weight / self.width, weight % self.width);
+        self.edit(line, |row| row[action] += amount);
+    }
+
+    fn describe(&self, weight: usize) -> (usize, Option<usize>, f64) {
+        (weight / self.width, Some(weight % self.width), self.values[weight])
     }
 }
 

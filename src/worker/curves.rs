@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Outlet, Setup, Worker};
-use crate::experiment::{Axis, Curve, Ensemble, Experiment, Factory, Preset, Sampling};
+use crate::experiment::{Curve, Ensemble, Experiment, Factory, Preset, Sampling, Style};
 use crate::run::Metric;
 
 /// The time until the first partial curves, and the longest between later ones.
@@ -15,8 +15,9 @@ const LONGEST_SLICE: Duration = Duration::from_millis(250);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Question {
     pub metric: Metric,
+    pub is_running_total: bool,
     pub against_optimum: bool,
-    pub axis: Axis,
+    pub style: Style,
     pub smoothing: u64,
     /// The watched seed alone, with the user's moves, instead of all the seeds.
     pub watched: bool,
@@ -32,7 +33,7 @@ pub struct Curves {
     pub is_complete: bool,
 }
 
-/// Keeps its samples, so that a new axis or smoothing needs no new runs.
+/// Keeps its samples, so that a new style or smoothing needs no new runs.
 #[derive(Default)]
 pub struct CurveWorker(Option<(Arc<Setup>, Question, Ensemble)>);
 
@@ -45,7 +46,7 @@ impl Worker for CurveWorker {
         let experiment = setup.experiment().ok()?;
         let same_samples = |(known, asked, _): &(Arc<Setup>, Question, Ensemble)| {
             Arc::ptr_eq(known, &setup)
-                && question == Question { axis: question.axis, smoothing: question.smoothing, ..*asked }
+                && question == Question { style: question.style, smoothing: question.smoothing, ..*asked }
         };
         let kept = self.0.take().filter(same_samples);
         let (.., ensemble) =
@@ -58,7 +59,7 @@ impl Worker for CurveWorker {
                 question,
                 curves: agents
                     .clone()
-                    .map(|agent| ensemble.curve(agent, question.axis, question.smoothing))
+                    .map(|agent| ensemble.curve(agent, question.style, question.smoothing))
                     .collect(),
                 scores: agents.clone().map(|agent| ensemble.scores(agent)).collect(),
                 is_complete,
@@ -77,6 +78,7 @@ fn ensemble(experiment: Arc<Experiment>, question: Question) -> Ensemble {
     let preset = experiment.preset().clone();
     let sampling = Sampling {
         metric: question.metric,
+        is_running_total: question.is_running_total,
         against_optimum: question.against_optimum,
         clock: preset.clock(),
         length: preset.length(),

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use super::player::Snapshot;
 use super::{Outlet, Worker};
+use crate::experiment::Experiment;
+use crate::experiment::statistics::Tally;
 use crate::run::Metric;
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
+use crate::world::WorldSpec;
 
 #[derive(Clone)]
 pub struct Request {
@@ -66,6 +69,7 @@ impl Reference {
         let level = match metric {
             Metric::Return if self.acted_by || is_optimal => self.total_reward,
             Metric::Steps if self.acted_by || is_optimal => self.steps,
+            Metric::BestAction if is_optimal => 1.0,
             Metric::StartValue if self.learned => self.start_value,
             Metric::GreedyReturn if is_optimal => self.start_value,
             _ => return None,
@@ -133,6 +137,13 @@ impl Worker for ExactWorker {
             }
         }
         known.clone_from(&exact.references);
+        if let Some(best) = mean_best_of_drawn_worlds(&request.snapshot.experiment) {
+            exact.references.truncate(1);
+            exact
+                .references
+                .iter_mut()
+                .for_each(|optimal| (optimal.start_value, optimal.total_reward) = (best, best));
+        }
 
         for (sight, verdict) in sights.iter().zip(&mut exact.verdicts).filter(|_| request.appraise) {
             let beliefs = sight.run.beliefs();
@@ -152,16 +163,25 @@ impl Worker for ExactWorker {
     }
 }
 
+/// Where each seed draws its own bandit, the curves are compared with the mean of their best arms.
+fn mean_best_of_drawn_worlds(experiment: &Experiment) -> Option<f64> {
+    const SAMPLED_SEEDS: u64 = 10_000;
+    let best = |seed| match experiment.preset().world.drawn_for(seed)? {
+        WorldSpec::Bandit(bandit) => bandit.means.into_iter().reduce(f64::max),
+        _ => None,
+    };
+    Some(
+        (0..SAMPLED_SEEDS.min(experiment.preset().seeds.0 as u64))
+            .map(best)
+            .collect::<Option<Tally>>()?
+            .mean(),
+    )
+}
+
 fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result<Reference, Unsolved> {
     let solution = task.solve(aim, interrupt)?;
-    // Among tied optimal actions, dawdling could run into the step limit.
-    let decisive = (*aim == Aim::Optimal).then(|| solution.decisive_actions());
-    let chain = Chain::from_start(&task.mdp, |state, row| match decisive {
-        Some(actions) => {
-            row.iter_mut().enumerate().for_each(|(action, p)| *p = f64::from(action == actions[state]))
-        }
-        None => solution.policy(state, row),
-    });
+    let policy = solution.policy_to_follow();
+    let chain = Chain::from_start(&task.mdp, |state, row| row.copy_from_slice(policy.row(state)));
     let visits = chain.visits_within(limit, interrupt)?;
     let (start_value, total_reward, steps) =
         (solution.start_value(), chain.total_reward(&visits), visits.iter().sum());

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Outlet, Setup, Worker};
-use crate::world::World;
 
 const POINTS: u64 = 500;
 

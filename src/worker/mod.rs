@@ -8,6 +8,7 @@ pub mod player;
 mod search;
 mod service;
 mod setup;
+pub mod trials;
 
 pub use search::Condition;
 pub use service::{Outlet, Service, Wake, Worker};

@@ -3,7 +3,6 @@
 use crate::agent::Explanation;
 use crate::run::{Clock, Moment, Route, Stop, Timeline};
 use crate::solver::Interrupt;
-use crate::world::World;
 
 /// Something to run until.
 #[derive(Clone, Copy, Debug, PartialEq)]

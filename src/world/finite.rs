@@ -1,9 +1,13 @@
 //! The one type that every finite world compiles to.
 
+use std::sync::Arc;
+
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::bandit::Bandit;
 use super::grid::Board;
+use super::trial::Trial;
 use super::{Incident, Response, Rng, World};
 use crate::words::{Invalid, count, require};
 
@@ -66,7 +70,12 @@ pub enum Layout {
     Grid(Board),
     Named { states: Vec<String>, actions: Vec<String> },
     Numbered,
+    Bandit(Bandit),
+    Trial(Trial),
 }
+
+/// For each state, the state that it looks like. None for one that gives nothing to see or to learn in.
+pub type Observations = Arc<[Option<usize>]>;
 
 /// A finite Markov decision process, in flat arrays.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,7 +89,9 @@ pub struct FiniteMdp {
     cumulative_start: Vec<f64>,
     /// Every pair has exactly one outcome and no noise, so a step needs no draw.
     sure: bool,
-    reward_noise: f64,
+    /// By pair, the standard deviation of normal noise on its reward. Empty if there is none.
+    reward_noise: Vec<f64>,
+    observations: Option<Observations>,
     layout: Layout,
 }
 
@@ -116,7 +127,8 @@ impl FiniteMdp {
             starts,
             cumulative_start: Vec::new(),
             sure: true,
-            reward_noise: 0.0,
+            reward_noise: Vec::new(),
+            observations: None,
             layout,
         };
         mdp.check_starts().map_err(|error| error.at("start"))?;
@@ -173,13 +185,61 @@ impl FiniteMdp {
         Ok(())
     }
 
-    /// Adds normal noise with this standard deviation to every sampled reward.
-    pub fn with_reward_noise(self, reward_noise: f64) -> Self {
-        Self { reward_noise, sure: self.sure && reward_noise == 0.0, ..self }
+    /// Adds normal noise to sampled rewards, with this standard deviation for each state and action.
+    pub fn with_reward_noise(self, noise: impl Fn(usize, usize) -> f64) -> Self {
+        let all = (0..self.state_count())
+            .flat_map(|state| (0..self.action_count).map(move |action| (state, action)));
+        let all = all.map(|(state, action)| noise(state, action));
+        if all.clone().all(|noise| noise == 0.0) {
+            self
+        } else {
+            Self { reward_noise: all.collect(), sure: false, ..self }
+        }
+    }
+
+    /// Makes some states look like others to an agent.
+    pub fn with_observations(self, looks_like: impl Fn(usize) -> Option<usize>) -> Self {
+        Self { observations: Some((0..self.state_count()).map(looks_like).collect()), ..self }
+    }
+
+    /// The same world with these state-action pairs not allowed.
+    pub fn without(&self, forbidden: &[(usize, usize)]) -> Result<Self, Invalid> {
+        let forbidden: std::collections::HashSet<_> = forbidden.iter().copied().collect();
+        let (roles, starts, layout) = (self.roles.clone(), self.starts.clone(), self.layout.clone());
+        let kept = Self::build(roles, self.action_count, starts, layout, |state, action, outcomes| {
+            outcomes.extend(
+                self.outcomes(state, action).iter().filter(|_| !forbidden.contains(&(state, action))),
+            );
+        })?;
+        Ok(Self { observations: self.observations.clone(), ..kept })
+    }
+
+    pub fn observations(&self) -> Option<&Observations> {
+        self.observations.as_ref()
+    }
+
+    /// Whether an agent can learn anything about a state.
+    pub fn is_seen(&self, state: usize) -> bool {
+        self.observations.as_ref().is_none_or(|observations| observations[state].is_some())
+    }
+
+    /// Whether there are choices to make, and no way to tell the states apart.
+    pub fn is_blind(&self) -> bool {
+        self.observations.is_some() && self.action_count > 1
+    }
+
+    /// What a learner's estimate for a state starts at, where others start at `initial`.
+    pub fn starting_value(&self, state: usize, initial: f64) -> f64 {
+        self.exit_value(state).unwrap_or(if self.is_seen(state) { initial } else { 0.0 })
     }
 
     pub fn state_count(&self) -> usize {
         self.roles.len()
+    }
+
+    #[inline(always)]
+    pub fn action_count(&self) -> usize {
+        self.action_count
     }
 
     /// Every state that is not a wall.
@@ -257,6 +317,8 @@ impl FiniteMdp {
             Layout::Grid(board) => board.state_name(state),
             Layout::Named { states, .. } => states[state].clone(),
             Layout::Numbered => state.to_string(),
+            Layout::Bandit(_) => "bandit".to_owned(),
+            Layout::Trial(trial) => trial.state_name(state),
         }
     }
 
@@ -265,6 +327,8 @@ impl FiniteMdp {
             Layout::Grid(board) => board.directions[action].name().to_owned(),
             Layout::Named { actions, .. } => actions[action].clone(),
             Layout::Numbered => action.to_string(),
+            Layout::Bandit(_) => format!("arm {}", action + 1),
+            Layout::Trial(_) => "wait".to_owned(),
         }
     }
 
@@ -321,8 +385,10 @@ impl World for FiniteMdp {
             }
         }
         let mut response = outcomes[index].response();
-        if self.reward_noise > 0.0 {
-            response.reward += self.reward_noise * rng.sample::<f64, _>(StandardNormal);
+        if let Some(noise) =
+            self.reward_noise.get(state * self.action_count + action).filter(|&&noise| noise > 0.0)
+        {
+            response.reward += noise * rng.sample::<f64, _>(StandardNormal);
         }
         response
     }

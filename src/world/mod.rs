@@ -1,16 +1,22 @@
 //! Environments, as immutable models. A world holds no state and no generator; the runner does.
 
+pub mod bandit;
 mod finite;
 pub mod grid;
 mod named;
+mod recording;
 mod table;
+pub mod trial;
+mod walk;
 
 use serde::{Deserialize, Serialize};
 
-pub use finite::{FiniteMdp, Layout, MAX_ACTIONS, MAX_STATES, Outcome, Role};
+pub use finite::{FiniteMdp, Layout, MAX_ACTIONS, MAX_STATES, Observations, Outcome, Role};
 pub use grid::Grid;
 pub use named::{NamedMdp, NamedTransition};
+pub use recording::Recording;
 pub use table::{Entry, Table};
+pub use walk::RandomWalk;
 
 use crate::param::{Setting, Tunable};
 use crate::words::Invalid;
@@ -75,6 +81,11 @@ pub enum WorldSpec {
     Grid(Grid),
     Table(Table),
     Mdp(NamedMdp),
+    Walk(RandomWalk),
+    Bandit(bandit::Bandit),
+    Trial(trial::Trial),
+    /// A fixed set of episodes, one to a line.
+    Episodes(Vec<String>),
 }
 
 impl WorldSpec {
@@ -84,7 +95,24 @@ impl WorldSpec {
             Self::Grid(grid) => grid.compile(),
             Self::Table(table) => table.compile(),
             Self::Mdp(named) => named.compile(),
+            Self::Walk(walk) => walk.compile(),
+            Self::Bandit(bandit) => bandit.compile(),
+            Self::Trial(trial) => trial.compile(),
+            Self::Episodes(lines) => Recording::parse(lines)?.compile(),
         }
+    }
+
+    /// The world that one seed meets, if each seed draws its own. Only that can be compiled.
+    pub fn drawn_for(&self, seed: u64) -> Option<Self> {
+        match self {
+            Self::Bandit(bandit) if bandit.means.is_empty() => Some(Self::Bandit(bandit.drawn_for(seed))),
+            _ => None,
+        }
+    }
+
+    /// Whether some of its states look alike to an agent.
+    pub fn hides_states(&self) -> bool {
+        matches!(self, Self::Trial(_) | Self::Mdp(NamedMdp { hidden: true, .. }))
     }
 
     pub fn grid(&self) -> Option<&Grid> {
@@ -104,6 +132,12 @@ impl Default for WorldSpec {
 
 impl Tunable for WorldSpec {
     fn settings(&mut self) -> Vec<&mut dyn Setting> {
-        self.grid_mut().map_or_else(Vec::new, Grid::settings)
+        match self {
+            Self::Grid(grid) => grid.settings(),
+            Self::Walk(walk) => walk.settings(),
+            Self::Bandit(bandit) => bandit.settings(),
+            Self::Trial(trial) => trial.settings(),
+            _ => Vec::new(),
+        }
     }
 }

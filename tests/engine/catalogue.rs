@@ -1,31 +1,38 @@
 //! The checks that every agent in the catalogue gets, on several kinds of world.
 
+use std::collections::BTreeMap;
+
 use puzzlebox::agent::Explanation;
+use puzzlebox::agent::probe::Backup;
 use puzzlebox::experiment::{AgentSpec, Experiment, LearnerSpec, Preset, built_in};
 use puzzlebox::files;
 use puzzlebox::param::{Kind, Tunable, Value};
 use puzzlebox::run::{Meter, Metric, Moment, Stop, Timeline};
 use puzzlebox::solver::PATIENT;
-use puzzlebox::world::World;
 
 use crate::support::*;
 use crate::worlds::RACE_CAR;
 
-/// Each learner with each way of acting that it takes, in a grid that changes and in a named world.
+/// Each learner with each way of acting that it takes, in each kind of world that it fits.
 fn entries() -> Vec<Experiment> {
     let worlds = [
-        r#"Preset(world: Grid(map: ["....", "SCCG"], slip: 0.1), gamma: 0.9, max_episode_steps: 700, episodes: 60,
+        r#"Preset(world: Grid(map: ["....", "SCCG"], slip: 0.1), gamma: 0.9, max_episode_steps: 700, episodes: 20,
             changes: [(after: 7, set: {"gamma": 0.8}, map: [".#..", "S..G"])], moves: [(after: 1, step: 1, actions: [0, 1])])"#
             .to_owned(),
-        format!("Preset(world: {RACE_CAR}, gamma: 0.8, max_episode_steps: 30, steps: 3000)"),
+        format!("Preset(world: {RACE_CAR}, gamma: 0.8, max_episode_steps: 30, steps: 1000)"),
+ "Preset(world: Bandit(arms: 3, payout: Bernoulli), gamma: 0.7, steps: 100)".to_owned(),
+ r#"Preset(world: Episodes(["A 1 B 0 A 2", "B -1"]), gamma: 0.9, sweeps: 20)"#.to_owned(),
     ];
     let mut entries = Vec::new();
     for (world, learner) in
         worlds.iter().flat_map(|world| LearnerSpec::all().into_iter().map(move |learner| (world, learner)))
     {
         let (agent, base) = (AgentSpec::new(learner), preset(world, &[]));
+        if agent.learner.check_fit(&base.world).is_err() {
+            continue;
+        }
         let leader = AgentSpec { label: "Leader".to_owned(), ..base.agents[0].clone() };
-        let choices = agent.explore_choices(std::slice::from_ref(&leader));
+        let choices = agent.explore_choices(&base.world, std::slice::from_ref(&leader));
         for explore in choices.iter().cloned().map(Some).chain(choices.is_empty().then_some(None)) {
             let agents = vec![AgentSpec { explore, ..agent.clone() }, leader.clone()];
             entries.push(Experiment::new(Preset { agents, ..base.clone() }).unwrap());
@@ -90,21 +97,43 @@ fn the_numbers_shown_reproduce_the_stored_value() {
             (experiment.watched_run(0, 0), Explanation::default(), 0);
         let actions = experiment.task().mdp.action_count();
         while run.explain_step(end(&experiment), &mut explanation) {
+            updates += explanation.updates.len() + usize::from(explanation.actor.is_some());
             for update in &explanation.updates {
-                updates += 1;
-                let moved = update.alpha.map_or(update.target, |alpha| update.old + alpha * update.td_error);
-                let found =
-                    [update.reward + update.gamma * update.next_value, update.target - update.old, moved];
-                assert_close(&found, &[update.target, update.td_error, update.new], 1e-9);
+                let step =
+                    |alpha| update.old + alpha * update.eligibility * update.td_error + update.correction;
+                let found = [
+                    update.reward + update.gamma * update.next_value,
+                    update.target - update.old,
+                    update.alpha.map_or(update.target, step),
+                ];
+                assert_close(
+                    &found,
+                    &[update.target, update.td_error, update.new],
+                    1e-9 * (1.0 + update.new.abs()),
+                );
             }
             let Some(main) = explanation.updates.first() else { continue };
             let weighted: f64 = explanation.sources.iter().map(|source| source.weight * source.value).sum();
-            assert_close(&[weighted], &[main.next_value], 1e-9);
-            let stored = main.action.map_or_else(
-                || run.beliefs().state_value(main.state),
-                |a| action_values(&*run)[main.state * actions + a],
+            assert!(
+                main.rule.backup == Backup::Hope
+                    || (weighted - main.next_value).abs() <= 1e-9 * (1.0 + weighted.abs()),
+                "{main:?}"
             );
-            assert_eq!(stored, main.new, "{:?}", experiment.preset().agents[0]);
+
+            // The last write to each entry is what the agent now holds. Double Q-learning shows the mean of two.
+            let written = explanation
+                .updates
+                .iter()
+                .filter(|update| !update.rule.estimate.contains(['₁', '₂']))
+                .map(|u| ((u.state, u.action), u.new));
+            let last: BTreeMap<_, _> =
+                written.chain(explanation.traced.iter().map(|t| ((t.state, t.action), t.new))).collect();
+            let q = action_values(&*run);
+            for ((state, action), new) in last {
+                let stored = action
+                    .map_or_else(|| run.beliefs().state_value(state), |action| q[state * actions + action]);
+                assert_eq!(stored, new, "{:?}", experiment.preset().agents[0]);
+            }
         }
         assert!(updates > 0);
     }

@@ -101,6 +101,23 @@ fn a_bad_preset_says_where_and_what_would_be_right() {
         (r#"Preset(title: "Cliff", gamma: 0."#, &["ends too early"]),
         (r#"Preset(title: "Cli"#, &["ends too early"]),
         ("Preset(future: true, version: 2)", &["version 2", "newer"]),
+        ("Preset(agents: [(learner: BatchTd())])", &["Batch TD needs a fixed set of episodes"]),
+        ("Preset(agents: [(learner: Sarsa(), explore: Thompson)])", &["needs a `Bandit`"]),
+        (
+            "Preset(agents: [(learner: Td(), explore: Greedy)])",
+            &["TD(0) cannot use `greedy`", "random policy"],
+        ),
+        ("Preset(world: Trial(), agents: [(learner: PassiveAdp())])", &["hides"]),
+        (
+            "Preset(world: Bandit(payout: Bernoulli), agents: [(learner: SampleAverage(), explore: Gittins)])",
+            &["at most 0.99"],
+        ),
+        (r#"Preset(world: Episodes(["A, 0, B"]))"#, &["episode 1", "reward"]),
+        (r#"Preset(world: Episodes(["A, 0", "B, x"]))"#, &["episode 2", "`x`"]),
+        (
+            r#"Preset(agents: [(learner: ActorCritic(), explore: Softmax(forbid: {"(0,0)": ["upp"]}))])"#,
+            &["forbid", "`up`?"],
+        ),
         ("Preset(agents: [])", &["agents"]),
         ("Preset(agents: [(learner: Sarsa()), (learner: Sarsa())])", &["two have the label"]),
         (r#"Preset(changes: [(after: 5, set: {"episodes": 9})])"#, &["after 5", "mid-run"]),

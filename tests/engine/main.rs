@@ -2,9 +2,12 @@
 
 mod catalogue;
 mod commands;
+mod exploration;
 mod files;
 mod lessons;
+mod models;
 mod planning;
+mod prediction;
 mod solver;
 mod statistics;
 mod support;

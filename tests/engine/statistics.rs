@@ -1,6 +1,6 @@
 //! What the curves' bands and smoothing mean.
 
-use puzzlebox::experiment::{Axis, Curve, Series};
+use puzzlebox::experiment::{Axis, Curve, Series, Style};
 use puzzlebox::run::{Clock, Metric};
 
 use crate::support::*;
@@ -15,7 +15,14 @@ fn series(values: &[f32], steps: &[f32]) -> Series {
 }
 
 fn curve(all: &[Series], metric: Metric, axis: Axis) -> Curve {
-    Curve::of(&all.iter().collect::<Vec<_>>(), &[1, 2], Clock::Episodes, metric, axis, 1)
+    Curve::of(
+        &all.iter().collect::<Vec<_>>(),
+        &[1, 2],
+        Clock::Episodes,
+        metric,
+        Style { axis, is_median: metric.is_about_greedy_policy() },
+        1,
+    )
 }
 
 #[test]

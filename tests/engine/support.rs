@@ -10,7 +10,6 @@ use puzzlebox::files;
 use puzzlebox::param::Value;
 use puzzlebox::run::{Metric, Run, Stop};
 use puzzlebox::solver::{Aim, PATIENT, Solution};
-use puzzlebox::world::World;
 use rayon::prelude::*;
 use serde_json::Value as Json;
 
@@ -22,9 +21,14 @@ pub fn json(name: &str) -> Json {
     serde_json::from_str(&std::fs::read_to_string(data(name)).unwrap()).unwrap()
 }
 
+static TEXTBOOK: LazyLock<Json> = LazyLock::new(|| json("textbook.json"));
+
 pub fn textbook(key: &str) -> &'static Json {
-    static TEXTBOOK: LazyLock<Json> = LazyLock::new(|| json("textbook.json"));
     TEXTBOOK.get(key).unwrap_or_else(|| panic!("no reference for {key}"))
+}
+
+pub fn textbook_keys(prefix: &str) -> impl Iterator<Item = &'static String> + Clone {
+    TEXTBOOK.as_object().unwrap().keys().filter(move |key| key.starts_with(prefix))
 }
 
 /// Nested lists of numbers, flattened. A null is NaN.

@@ -1,7 +1,8 @@
 //! SARSA, Q-learning and Expected SARSA: by hand, against the textbook, and the usual pitfalls.
 
 use puzzlebox::agent::behaviour::{Epsilon, EpsilonGreedy};
-use puzzlebox::agent::td::{Alpha, ExpectedSarsa, QLearning, Sarsa, Target, Td, TdSettings};
+use puzzlebox::agent::step_size::Alpha;
+use puzzlebox::agent::td::{ExpectedSarsa, QLearning, Sarsa, Target, Td};
 use puzzlebox::agent::{Agent, Behaviour, Beliefs, Draw, Experience, NoProbe};
 use puzzlebox::run::{Metric, Route, RouteEnd};
 use puzzlebox::solver::{Aim, Chain, PATIENT, Policy};
@@ -17,10 +18,9 @@ const NAMES: [&str; 3] = ["sarsa", "q_learning", "expected_sarsa"];
 const STEP: Experience<usize> =
     Experience { state: 0, action: 0, reward: 1.0, next_state: 1, terminated: false, truncated: false };
 
-fn agent<T: Target>(q: &[f64], alpha: f64, epsilon: f64) -> Agent<Td<Table, T>, EpsilonGreedy> {
-    let settings = TdSettings { alpha: Alpha(alpha), ..TdSettings::default() };
+fn agent<T: Target>(q: &[f64], alpha: f64, epsilon: f64) -> Agent<Td<Table, T, Alpha>, EpsilonGreedy> {
     Agent::new(
-        Td::new(Table::from_rows(2, q.to_vec()), settings),
+        Td::new(Table::from_rows(2, q.to_vec()), Alpha(alpha)),
         Box::new(EpsilonGreedy { epsilon: Epsilon(epsilon) }),
     )
 }

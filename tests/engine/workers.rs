@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use puzzlebox::experiment::{Axis, Preset};
+use puzzlebox::experiment::{Preset, Style};
 use puzzlebox::run::{Metric, Moment, Route};
 use puzzlebox::worker::curves::{CurveWorker, Question};
 use puzzlebox::worker::player::{Player, Request, Snapshot, Travel};
@@ -138,7 +138,8 @@ fn the_curves_agree_with_the_command() {
     let question = Question {
         metric: Metric::Return,
         against_optimum: false,
-        axis: Axis::Clock,
+        style: Style::default(),
+        is_running_total: false,
         smoothing: 100,
         watched: false,
     };

@@ -1,6 +1,7 @@
 //! Sliders, agents, lesson buttons and the map editor.
 
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 
 use crate::driver::Window;
 
@@ -69,4 +70,49 @@ fn a_pasted_lake_brings_its_rules_and_resizing_restarts() {
     window.click("Use this map");
     assert!(window.shows("The start is worth 0.542 at best"));
     assert_eq!(window.run(0).progress().total_steps, 0);
+}
+
+#[test]
+fn a_painted_policy_is_followed_by_every_passive_agent() {
+    let mut window = Window::open("passive-learning");
+    window.key(Key::E);
+    window.click("Paint right");
+    let start = window.harness.get_by_label("Map to paint").rect().center() + egui::vec2(-200.0, 140.0);
+    window.drag(start, start);
+    window.key(Key::Escape);
+    window.key(Key::ArrowRight);
+    assert!(window.snapshot().sights.iter().all(|sight| sight.trail[0].experience.action == 1));
+    assert!(window.shows("N = 1"));
+}
+
+#[test]
+fn editing_the_episodes_changes_both_estimates() {
+    let mut window = Window::open("you-are-the-predictor");
+    window.key(Key::End);
+    window.type_into("Episodes to learn from", "A, 1, B");
+    assert!(window.shows("each state needs its reward"));
+    window.type_into("Episodes to learn from", "A, 1, B, 2");
+    (0..2).for_each(|agent| assert!((window.run(agent).beliefs().state_value(0) - 3.0).abs() < 1e-4));
+}
+
+#[test]
+fn a_schedule_is_chosen_in_the_agents_menu_and_previewed() {
+    let mut window = Window::open("cliff-walking");
+    window.click("More for Q-learning");
+    window.click("epsilon_schedule: linear");
+    window.key(Key::Escape);
+    assert!(window.shows("Schedule: 0 after 500 episodes"));
+    assert_eq!(window.app().curves().unwrap().curves[1].centre[499], -13.0);
+}
+
+#[test]
+fn the_picker_offers_only_what_fits_and_an_action_can_be_forbidden() {
+    let mut window = Window::open("actor-critic");
+    window.click("+ Add agent");
+    assert!(window.shows("Dyna-Q+") && !window.shows("Gradient bandit") && !window.shows("Batch TD"));
+    window.key(Key::Escape);
+    window.click("Forbid up");
+    let mut chances = [0.0; 4];
+    window.run(0).beliefs().behaviour_policy(8, &mut chances);
+    assert_eq!(chances, [0.0, 1.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0]);
 }

@@ -2,14 +2,17 @@
 
 use egui::Ui;
 
-use crate::experiment::{AgentSpec, Assignments, LearnerSpec, MAX_AGENTS, Preset};
+use super::schedule;
+use crate::experiment::{AgentSpec, Assignments, ExploreSpec, LearnerSpec, MAX_AGENTS, Preset};
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
+use crate::param::schedule::Shape;
 use crate::param::{Setting, Tunable};
 use crate::run::Clock;
 use crate::words::shorten;
+use crate::world::WorldSpec;
 
 pub fn agents_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     widgets::section(ui, "AGENTS");
@@ -22,11 +25,8 @@ pub fn agents_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
             widgets::chip(ui, false, "+ Add agent", "Add another algorithm to compare")
         });
         egui::Popup::menu(&add.inner).show(|ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            for learner in LearnerSpec::all() {
-                if ui.button(learner.name()).on_hover_text(learner.help()).clicked() {
-                    edit_agents(desk, |preset| preset.add_agent(AgentSpec::new(learner)));
-                }
+            if let Some(learner) = learners_ui(ui, &shown.world, "") {
+                edit_agents(desk, |preset| preset.add_agent(AgentSpec::new(learner)));
             }
         });
         widgets::toggle(
@@ -36,6 +36,36 @@ pub fn agents_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
             "Move a slider for all the agents at once",
         );
     });
+}
+
+/// The algorithms that fit a world, in columns by kind. It gives the one that was picked.
+fn learners_ui(ui: &mut Ui, world: &WorldSpec, current: &str) -> Option<LearnerSpec> {
+    let mut learners = LearnerSpec::all();
+    learners.retain(|learner| learner.check_fit(world).is_ok());
+    let groups: Vec<_> = learners.chunk_by(|a, b| a.group() == b.group()).collect();
+    let mut picked = None;
+    ui.spacing_mut().item_spacing.y = 0.0;
+    ui.horizontal_top(|ui| {
+        for column in
+            [&groups[..2], &groups[2..(groups.len() - 1).max(3)], &groups[(groups.len() - 1).max(3)..]]
+        {
+            ui.vertical(|ui| {
+                for group in column {
+                    widgets::section(ui, &group[0].group().to_uppercase());
+                    for learner in *group {
+                        if ui
+                            .selectable_label(learner.name() == current, learner.name())
+                            .on_hover_text(learner.help())
+                            .clicked()
+                        {
+                            picked = Some(learner.clone());
+                        }
+                    }
+                }
+            });
+        }
+    });
+    picked
 }
 
 /// Edits the agents, and keeps the clock in step: planners count sweeps, and learners episodes.
@@ -52,25 +82,22 @@ fn edit_agents(desk: &mut Desk, edit: impl FnOnce(&mut Preset) + 'static) {
 
 fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
     let (colour, choices) =
-        (Palette::of(ui).agent(index), shown.agents[index].explore_choices(&shown.agents));
+        (Palette::of(ui).agent(index), shown.agents[index].explore_choices(&shown.world, &shown.agents));
+    let mut whole = shown.agents[index].clone();
     let AgentSpec { label, learner, explore } = &mut shown.agents[index];
     let heading = |ui: &mut Ui, _: &mut Desk| {
         widgets::dot(ui, colour);
         widgets::one_line(ui, widgets::title(shorten(label, 60)));
     };
-    let mut rare = learner.clone();
     widgets::bar(ui, desk, heading, |ui, desk| {
         let button = widgets::icon(ui, "⋯", &format!("More for {label}"));
-        widgets::popup(&button, |ui| menu_ui(ui, desk, index, label, rare.settings()));
+        widgets::popup(&button, |ui| menu_ui(ui, desk, index, label, whole.settings()));
     });
 
-    let learners = LearnerSpec::all();
-    let options: Vec<_> =
-        learners.iter().map(|learner| (learner.name().to_owned(), learner.help())).collect();
-    if let Some(picked) =
-        widgets::picker(ui, &format!("Algorithm of {label}"), ui.available_width(), learner.name(), &options)
-    {
-        let learner = learners[picked].clone();
+    let (name, current) = (format!("Algorithm of {label}"), learner.name());
+    if let Some(learner) = widgets::drop_down(ui, &name, ui.available_width(), current, |ui| {
+        learners_ui(ui, &desk.preset.world, current)
+    }) {
         edit_agents(desk, move |preset| {
             // A label that only named the algorithm would now mislead.
             if preset.agents[index].label == preset.agents[index].learner.name() {
@@ -79,15 +106,9 @@ fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
             preset.agents[index].set_learner(learner);
         });
     }
-    settings_ui(
-        ui,
-        desk,
-        index,
-        label,
-        learner.settings().into_iter().filter(|setting| is_in_view(&**setting)),
-    );
+    settings_ui(ui, desk, index, label, &learner.settings(), Place::Card);
     if let Some(explore) = explore {
-        let options: Vec<_> = choices.iter().map(|choice| (choice.name(), "")).collect();
+        let options: Vec<_> = choices.iter().map(|choice| (choice.name(), choice.help())).collect();
         let picked = widgets::picker(
             ui,
             &format!("How {label} acts"),
@@ -98,40 +119,71 @@ fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
         if let Some(choice) =
             picked.map(|picked| choices[picked].clone()).filter(|choice| choice.name() != explore.name())
         {
+            let is_painted = matches!(choice, ExploreSpec::Arrows(_));
+            (desk.focus.is_editing_map, desk.focus.is_painting_policy) =
+                (desk.focus.is_editing_map || is_painted, is_painted);
             desk.edit(move |preset| preset.agents[index].explore = Some(choice));
         }
-        settings_ui(ui, desk, index, label, explore.settings().into_iter());
+        settings_ui(ui, desk, index, label, &explore.settings(), Place::Card);
     }
 }
 
 /// What can only be set before a run stays in the card's menu, unless the preset makes a point of it.
-fn is_in_view(setting: &dyn Setting) -> bool {
-    setting.param().live || setting.number() != setting.param().default
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Card,
+    Menu,
 }
 
-fn settings_ui<'a>(
+fn settings_ui(
     ui: &mut Ui,
     desk: &mut Desk,
     index: usize,
     label: &str,
-    settings: impl Iterator<Item = &'a mut dyn Setting>,
+    mut settings: &[&mut dyn Setting],
+    place: Place,
 ) {
-    for setting in settings {
-        let param = setting.param();
-        let Some(value) =
-            widgets::parameter(ui, label, param, setting.number(), Palette::of(ui).agent(index))
-        else {
-            continue;
+    while let [setting, rest @ ..] = settings {
+        let (param, course) = (setting.param(), schedule::course(rest));
+        let is_shown = match place {
+            Place::Card => param.live || setting.number() != param.default,
+            Place::Menu => !param.live,
         };
-        let mut agents = desk.preset.agents.clone();
-        agents.retain_mut(|agent| {
-            (desk.focus.links_sliders || agent.label == label)
-                && agent.settings().iter().any(|other| other.param() == param)
-        });
-        let set: Assignments =
-            agents.iter().map(|agent| (format!("{}.{}", agent.label, param.name), value.clone())).collect();
-        desk.commands.push(Command::Set(set));
+        if is_shown {
+            setting_ui(ui, desk, index, label, &**setting);
+        }
+        settings = &rest[if course.is_some() { schedule::PARTS } else { 0 }..];
+        let Some(course) = course else { continue };
+        let parts_ui = |ui: &mut Ui, desk: &mut Desk| {
+            ui.set_width(250.0);
+            widgets::section(ui, &format!("{} over time", param.label));
+            schedule::relevant_parts(course.shape)
+                .iter()
+                .for_each(|&part| setting_ui(ui, desk, index, label, &*rest[part]));
+        };
+        if place == Place::Menu {
+            parts_ui(ui, desk);
+        } else if course.shape != Shape::Constant {
+            let preview =
+                schedule::preview_ui(ui, course, setting.number(), desk.preset, Palette::of(ui).agent(index));
+            widgets::popup(&preview, |ui| parts_ui(ui, desk));
+        }
     }
+}
+
+fn setting_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, setting: &dyn Setting) {
+    let param = setting.param();
+    let row =
+        |ui: &mut Ui| widgets::parameter(ui, label, param, setting.number(), Palette::of(ui).agent(index));
+    let Some(value) = ui.push_id(param.name, row).inner else { return };
+    let mut agents = desk.preset.agents.clone();
+    agents.retain_mut(|agent| {
+        (desk.focus.links_sliders || agent.label == label)
+            && agent.settings().iter().any(|other| other.param() == param)
+    });
+    let set: Assignments =
+        agents.iter().map(|agent| (format!("{}.{}", agent.label, param.name), value.clone())).collect();
+    desk.commands.push(Command::Set(set));
 }
 
 fn menu_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, settings: Vec<&mut dyn Setting>) {
@@ -151,7 +203,8 @@ fn menu_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, settings: Ve
     }
     let is_typing = field.inner.has_focus();
     ui.data_mut(|data| if is_typing { _ = data.insert_temp(id, name) } else { data.remove::<String>(id) });
-    settings_ui(ui, desk, index, label, settings.into_iter().filter(|setting| !setting.param().live));
+    settings_ui(ui, desk, index, label, &settings, Place::Menu);
+    ui.separator();
 
     let mut has_column = desk.focus.has_column(index, label);
     if ui

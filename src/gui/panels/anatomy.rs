@@ -5,7 +5,7 @@ use egui::{Align2, Pos2, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
 use super::column::Subject;
 use super::inspector;
 use crate::agent::Explanation;
-use crate::agent::probe::{Backup, Update};
+use crate::agent::probe::{Backup, Rule, Update};
 use crate::gui::desk::Desk;
 use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
@@ -20,7 +20,7 @@ pub fn anatomy_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
         ui.allocate_space(vec2(ui.available_width(), inspector::height(subject, ui.available_width())));
     inspector::inspector_ui(&mut widgets::region(ui, rect, "inspector"), desk, subject);
     let Some(explanation) = &subject.sight.explanation else { return };
-    let Some(update) = explanation.updates.first() else { return };
+    let (update, rule) = (explanation.updates.first(), explanation.rule());
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         widgets::bar(
             ui,
@@ -37,34 +37,80 @@ pub fn anatomy_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
                 ui.label(widgets::muted("Notation"));
             },
         );
-        pseudocode_ui(ui, update, desk.view.notation);
-        widgets::section(
-            ui,
-            &format!(
-                "ACTIONS IN {}",
-                subject.mdp.state_name(explanation.experience.map_or(update.state, |step| step.state))
-            ),
-        );
-        choice_ui(ui, subject, explanation);
+        let is_by_action = update.is_some_and(|update| update.action.is_some());
+        rule.into_iter().for_each(|rule| pseudocode_ui(ui, rule, desk.view.notation, is_by_action));
+        let state = explanation.experience.map(|step| step.state).or(update.map(|update| update.state));
+        if let Some(state) = state.filter(|_| subject.mdp.action_count() > 1) {
+            widgets::section(ui, &format!("ACTIONS IN {}", subject.mdp.state_name(state)));
+            choice_ui(ui, subject, explanation);
+        }
+        let Some(update) = update else { return };
         let kind = match update.rule.backup {
             Backup::Sample => "ONE SAMPLE",
+            Backup::Return if update.rule.next_value.is_empty() => "A WHOLE RETURN",
+            Backup::Return => "SEVERAL SAMPLES",
             Backup::Expectation => "A FULL EXPECTATION",
+            Backup::Hope => "NOTHING SEEN YET",
         };
         widgets::section(ui, &format!("BACKUP: {kind}"));
-        backup_ui(ui, subject.mdp, explanation, update);
+        let has_more = explanation.updates.len().max(explanation.traced.len()) > 1;
+        backup_ui(
+            ui,
+            subject.mdp,
+            explanation,
+            update,
+            if has_more { 170.0 } else { ui.available_height().clamp(170.0, 340.0) },
+        );
+        if has_more {
+            changes_ui(ui, subject.mdp, explanation, desk.view.notation);
+        }
     });
 }
 
-fn pseudocode_ui(ui: &mut Ui, update: &Update, notation: Notation) {
+/// Every estimate that the step wrote: by their traces, the strongest first, or else in order.
+fn changes_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, notation: Notation) {
+    const LISTED: usize = 60;
+    let mut rows: Vec<_> =
+        explanation.traced.iter().map(|t| (t.state, t.action, t.trace, t.old, t.new)).collect();
+    rows.sort_by(|a, b| b.2.total_cmp(&a.2));
+    let by_traces = !rows.is_empty();
+    rows.extend(
+        explanation
+            .updates
+            .iter()
+            .filter(|_| !by_traces)
+            .map(|u| (u.state, u.action, u.target, u.old, u.new)),
+    );
+    widgets::section(
+        ui,
+        &format!(
+            "{} {}",
+            rows.len(),
+            if by_traces { "ESTIMATES SHARED THIS ERROR" } else { "UPDATES IN THIS STEP" }
+        ),
+    );
+    egui::Grid::new("changes").spacing([22.0, 1.0]).min_row_height(16.0).show(ui, |ui| {
+        widgets::table_row(ui, true, ["", if by_traces { "trace e" } else { "target" }, "was", "now"]);
+        for (state, action, cause, old, new) in rows.into_iter().take(LISTED) {
+            widgets::table_row(
+                ui,
+                false,
+                [notation.entry(mdp, state, action), fixed(cause, 4), fixed(old, 4), fixed(new, 4)],
+            );
+        }
+    });
+}
+
+fn pseudocode_ui(ui: &mut Ui, rule: &Rule, notation: Notation, is_by_action: bool) {
     let palette = Palette::of(ui);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        for (index, line) in update.rule.pseudocode.iter().enumerate() {
-            let is_lit = index == update.rule.line;
+        for (index, line) in rule.pseudocode.iter().enumerate() {
+            let is_lit = index == rule.line;
             let frame = egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 2)).corner_radius(4);
             frame.fill(if is_lit { palette.suggestion } else { palette.card }).show(ui, |ui| {
                 ui.set_width(ui.available_width());
-                let text = RichText::new(notation.apply(&line.replace("  ", "    ")))
+                let text = RichText::new(notation.apply(&line.replace("  ", "    "), is_by_action))
                     .size(if ui.available_width() > 480.0 { 15.0 } else { 12.5 });
                 ui.label(text.color(if is_lit { palette.ink } else { palette.muted }));
             });
@@ -117,12 +163,9 @@ fn choice_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation) {
 }
 
 /// Open circles are states and solid ones are actions, as in Sutton & Barto.
-fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &Update) {
+fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &Update, height: f32) {
     let palette = Palette::of(ui);
-    let (rect, _) = ui.allocate_exact_size(
-        vec2(ui.available_width(), ui.available_height().clamp(170.0, 340.0)),
-        Sense::hover(),
-    );
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let (painter, decimals) = (ui.painter(), Worked::decimals(update, 2));
     let level =
         |share: f32| pos2(rect.center().x, egui::lerp(rect.top() + 10.0..=rect.bottom() - 54.0, share));
@@ -140,13 +183,30 @@ fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &U
 
     let sources = &explanation.sources[..explanation.sources.len().min(MAX_BRANCHES)];
     let forks_at_state = sources.iter().any(|source| source.action.is_some());
-    let (root, fork) = (level(0.0), level(0.5));
+    let is_long = explanation.rewards.len() > 1;
+    let (root, fork) = (level(0.0), level(if is_long { 0.75 } else { 0.5 }));
     painter.line_segment([root, fork], Stroke::new(1.4, palette.muted));
-    beside(
-        level(0.25),
-        format!("{} = {}", update.rule.reward, significant(update.reward, 4)),
-        palette.goal_ink,
-    );
+    let mut total = format!("{} = {}", update.rule.reward, significant(update.reward, 4));
+    if is_long {
+        let beads = explanation.rewards.len().min(7);
+        (1..beads).for_each(|bead| {
+            _ = painter.circle(
+                level(0.75 * bead as f32 / beads as f32),
+                4.0,
+                palette.card,
+                Stroke::new(1.3, palette.muted),
+            )
+        });
+        let rewards: Vec<String> =
+            explanation.rewards.iter().take(5).map(|&reward| significant(reward, 3)).collect();
+        total += &format!(
+            "\nfrom {} rewards:\n{}{}",
+            explanation.rewards.len(),
+            rewards.join(", "),
+            if explanation.rewards.len() > 5 { ", …" } else { "" }
+        );
+    }
+    beside(root.lerp(fork, 0.5), total, palette.goal_ink);
     for (index, source) in sources.iter().enumerate() {
         let gap = (rect.width() / sources.len() as f32).min(110.0);
         let leaf = level(1.0) + vec2(gap * (index as f32 - (sources.len() - 1) as f32 / 2.0), 0.0);
@@ -178,9 +238,19 @@ fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &U
         format!("{}{action}: was {}", mdp.state_name(update.state), fixed(update.old, decimals)),
         palette.ink,
     );
-    if sources.is_empty() {
+    if update.rule.backup == Backup::Return
+        && update.rule.next_value.is_empty()
+        && explanation.experience.is_some_and(|step| step.truncated)
+    {
+        beside(fork, "cut off, so the last state's value is included".to_owned(), palette.muted);
+    } else if sources.is_empty() {
         painter.rect_filled(Rect::from_center_size(fork, vec2(14.0, 14.0)), 2.0, palette.muted);
-        beside(fork, "the end, which is worth 0".to_owned(), palette.muted);
+        let hoped = || format!("untried, and taken to be worth {}", significant(update.next_value, 4));
+        beside(
+            fork,
+            if update.rule.backup == Backup::Hope { hoped() } else { "the end, which is worth 0".to_owned() },
+            palette.muted,
+        );
     } else if forks_at_state {
         node(fork, false, palette.muted);
         beside(fork, mdp.state_name(sources[0].state), palette.ink);

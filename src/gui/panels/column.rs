@@ -2,18 +2,21 @@
 
 use egui::{Button, Rect, RichText, Sense, Stroke, Ui, vec2};
 
-use super::{anatomy, inspector, values, world};
-use crate::experiment::{AgentSpec, Layer, Panel};
+use super::{anatomy, inspector, profile, values, world};
+use crate::experiment::{AgentSpec, Panel};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{self, Scale, Scene};
 use crate::gui::theme::{self, GAP, Palette, ROW};
-use crate::gui::widgets;
+use crate::gui::{layout, widgets};
 use crate::run::Sight;
 use crate::solver::Solution;
 use crate::words::{shorten, significant};
 use crate::worker::exact::Verdict;
 use crate::worker::player::Snapshot;
-use crate::world::FiniteMdp;
+use crate::world::{FiniteMdp, Layout};
+
+/// Below this width, the badges get a row of their own.
+const NARROW: f32 = 450.0;
 
 /// One agent at the cursor.
 #[derive(Clone, Copy)]
@@ -64,7 +67,9 @@ impl<'a> Subject<'a> {
         let Some(state) = scene.hovered().filter(|_| !scene.response.dragged()) else { return };
         desk.focus.hovering = Some(state);
         if scene.response.clicked() && Scene::is_valued(self.mdp, state) {
-            (desk.focus.chosen, desk.focus.side_panel) = (Some((self.index, state)), Some(Panel::History));
+            let shows_model = layout::front_panel(desk) == Some(Panel::Model);
+            (desk.focus.chosen, desk.focus.side_panel) =
+                (Some((self.index, state)), Some(if shows_model { Panel::Model } else { Panel::History }));
         }
         let tooltip = egui::Tooltip::always_open(
             scene.response.ctx.clone(),
@@ -106,6 +111,7 @@ pub fn columns_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect, panels: &[Panel]) {
 
 fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subject, panels: &[Panel]) {
     let (palette, progress) = (Palette::of(ui), subject.sight.run.progress());
+    let is_narrow = ui.available_width() < NARROW;
     let status = |ui: &mut Ui, desk: &mut Desk| {
         if panels.contains(&Panel::World) {
             desk.enlarge_button(ui, Panel::World);
@@ -127,6 +133,8 @@ fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subjec
         } else {
             "return so far"
         };
+        let is_bandit = matches!(subject.mdp.layout(), Layout::Bandit(_));
+        let state = if is_bandit { "reward" } else { state };
         let text = subject
             .sight
             .run
@@ -137,17 +145,28 @@ fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subjec
     let name = |ui: &mut Ui, _: &mut Desk| {
         widgets::dot(ui, palette.agent(subject.index));
         widgets::one_line(ui, RichText::new(&subject.spec.label).font(theme::bold(14.0)));
-        ui.spacing_mut().button_padding = vec2(7.0, 1.0);
-        ui.spacing_mut().interact_size.y = 18.0;
-        for badge in subject.spec.learner.badges() {
-            if ui.available_width() < 6.2 * badge.0.len() as f32 + 14.0 {
-                break;
-            }
-            ui.add(Button::new(RichText::new(badge.0).size(10.5)).sense(Sense::hover()))
-                .on_hover_text(badge.1);
+        let needed: f32 =
+            subject.spec.learner.badges().iter().map(|badge| 5.8 * badge.0.len() as f32 + 18.0).sum();
+        if !is_narrow && ui.available_width() >= needed {
+            badges_ui(ui, subject);
         }
     };
     widgets::bar(ui, desk, name, status);
+    if is_narrow {
+        ui.add_space(-4.0);
+        ui.allocate_ui_with_layout(
+            vec2(ui.available_width(), 17.0),
+            egui::Layout::left_to_right(egui::Align::Min),
+            |ui| badges_ui(ui, subject),
+        );
+    }
+}
+
+fn badges_ui(ui: &mut Ui, subject: &Subject) {
+    (ui.spacing_mut().button_padding, ui.spacing_mut().interact_size.y) = (vec2(6.0, 1.0), 17.0);
+    for badge in subject.spec.learner.badges() {
+        ui.add(Button::new(RichText::new(badge.0).size(10.5)).sense(Sense::hover())).on_hover_text(badge.1);
+    }
 }
 
 fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], scales: [Scale; 2]) {
@@ -159,22 +178,25 @@ fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], sc
         rect = rest.with_max_y(rest.bottom() - 6.0);
     }
     // A table of states is no place to walk in, so its heatmap gets the room.
-    let hides_world = scene::is_table(subject.mdp) && panels.contains(&Panel::Values);
+    let hides_world = scene::is_table(subject.mdp)
+        && !matches!(subject.mdp.layout(), Layout::Trial(_))
+        && panels.contains(&Panel::Values);
     let is_scene = |panel: &Panel| *panel != Panel::Update && !(*panel == Panel::World && hides_world);
     let scenes: Vec<Panel> = panels.iter().copied().filter(is_scene).collect();
     let (count, aspect, bar) = (scenes.len() as f32, scene::aspect(subject.mdp), ROW + 5.0);
-    let bars = scenes.iter().filter(|&&panel| panel != Panel::World).count() as f32;
+    let has_toolbar = |panel: Panel| !matches!(panel, Panel::World | Panel::Profile);
+    let bars = scenes.iter().filter(|&&panel| has_toolbar(panel)).count() as f32;
 
     // The scenes go one above another or side by side, whichever draws them larger.
     let stacked = ((rect.height() - bars * bar - 4.0 * (count - 1.0)) / count).min(rect.width() / aspect);
     let beside = (rect.height() - bar).min((rect.width() - GAP * (count - 1.0)) / count / aspect);
-    let spare = (rect.height() - count * stacked - bars * bar).max(0.0) / (count + 1.0);
+    let spare = (rect.height() - count * stacked - bars * bar - 4.0 * (count - 1.0)).max(0.0) / count;
     let mut top = rect.top();
     for (position, &panel) in scenes.iter().enumerate() {
         let (mut toolbar, picture);
-        if stacked >= beside {
+        if stacked >= beside || count == 1.0 {
             toolbar = Rect::from_x_y_ranges(rect.x_range(), top..=top + ROW);
-            top += if panel == Panel::World { 0.0 } else { bar };
+            top += if has_toolbar(panel) { bar } else { 0.0 };
             picture = Rect::from_x_y_ranges(rect.x_range(), top..=top + (stacked + spare).max(1.0));
             top = picture.bottom() + 4.0;
         } else {
@@ -190,9 +212,11 @@ fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], sc
         }
         if panel == Panel::World {
             world::world_ui(ui, desk, subject, picture);
+        } else if panel == Panel::Profile {
+            profile::profile_ui(ui, subject, picture);
         } else {
             let (layer, scale) =
-                if panel == Panel::Truth { (Layer::Truth, scales[1]) } else { (desk.view.layer, scales[0]) };
+                (values::layer_of(panel, desk.view), scales[usize::from(panel == Panel::Truth)]);
             values::toolbar_ui(&mut widgets::region(ui, toolbar, panel.label()), desk, subject, panel, scale);
             values::heatmap_ui(ui, desk, subject, picture, panel, layer, scale);
         }

@@ -14,8 +14,9 @@ use crate::gui::widgets;
 use crate::param::{Setting, Value};
 use crate::run::{Clock, Metric};
 use crate::words::{count, counted, fixed, shorten, significant};
-use crate::worker::curves::Curves;
+use crate::worker::curves::{Curves, Question};
 use crate::worker::player::Travel;
+use crate::world::WorldSpec;
 
 pub fn curves_ui(ui: &mut Ui, desk: &mut Desk) {
     let options = |ui: &mut Ui, desk: &mut Desk| {
@@ -24,8 +25,13 @@ pub fn curves_ui(ui: &mut Ui, desk: &mut Desk) {
         widgets::popup(&button, |ui| options_ui(ui, desk));
     };
     widgets::bar(ui, desk, metrics_ui, options);
-    match &desk.session.curves.latest {
-        Some(curves) => plot_ui(ui, desk, curves),
+    feed_ui(ui, desk, &desk.session.curves, false);
+}
+
+/// The plot alone. A second one leaves the agents' names to the first.
+pub fn feed_ui(ui: &mut Ui, desk: &mut Desk, feed: &CurveFeed, is_second: bool) {
+    match &feed.latest {
+        Some(curves) => plot_ui(ui, desk, curves, is_second),
         None => widgets::placeholder(ui, "Running the seeds…"),
     }
 }
@@ -42,6 +48,9 @@ fn metrics_ui(ui: &mut Ui, desk: &mut Desk) {
         Metric::StartValue,
         Metric::PolicyLoss,
     ];
+    if matches!(desk.preset.world, WorldSpec::Bandit(_)) {
+        metrics = vec![Metric::Return, Metric::BestAction, Metric::Regret, Metric::PolicyLoss];
+    }
     metrics.retain(|metric| acts || metric.reads_agent());
     // The rest are in the options menu, but the one in use is always in view.
     let mut room = ui.available_width() - 7.0 * desk.view.curve.label().len() as f32 - 14.0;
@@ -68,6 +77,10 @@ fn options_ui(ui: &mut Ui, desk: &mut Desk) {
     {
         smoothing.0 = value;
     }
+    ui.checkbox(&mut desk.view.running_total, "Add up returns and steps")
+        .on_hover_text("Shows the total so far instead of each episode's");
+    ui.checkbox(&mut desk.view.median, "Median of the seeds")
+        .on_hover_text("A few extreme seeds move a mean, and not a median");
     let mut by_steps = desk.view.axis == Axis::Steps;
     let axis = egui::Checkbox::new(&mut by_steps, "Environment steps on the x axis");
     ui.add_enabled(desk.preset.clock() != Clock::Steps, axis)
@@ -97,11 +110,11 @@ fn caption(curves: &Curves, has_old_future: bool) -> String {
     };
     let mut parts = vec![match seeds {
         0 | 1 => of,
-        _ if metric.plots_median() => format!("median of {of}, middle half"),
+        _ if curves.question.style.is_median => format!("median of {of}, middle half"),
         _ => format!("mean of {of}, 95% interval"),
     }];
     let span = curves.question.smoothing.max(preset.length() / curves.curves[0].x.len().max(1) as u64);
-    if !metric.reads_agent() && span > 1 && curves.is_complete {
+    if !metric.reads_agent() && !curves.question.is_running_total && span > 1 && curves.is_complete {
         parts.push(format!("smoothed over {}", count(span)));
     }
     parts.extend(has_old_future.then(|| "faint: before".to_owned()));
@@ -126,21 +139,26 @@ fn y_range(curves: &[&Curve], levels: &[f64], metric: Metric) -> [f64; 2] {
     let ([low, high], [least, most]) = (plot::padded(settled.into_iter()), plot::padded(all()));
     let reach = 1.2 * (high - low).max(0.5 * high.abs().min(low.abs()));
     match metric {
-        Metric::RmsError | Metric::WeightedRmsError | Metric::Looping => plot::padded(all().chain([0.0])),
+        Metric::RmsError
+        | Metric::WeightedRmsError
+        | Metric::Looping
+        | Metric::BestAction
+        | Metric::Regret => plot::padded(all().chain([0.0])),
+        Metric::Steps if most < 60.0 * high => plot::padded(all().chain([0.0])),
         _ if most - least < 2.5 * reach => [least, most],
         _ => plot::padded(all().map(|value| value.clamp(low - reach, high + reach))),
     }
 }
 
-fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves) {
+fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
     let (palette, session, metric, clock) =
         (Palette::of(ui), desk.session, curves.question.metric, curves.preset.clock());
-    let by_steps = curves.question.axis == Axis::Steps && clock != Clock::Steps;
+    let by_steps = curves.question.style.axis == Axis::Steps && clock != Clock::Steps;
     let alike = |feed: &'_ CurveFeed| -> Vec<Curve> {
         let other = feed
             .latest
             .as_ref()
-            .filter(|other| (other.question.metric, other.question.axis) == (metric, curves.question.axis));
+            .filter(|other| Question { watched: false, ..other.question } == curves.question);
         // Matched by label, since agents may have come and gone.
         let of = |label| {
             other.and_then(|other| {
@@ -155,7 +173,11 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves) {
         .zip(&curves.curves)
         .any(|(old, new)| !old.x.is_empty() && old.centre.last() != new.centre.last());
 
-    let references = session.exact.iter().flat_map(|exact| &exact.references);
+    let references = session
+        .exact
+        .iter()
+        .flat_map(|exact| &exact.references)
+        .filter(|_| !curves.question.is_running_total);
     let references: Vec<_> =
         references.filter_map(|reference| Some((reference.level(metric)?, reference.aim.label()))).collect();
     let levels: Vec<f64> = references.iter().map(|reference| reference.0).collect();
@@ -194,6 +216,7 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves) {
             .unwrap_or(if curve.diverged > 0 { range[0] } else { f64::NAN });
         labels.push(EndLabel { level, text, colour: palette.agent(index), is_bold: true });
     }
+    labels.retain(|_| !is_second || desk.focus.enlarged.is_some());
     let steps_of =
         |agent: usize| Some(session.snapshot.as_ref()?.sights.get(agent)?.run.progress().total_steps as f64);
     let marks = if by_steps {
@@ -212,11 +235,22 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves) {
         "environment step"
     };
     let caption = caption(curves, has_old_future);
+    let caption = if is_second && ui.available_width() < 520.0 {
+        caption.split(';').next().unwrap_or_default()
+    } else {
+        &caption
+    };
     let x_name = if caption.is_empty() { unit.to_owned() } else { format!("{unit}   ({caption})") };
+    let y_name = format!(
+        "{}{}",
+        if curves.question.is_running_total { "total " } else { "" },
+        metric.label().to_lowercase()
+    );
     let frame = plot::Frame {
-        name: "Learning curves",
+        name: if is_second { "Second curves" } else { "Learning curves" },
+        x_ticks: &[],
         x_name: &x_name,
-        y_name: &metric.label().to_lowercase(),
+        y_name: &y_name,
         x_end,
         y_range: range,
         labels,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::{Button, PointerButton, Pos2, RichText, Stroke, Ui, vec2};
 
+use super::policy_paint::{has_fixed_policy, paint_policy, painted_policy};
 use crate::gui::command::{Action, Command};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
@@ -22,6 +23,8 @@ enum Brush {
     Letter(char),
     /// Sets the wind of a whole column.
     Wind(i8),
+    /// Sets a cell of the agents' fixed policy.
+    Arrow(char),
 }
 
 #[derive(Clone)]
@@ -40,6 +43,9 @@ pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
     let fresh = Editor { brush: Brush::Letter('#'), shows_solution: true, last_point: None, board: None };
     let mut editor: Editor = ui.data(|data| data.get_temp(id)).unwrap_or(fresh);
     let mut edited = grid.clone();
+    if std::mem::take(&mut desk.focus.is_painting_policy) {
+        editor.brush = Brush::Arrow('→');
+    }
 
     let hint = hint(desk);
     widgets::bar(
@@ -83,14 +89,26 @@ pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
                 (old.rows, old.columns, &old.directions) == (board.rows, board.columns, &board.directions)
             })
         };
-        match solved.filter(|(task, _)| is_alike(task)) {
+        let arrows = matches!(editor.brush, Brush::Arrow(_)).then(|| painted_policy(desk, board)).flatten();
+        match solved.filter(|(task, _)| is_alike(task) && arrows.is_none()) {
             Some((task, solution)) => solution_ui(&scene, board, task, solution),
             None => {
                 scene.paint_terrain(None);
                 scene.paint_captions(|_| true);
             }
         }
-        paint(&scene, board, &mut editor, &mut edited, Palette::of(ui));
+        let cells = stroke(&scene, board, &mut editor, Palette::of(ui));
+        match (editor.brush, arrows) {
+            (Brush::Letter(letter), _) if !cells.is_empty() && grid.tile(letter).is_some() => {
+                edited.paint(cells, letter)
+            }
+            (Brush::Wind(strength), _) if !cells.is_empty() => {
+                edited.wind.resize(board.columns, 0);
+                cells.iter().for_each(|&(_, column)| edited.wind[column] = strength);
+            }
+            (Brush::Arrow(arrow), Some(arrows)) => paint_policy(desk, &scene, board, arrows, cells, arrow),
+            _ => {}
+        }
     }
     ui.data_mut(|data| data.insert_temp(id, editor));
     if edited != grid {
@@ -141,7 +159,8 @@ fn solution_ui(scene: &Scene, board: &Board, task: &Task, solution: &Solution) {
     scene.paint_heat(&task.mdp, &|state| is_open(state) && Scene::is_valued(&task.mdp, state), &heat);
 }
 
-fn paint(scene: &Scene, board: &Board, editor: &mut Editor, grid: &mut Grid, palette: &Palette) {
+/// The cells that the brush has passed over since the last frame.
+fn stroke(scene: &Scene, board: &Board, editor: &mut Editor, palette: &Palette) -> Vec<(usize, usize)> {
     if let Some(state) = scene.hovered() {
         scene.outline(state, Stroke::new(2.0, palette.next), 0.0);
     }
@@ -149,7 +168,7 @@ fn paint(scene: &Scene, board: &Board, editor: &mut Editor, grid: &mut Grid, pal
         && scene.response.ctx.input(|input| input.pointer.button_down(PointerButton::Primary));
     let point = scene.response.interact_pointer_pos().filter(|_| is_down || scene.response.clicked());
     let last_point = std::mem::replace(&mut editor.last_point, point.filter(|_| is_down));
-    let Some(point) = point else { return };
+    let Some(point) = point else { return Vec::new() };
     let from = last_point.unwrap_or(point);
     let samples = (3.0 * from.distance(point) / scene.rect_of(0).width()).ceil().max(1.0) as usize;
     let along = (0..=samples).map(|sample| from.lerp(point, sample as f32 / samples as f32));
@@ -159,14 +178,7 @@ fn paint(scene: &Scene, board: &Board, editor: &mut Editor, grid: &mut Grid, pal
         .map(|state| board.row_and_column(state))
         .collect();
     cells.dedup();
-    match editor.brush {
-        Brush::Letter(letter) if grid.tile(letter).is_some() => grid.paint(cells, letter),
-        Brush::Letter(_) => {}
-        Brush::Wind(strength) => {
-            grid.wind.resize(board.columns, 0);
-            cells.iter().for_each(|&(_, column)| grid.wind[column] = strength);
-        }
-    }
+    cells
 }
 
 fn tools_ui(ui: &mut Ui, desk: &mut Desk, editor: &mut Editor, grid: &mut Grid) {
@@ -213,6 +225,24 @@ fn tools_ui(ui: &mut Ui, desk: &mut Desk, editor: &mut Editor, grid: &mut Grid) 
             }
         });
     });
+    if desk.preset.agents.iter().any(has_fixed_policy) {
+        ui.horizontal_wrapped(|ui| {
+            ui.label("Policy");
+            let ways = grid.moves.directions().into_iter().map(|way| (way.arrow(), way.name()));
+            for (arrow, name) in ways.chain([('.', "at random")]) {
+                let text = if arrow == '.' { "any".to_owned() } else { arrow.to_string() };
+                let chip = widgets::chip(
+                    ui,
+                    editor.brush == Brush::Arrow(arrow),
+                    &text,
+                    &format!("The policy goes {name} here"),
+                );
+                if chip.accessible_name(format!("Paint {name}")).clicked() {
+                    editor.brush = Brush::Arrow(arrow);
+                }
+            }
+        });
+    }
     let number = |ui: &mut Ui, name: &str, value: f64, range: [f64; 2]| {
         ui.label(name);
         widgets::number_box(ui, name, value, range, 0.1, |x| significant(x, 5))
@@ -223,6 +253,7 @@ fn tools_ui(ui: &mut Ui, desk: &mut Desk, editor: &mut Editor, grid: &mut Grid) 
                 number(ui, "Strength", strength.into(), [-9.0, 9.0]).map_or(strength, |x| x.round() as i8),
             )
         }
+        Brush::Arrow(_) => _ = ui.label(widgets::muted("Paints every agent's fixed policy.")),
         Brush::Letter(letter) => {
             let Some(tile) = grid.tile(letter).filter(|tile| tile.effect != Effect::Wall) else { return };
             if let Some(reward) = number(

@@ -12,7 +12,6 @@ use crate::gui::widgets;
 use crate::words::shorten;
 use crate::worker::Condition;
 use crate::worker::player::Travel;
-use crate::world::World;
 
 const MAX_LINES: usize = 9;
 
@@ -45,6 +44,10 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
             ui.label(widgets::muted("its updates"));
         },
     );
+
+    if subject.spec.has_actor() {
+        forbid_ui(ui, desk, &subject, state);
+    }
 
     // Each line has its name, its values and its exact value.
     let truth = subject.truth();
@@ -83,6 +86,7 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
         x_name: &x_name,
         y_name: "value",
         x_end,
+        x_ticks: &[],
         y_range: range,
         labels,
     };
@@ -97,4 +101,46 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
         marks.into_iter().for_each(|mark| plot.vline(mark));
     });
     plot::pressed_x(&shown).into_iter().for_each(|tick| plot::seek_to_tick(desk, tick));
+}
+
+/// Constraints on an actor's policy: a chip for each action, which is dark while that is forbidden here.
+fn forbid_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, state: usize) {
+    let (agent, place) = (subject.index, subject.mdp.state_name(state));
+    let banned = subject
+        .spec
+        .clone()
+        .constraints()
+        .and_then(|constraints| constraints.forbid.remove(&place))
+        .unwrap_or_default();
+    ui.horizontal(|ui| {
+        ui.label(widgets::muted("Forbid here"));
+        for action in subject.mdp.actions(state).take(MAX_LINES).map(|action| subject.mdp.action_name(action))
+        {
+            let is_banned = banned.contains(&action);
+            let may_change = is_banned || banned.len() + 1 < subject.mdp.actions(state).count();
+            let chip = ui
+                .add_enabled_ui(may_change, |ui| {
+                    widgets::chip(
+                        ui,
+                        is_banned,
+                        &action,
+                        "The actor may never take a forbidden action in this state",
+                    )
+                })
+                .inner;
+            if chip.accessible_name(format!("Forbid {action}")).clicked() {
+                let (place, others) =
+                    (place.clone(), banned.iter().filter(|other| **other != action).cloned());
+                let now: Vec<String> = others.chain((!is_banned).then(|| action.clone())).collect();
+                desk.edit(move |preset| {
+                    if let Some(constraints) =
+                        preset.agents.get_mut(agent).and_then(|agent| agent.constraints())
+                    {
+                        constraints.forbid.insert(place, now);
+                        constraints.forbid.retain(|_, actions| !actions.is_empty());
+                    }
+                });
+            }
+        }
+    });
 }

@@ -16,8 +16,8 @@ use crate::world::{FiniteMdp, Role};
 /// Below this width the move and the error get a line of their own.
 const ROOMY: f32 = 440.0;
 
-pub fn height(_subject: &Subject, width: f32) -> f32 {
-    if width < ROOMY { 68.0 } else { 54.0 }
+pub fn height(subject: &Subject, width: f32) -> f32 {
+    (if width < ROOMY { 68.0 } else { 54.0 }) + if subject.spec.has_actor() { 22.0 } else { 0.0 }
 }
 
 pub fn inspector_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
@@ -27,34 +27,42 @@ pub fn inspector_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
     ui.spacing_mut().item_spacing.y = 2.0;
     let size = if desk.focus.enlarged.is_some() { 16.0 } else { 13.5 };
     let explanation = subject.sight.explanation.as_ref();
+    let actor_ui = |ui: &mut Ui, desk: &mut Desk| {
+        if let Some(actor) = explanation.and_then(|explanation| explanation.actor) {
+            let terms = Worked::actor(&actor, &subject.mdp.action_name(actor.action), desk.view.notation);
+            widgets::bar(ui, desk, |ui, _| terms_ui(ui, &terms, size), |_, _| {});
+        }
+    };
     let Some((explanation, update)) =
         explanation.and_then(|explanation| Some((explanation, explanation.updates.first()?)))
     else {
         let text = match explanation {
-            Some(explanation) => {
-                format!("{}. Nothing was updated in this step.", describe_move(subject.mdp, explanation))
-            }
+            Some(explanation) => describe_move(subject.mdp, explanation),
             None if subject.sight.run.progress().total_steps == 0 => {
                 "Press Space to play, or → for one step.".to_owned()
             }
             None => "At the start. The next step brings the next update.".to_owned(),
         };
         let enlarge = |ui: &mut Ui, desk: &mut Desk| desk.enlarge_button(ui, Panel::Update);
-        ui.add_space(11.0);
-        return widgets::bar(
-            ui,
-            desk,
-            |ui, _| _ = widgets::one_line(ui, RichText::new(text).weak()),
-            enlarge,
-        );
+        let remark = explanation.map_or("", |explanation| explanation.remark);
+        ui.add_space(if remark.is_empty() { 11.0 } else { 0.0 });
+        widgets::bar(ui, desk, |ui, _| _ = widgets::one_line(ui, RichText::new(text).weak()), enlarge);
+        if !remark.is_empty() {
+            ui.label(RichText::new(remark).size(12.0));
+        }
+        return actor_ui(ui, desk);
     };
     let worked = Worked::new(update, &explanation.sources, desk.view.notation, 2);
     let place = |ui: &mut Ui, desk: &mut Desk| {
         desk.enlarge_button(ui, Panel::Update);
-        let state = || format!("s = {}", subject.mdp.state_name(update.state));
-        ui.label(widgets::muted(
-            explanation.experience.map_or_else(state, |_| describe_move(subject.mdp, explanation)),
-        ));
+        let others = explanation.updates.len().max(explanation.traced.len()) - 1;
+        let mut text = match explanation.experience {
+            Some(step) if step.state == update.state => describe_move(subject.mdp, explanation),
+            _ => format!("s = {}", subject.mdp.state_name(update.state)),
+        };
+        text.extend((others > 0).then(|| format!(", {others} more")));
+        let help = "Where this update was, or why the move was made. Enlarge it to see the other estimates that this step changed";
+        ui.label(widgets::muted(text)).on_hover_text(help);
     };
     let error = |ui: &mut Ui, _: &mut Desk| {
         let error = fixed(update.td_error, Worked::decimals(update, 2));
@@ -74,6 +82,7 @@ pub fn inspector_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
         widgets::bar(ui, desk, |ui, _| terms_ui(ui, &worked.symbols, size), place);
         widgets::bar(ui, desk, |ui, _| terms_ui(ui, &worked.numbers, size), error);
     }
+    actor_ui(ui, desk);
 }
 
 /// Why the move was made, and what became of it.
@@ -82,6 +91,9 @@ pub fn describe_move(mdp: &FiniteMdp, explanation: &Explanation) -> String {
     if mdp.role(step.state) == Role::Exit {
         return "exit".to_owned();
     }
+    if mdp.action_count() == 1 {
+        return format!("{} → {}", mdp.state_name(step.state), mdp.state_name(step.next_state));
+    }
     let name = |action: usize| {
         mdp.board()
             .map_or_else(|| mdp.action_name(action), |board| board.directions[action].arrow().to_string())
@@ -89,7 +101,11 @@ pub fn describe_move(mdp: &FiniteMdp, explanation: &Explanation) -> String {
     let slip =
         explanation.incident.slip().map_or_else(String::new, |action| format!(", slip {}", name(action)));
     let motive = explanation.choice.motive.label();
-    let motive = if slip.is_empty() { motive } else { motive.split(' ').next().unwrap_or(motive) };
+    let motive = if slip.is_empty() && mdp.board().is_some() {
+        motive
+    } else {
+        motive.split(' ').next().unwrap_or(motive)
+    };
     format!("{motive} {}{slip}", name(step.action))
 }
 

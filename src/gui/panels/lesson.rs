@@ -6,7 +6,6 @@ use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::world::World;
 
 pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
     let (palette, lesson) = (Palette::of(ui), &desk.preset.lesson);

@@ -24,6 +24,8 @@ pub struct Frame<'a> {
     pub x_name: &'a str,
     pub y_name: &'a str,
     pub x_end: f64,
+    /// Names for x = 1, 2 and so on. With none, the axis shows numbers.
+    pub x_ticks: &'a [String],
     pub y_range: [f64; 2],
     pub labels: Vec<EndLabel>,
 }
@@ -73,13 +75,18 @@ impl Frame<'_> {
         let margin = ((self.labels.iter().map(width).fold(0.0, f32::max) + 8.0) / 24.0).ceil() * 24.0;
         let rect = whole.with_max_x(whole.right() - margin.min(whole.width() * 0.4));
         let axis = |hints: AxisHints<'p>, name: &str| {
-            let hints = hints.label(widgets::muted(name).size(11.0)).formatter(tick).label_spacing(1.0..=2.0);
+            let hints = hints.label(widgets::muted(name).size(11.0)).label_spacing(1.0..=2.0);
             vec![hints.tick_label_color(palette.muted).tick_label_font(theme::regular(10.5))]
         };
+        let (names, spacing) = (self.x_ticks.to_vec(), if self.x_ticks.is_empty() { 90.0 } else { 36.0 });
+        let x_tick = move |mark: GridMark, range: &_| match (mark.value as usize).checked_sub(1) {
+            _ if names.is_empty() => tick(mark, range),
+            index => index.and_then(|index| names.get(index)).cloned().unwrap_or_default(),
+        };
         let plot = Plot::new(self.name)
-            .custom_x_axes(axis(AxisHints::new_x(), self.x_name))
-            .custom_y_axes(axis(AxisHints::new_y().min_thickness(34.0), self.y_name))
-            .x_grid_spacer(move |input| marks(input.bounds, rect.width() / 90.0, 1.0))
+            .custom_x_axes(axis(AxisHints::new_x().formatter(x_tick), self.x_name))
+            .custom_y_axes(axis(AxisHints::new_y().formatter(tick).min_thickness(34.0), self.y_name))
+            .x_grid_spacer(move |input| marks(input.bounds, rect.width() / spacing, 1.0))
             .y_grid_spacer(move |input| marks(input.bounds, (rect.height() - 36.0) / 30.0, 0.0))
             .show_grid([false, true])
             .grid_color(palette.border)
@@ -96,7 +103,7 @@ impl Frame<'_> {
             .allow_axis_zoom_drag(false)
             .allow_double_click_reset(false);
         let bounds = PlotBounds::from_min_max(
-            [0.0, self.y_range[0]],
+            [if self.x_ticks.is_empty() { 0.0 } else { 0.5 }, self.y_range[0]],
             [self.x_end.max(1.0) * (1.0 + 16.0 / f64::from(rect.width())), self.y_range[1]],
         );
         let shown = plot.show(&mut widgets::region(ui, rect, self.name), move |plot| {

@@ -51,7 +51,14 @@ fn acts_by(subject: &Subject) -> String {
 
 fn learns_about(subject: &Subject) -> String {
     match (subject.sight.run.beliefs().aim(), &subject.spec.explore) {
-        (Aim::Optimal, _) | (_, None) => "greedy".to_owned(),
+        (_, None)
+            if !matches!(subject.sight.run.beliefs().aim(), Aim::Optimal)
+                || subject.mdp.action_count() == 1 =>
+        {
+            "–".to_owned()
+        }
+        (Aim::Optimal, _) if !subject.spec.has_actor() => "greedy".to_owned(),
+        (_, None) => "greedy".to_owned(),
         (_, Some(explore)) => {
             subject.spec.leader().map_or_else(|| explore.name(), |leader| format!("{leader}'s"))
         }

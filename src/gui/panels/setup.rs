@@ -11,10 +11,10 @@ use crate::gui::widgets;
 use crate::param::{Setting, Tunable};
 use crate::run::Clock;
 use crate::words::{count, counted};
-use crate::world::{World, WorldSpec};
+use crate::world::WorldSpec;
 
-/// This many of a world's parameters are always in view.
-const MAIN_WORLD_SETTINGS: usize = 2;
+/// This many of a grid's parameters are always in view.
+const MAIN_GRID_SETTINGS: usize = 2;
 
 pub fn setup_ui(ui: &mut Ui, desk: &mut Desk) {
     let mut shown = desk.shown_preset();
@@ -52,6 +52,10 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     let mdp = desk.session.snapshot.as_ref().map(|snapshot| &snapshot.experiment.task().mdp);
     let name = match (&shown.world, mdp) {
         (WorldSpec::Grid(grid), _) => format!("Grid {} × {}", grid.size().1, grid.size().0),
+        (WorldSpec::Bandit(_), _) => "Bandit".to_owned(),
+        (WorldSpec::Walk(_), _) => "Random walk".to_owned(),
+        (WorldSpec::Trial(_), _) => "Conditioning trial".to_owned(),
+        (WorldSpec::Episodes(_), _) => "Fixed episodes".to_owned(),
         (_, Some(mdp)) => format!(
             "{}, {}",
             counted(mdp.state_count() as u64, "state"),
@@ -70,8 +74,11 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
         None => {}
     }
     let (gamma, has_wind) = (shown.gamma, shown.world.grid().is_some_and(|grid| !grid.wind.is_empty()));
+    if let WorldSpec::Episodes(lines) = &shown.world {
+        episodes_ui(ui, desk, lines);
+    }
     let settings = shown.world.settings();
-    let (main, rest) = settings.split_at(MAIN_WORLD_SETTINGS.min(settings.len()));
+    let (main, rest) = settings.split_at(if is_grid { MAIN_GRID_SETTINGS } else { settings.len() });
     main.iter().for_each(|setting| setting_ui(ui, desk, "world.", &**setting));
     setting_ui(ui, desk, "", &gamma);
     if is_grid {
@@ -88,6 +95,18 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
         {
             setting_ui(ui, desk, "world.", &**setting);
         }
+    }
+}
+
+fn episodes_ui(ui: &mut Ui, desk: &mut Desk, lines: &[String]) {
+    let mut text = lines.join("\n");
+    let editor =
+        egui::TextEdit::multiline(&mut text).code_editor().lock_focus(false).desired_width(f32::INFINITY);
+    let help = "One episode to a line: each state, and then the reward for leaving it";
+    if ui.add(editor).accessible_name("Episodes to learn from").on_hover_text(help).changed() {
+        desk.edit(move |preset| {
+            preset.world = WorldSpec::Episodes(text.split('\n').map(String::from).collect())
+        });
     }
 }
 

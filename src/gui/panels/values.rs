@@ -1,6 +1,6 @@
 //! An agent's estimates as a heatmap, beside the truth.
 
-use egui::{Align2, Rect, RichText, Shape, Stroke, Ui};
+use egui::{Align2, Rect, Shape, Stroke, Ui};
 
 use super::column::Subject;
 use crate::experiment::{Layer, Panel, View};
@@ -10,7 +10,7 @@ use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::run::Notation;
 use crate::words::{count, fixed};
-use crate::world::{Role, World};
+use crate::world::Role;
 
 /// A colour scale is fitted to at most this many of a large world's states.
 const SAMPLED_STATES: usize = 2000;
@@ -56,6 +56,11 @@ impl Subject<'_> {
                 let first = values.len();
                 values.resize(first + self.mdp.action_count(), 0.0);
                 beliefs.action_values(state, &mut values[first..]);
+                // An agent that keeps no action values shows its state values.
+                if values[first..].iter().all(|value| !value.is_finite()) {
+                    values.truncate(first);
+                    return values.push(beliefs.state_value(state));
+                }
                 let visits = self.sight.run.visits(state).into_iter().flatten();
                 values[first..]
                     .iter_mut()
@@ -93,7 +98,7 @@ impl Subject<'_> {
         }
         let best = self
             .truth()
-            .filter(|_| layer != Layer::Q && !is_undecided)
+            .filter(|_| layer != Layer::Q && !is_undecided && !self.mdp.is_blind())
             .map(|truth| truth.best_actions(state));
         for (action, &probability) in chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0) {
             let is_wrong = greedy[action] > 0.0 && best.as_ref().is_some_and(|best| !best.contains(&action));
@@ -139,9 +144,17 @@ pub fn scales(subjects: &[Subject], view: &View, shows_truth: bool) -> Vec<[Scal
     }
 }
 
+/// What a panel that draws a heatmap shows.
+pub fn layer_of(panel: Panel, view: &View) -> Layer {
+    match panel {
+        Panel::Truth => Layer::Truth,
+        Panel::Policy => Layer::Policy,
+        _ => view.layer,
+    }
+}
+
 pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel, scale: Scale) {
-    let (layer, width) =
-        (if panel == Panel::Truth { Layer::Truth } else { desk.view.layer }, ui.available_width());
+    let (layer, width) = (layer_of(panel, desk.view), ui.available_width());
     let aim = subject.verdict.map_or_else(String::new, |verdict| verdict.aim.label());
     let has_layers = subject.mdp.board().is_some_and(|board| board.layers > 1);
     let legend = |ui: &mut Ui, desk: &mut Desk| {
@@ -151,8 +164,15 @@ pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel,
         }
     };
     let controls = |ui: &mut Ui, desk: &mut Desk| {
-        if panel == Panel::Truth {
-            widgets::one_line(ui, widgets::title(format!("Exact: {aim}")));
+        if panel != Panel::Values {
+            widgets::one_line(
+                ui,
+                widgets::title(if panel == Panel::Truth {
+                    format!("Exact: {aim}")
+                } else {
+                    panel.label().to_owned()
+                }),
+            );
             return;
         }
         let notation = desk.view.notation;
@@ -205,13 +225,17 @@ pub fn heatmap_ui(
     scale: Scale,
 ) {
     let (palette, scene) = (Palette::of(ui), subject.scene(ui, desk, rect, panel));
+    let is_valued = |state| {
+        Scene::is_valued(subject.mdp, state)
+            && (layer != Layer::Policy || subject.mdp.role(state) == Role::Ordinary)
+    };
     let heat = Heat {
         scale: (layer != Layer::Policy).then_some(scale),
         values: &|state, values| subject.read(layer, state, values),
         arrows: &|state, arrows| subject.arrows(layer, state, arrows),
         is_count: layer == Layer::Visits,
     };
-    scene.paint_heat(subject.mdp, &|state| Scene::is_valued(subject.mdp, state), &heat);
+    scene.paint_heat(subject.mdp, &is_valued, &heat);
     if let Some(explanation) = subject.sight.explanation.as_ref().filter(|_| panel == Panel::Values) {
         let mark = |state: usize, action: Option<usize>, colour, inset| {
             scene.outline(state, Stroke::new(2.2, colour), inset);
@@ -223,6 +247,7 @@ pub fn heatmap_ui(
                 ));
             }
         };
+        scene::planning_marks(&scene, explanation);
         let used: Vec<_> = explanation.sources.iter().filter(|source| source.weight > 0.0).collect();
         explanation
             .updates
@@ -294,12 +319,7 @@ pub fn numbers_ui(ui: &mut Ui, subject: &Subject, state: usize, notation: Notati
     run.beliefs().behaviour_policy(state, &mut chances);
     let visits = run.visits(state);
     egui::Grid::new("numbers").spacing([14.0, 1.0]).min_row_height(16.0).show(ui, |ui| {
-        let mut row = |cells: [String; 5], is_heading: bool| {
-            cells.into_iter().for_each(|cell| {
-                _ = ui.label(if is_heading { widgets::muted(cell) } else { RichText::new(cell).size(12.0) })
-            });
-            ui.end_row();
-        };
+        let mut row = |cells: [String; 5], is_heading| widgets::table_row(ui, is_heading, cells);
         row(
             ["", "estimate", "exact", "chance", if visits.is_some() { "tried" } else { "" }]
                 .map(String::from),

@@ -295,12 +295,16 @@ impl Scene<'_> {
             };
             self.write_value(room, heat, value, if values.len() == 1 { 12.0 } else { 10.0 });
         }
-        let chosen: Vec<String> = arrows.iter().take(3).map(|arrow| mdp.action_name(arrow.action)).collect();
-        let is_told = !chosen.is_empty() && mdp.action_count() > 1;
-        let text = if is_told {
-            format!("{}: {}", mdp.state_name(state), chosen.join(" or "))
-        } else {
-            mdp.state_name(state)
+        let shows_chances = heat.scale.is_none();
+        let describe = |arrow: &Arrow| match mdp.action_name(arrow.action) {
+            name if shows_chances => format!("{name} {:.0}%", 100.0 * arrow.probability),
+            name => name,
+        };
+        let chosen: Vec<String> = arrows.iter().take(3).map(describe).collect();
+        let text = match chosen.len() {
+            _ if chosen.is_empty() || mdp.action_count() == 1 => mdp.state_name(state),
+            _ if shows_chances => format!("{}\n{}", mdp.state_name(state), chosen.join("\n")),
+            _ => format!("{}: {}", mdp.state_name(state), chosen.join(" or ")),
         };
         let colour =
             if arrows.iter().any(|arrow| arrow.is_wrong) { self.palette.wrong } else { self.palette.ink };

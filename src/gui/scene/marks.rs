@@ -4,6 +4,7 @@ use egui::{Align2, Color32, Pos2, Shape, Stroke, Vec2, vec2};
 
 use super::graph::arrow_head;
 use super::{Geometry, Scene};
+use crate::agent::Explanation;
 use crate::agent::probe::Motive;
 use crate::gui::theme;
 use crate::run::{Footstep, Route, RouteEnd, Sight};
@@ -99,7 +100,11 @@ pub fn agent_marks(scene: &Scene, sight: &Sight, colour: Color32) {
             .for_each(|&end| _ = painter.circle_filled(end, width / 2.0, tint));
         painter.line(line, Stroke::new(width, tint));
     }
-    route_marks(scene, &sight.route, colour);
+    // With nothing to choose, or nothing to choose by, there is no route to speak of.
+    let mdp = &sight.run.task().mdp;
+    if mdp.action_count() > 1 && !mdp.is_blind() {
+        route_marks(scene, &sight.route, colour);
+    }
 
     let recent = sight.trail.len().saturating_sub(MARKED_MOVES);
     for (index, step) in sight.trail.iter().enumerate() {
@@ -141,5 +146,43 @@ pub fn agent_marks(scene: &Scene, sight: &Sight, colour: Color32) {
             });
             arrow_head(painter, tip, way, unit * 0.17 + 1.0, ink);
         }
+    }
+}
+
+/// Eligibility traces, as a glow in each state that fades behind the agent.
+pub fn trace_marks(scene: &Scene, sight: &Sight, colour: Color32) {
+    let mut strongest = std::collections::BTreeMap::<usize, f64>::new();
+    for traced in sight.explanation.iter().flat_map(|explanation| &explanation.traced) {
+        strongest
+            .entry(traced.state)
+            .and_modify(|trace| *trace = trace.max(traced.trace))
+            .or_insert(traced.trace);
+    }
+    for (state, trace) in strongest.into_iter().filter(|(_, trace)| *trace > 0.004) {
+        let (rect, strength) = (scene.rect_of(state), trace.min(1.0).sqrt() as f32);
+        let rounding = if scene.lattice().is_some() { rect.width() * 0.2 } else { rect.width() / 2.0 };
+        for inset in [0.0, 0.1, 0.2] {
+            scene.painter.rect_filled(
+                rect.shrink(rect.width() * inset),
+                rounding,
+                colour.gamma_multiply(0.26 * strength),
+            );
+        }
+    }
+}
+
+/// A ring on each estimate that this step rewrote besides the main one: planning, or a whole return.
+pub fn planning_marks(scene: &Scene, explanation: &Explanation) {
+    const MOST: usize = 400;
+    for update in explanation.updates.iter().skip(1).take(MOST) {
+        let rect = scene.rect_of(update.state);
+        let way = update
+            .action
+            .map(|action| scene.way(action))
+            .filter(|way| *way != Vec2::ZERO)
+            .unwrap_or(vec2(1.0, -1.0));
+        let (centre, radius) = (rect.center() + way * rect.size() * 0.36, (scene.unit() * 0.085).max(1.8));
+        let fill = if update.new == update.old { Color32::TRANSPARENT } else { scene.palette.next };
+        scene.painter.circle(centre, radius, fill, Stroke::new(1.0, theme::ON_DARK));
     }
 }

@@ -10,13 +10,13 @@ mod terrain;
 use egui::{Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 pub use heat::{Arrow, Heat};
-pub use marks::agent_marks;
+pub use marks::{agent_marks, planning_marks, trace_marks};
 pub use scale::{Colours, Scale};
 pub use terrain::tile_colour;
 
 use super::theme::Palette;
+use crate::world::FiniteMdp;
 use crate::world::grid::Board;
-use crate::world::{FiniteMdp, World};
 use graph::Graph;
 use lattice::Lattice;
 
@@ -123,6 +123,10 @@ impl<'a> Scene<'a> {
             Geometry::Graph(_, graph) => graph.node(state),
             Geometry::Table(_, lattice) => lattice.cell(state / lattice.rows, state % lattice.rows),
         }
+    }
+
+    pub fn ink(&self) -> egui::Color32 {
+        self.palette.ink
     }
 
     /// The part that the world covers.

@@ -51,7 +51,7 @@ impl Scale {
         let at = |share| if values.is_empty() { 0.0 } else { quantile(&values, share) };
         let (least, most, reach) = (at(0.0), at(1.0), 1.5 * (at(0.75) - at(0.25)));
         let (mut low, mut high) =
-            ((at(0.25) - reach).min(at(0.1)).max(least), (at(0.75) + reach).max(at(0.9)).min(most));
+            ((at(0.25) - reach).min(at(0.15)).max(least), (at(0.75) + reach).max(at(0.85)).min(most));
         // Clipping is worth it only if it gains much.
         if high - low <= 0.0 || high - low > 0.5 * (most - least) {
             (low, high) = (least, most);

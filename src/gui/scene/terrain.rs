@@ -215,15 +215,13 @@ impl Scene<'_> {
         for state in mdp.states().filter(|&state| mdp.role(state) == Role::Ordinary) {
             for action in mdp.actions(state) {
                 for outcome in mdp.outcomes(state, action) {
-                    let chance = (outcome.probability < 1.0)
+                    let chance = (outcome.probability < 1.0 || mdp.action_count() == 1)
                         .then(|| format!(" {}%", significant(100.0 * outcome.probability, 3)));
                     let reward = (outcome.reward != 0.0).then(|| format!(", {}", signed(outcome.reward)));
-                    let label = format!(
-                        "{}{}{}",
-                        mdp.action_name(action),
-                        chance.unwrap_or_default(),
-                        reward.unwrap_or_default()
-                    );
+                    let name = if mdp.action_count() > 1 { mdp.action_name(action) } else { String::new() };
+                    let label = format!("{name}{}{}", chance.unwrap_or_default(), reward.unwrap_or_default())
+                        .trim_start_matches([',', ' '])
+                        .to_owned();
                     edges.entry((state, outcome.next as usize)).or_default().push(label);
                 }
             }

@@ -32,7 +32,7 @@ impl Grid {
             FiniteMdp::build(roles, board.directions.len(), starts, layout, |state, action, outcomes| {
                 dynamics.describe(state, action, outcomes);
             })?;
-        Ok(mdp.with_reward_noise(self.reward_noise.0))
+        Ok(mdp.with_reward_noise(|_, _| self.reward_noise.0))
     }
 
     fn slips(&self, directions: &[Direction], chosen: usize) -> Vec<(usize, f64)> {

@@ -1,13 +1,19 @@
 //! Declares a parameter once. Presets, validation, `--set` and the sliders all read the declaration.
 
+mod declare;
+pub mod schedule;
+
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use declare::read_number;
+pub use schedule::{Clocked, Schedule, Scheduled};
+
 use crate::words::{Invalid, require};
 
 /// Everything that is known about one parameter.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Param {
     /// Its name in presets and `--set`.
     pub name: &'static str,
@@ -21,9 +27,10 @@ pub struct Param {
 }
 
 /// The values that a parameter may take.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    /// A number in `range`. Its slider covers the part that is usually wanted.
+    /// A number in `range`. Its slider covers the part that is usually wanted, and is logarithmic
+    /// if that spans a factor of a thousand.
     Real { range: [f64; 2], slider: [f64; 2] },
     /// A whole number in `range`. Its slider is logarithmic.
     Count { range: [f64; 2], slider: [f64; 2] },
@@ -125,111 +132,4 @@ impl<'de> Deserialize<'de> for Value {
             _ => Err(de::Error::custom("expected a number, or a choice's name in double quotes")),
         }
     }
-}
-
-/// Reads a number for `param`. Checking it here lets the parser name the line.
-pub fn read_number<'de, D: Deserializer<'de>>(param: &Param, deserializer: D) -> Result<f64, D::Error> {
-    let number = f64::deserialize(deserializer).map_err(|_| {
-        de::Error::custom(format!("`{}` must be a plain number, such as {}", param.name, param.default))
-    })?;
-    param.check(&Value::Number(number)).map_err(de::Error::custom)
-}
-
-/// Declares a numeric parameter as a type of its own. The doc comment is its help text.
-#[macro_export]
-macro_rules! number {
-    ($(#[doc = $help:literal])+ $type:ident($name:literal, $label:literal) = $default:literal,
-     $kind:ident $range:expr, slider $slider:expr, live $live:literal) => {
-        $(#[doc = $help])+
-        #[derive(Clone, Copy, Debug, PartialEq)]
-        pub struct $type(pub f64);
-
-        impl $type {
-            pub const PARAM: &'static $crate::param::Param = &$crate::param::Param {
-                name: $name,
-                label: $label,
-                help: concat!($($help),+).trim_ascii(),
-                default: $default,
-                kind: $crate::param::Kind::$kind { range: $range, slider: $slider },
-                live: $live,
-            };
-        }
-
-        impl Default for $type {
-            fn default() -> Self {
-                Self($default)
-            }
-        }
-
-        impl $crate::param::Setting for $type {
-            fn param(&self) -> &'static $crate::param::Param {
-                Self::PARAM
-            }
-            fn number(&self) -> f64 {
-                self.0
-            }
-            fn store(&mut self, number: f64) {
-                self.0 = number;
-            }
-        }
-
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                $crate::param::Value::Number(self.0).serialize(serializer)
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $type {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $crate::param::read_number(Self::PARAM, deserializer).map(Self)
-            }
-        }
-    };
-}
-
-/// Declares a parameter that is one of a few named options. The first is the default.
-#[macro_export]
-macro_rules! choice {
-    ($(#[doc = $help:literal])+ $type:ident($name:literal, $label:literal), live $live:literal
-     { $($option:ident: $option_label:literal),+ $(,)? }) => {
-        $(#[doc = $help])+
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-        pub enum $type {
-            $(#[doc = $option_label] $option),+
-        }
-
-        impl $type {
-            pub const ALL: &'static [Self] = &[$(Self::$option),+];
-
-            pub fn label(self) -> &'static str {
-                [$($option_label),+][self as usize]
-            }
-        }
-
-        impl Default for $type {
-            fn default() -> Self {
-                Self::ALL[0]
-            }
-        }
-
-        impl $crate::param::Setting for $type {
-            fn param(&self) -> &'static $crate::param::Param {
-                const PARAM: $crate::param::Param = $crate::param::Param {
-                    name: $name,
-                    label: $label,
-                    help: concat!($($help),+).trim_ascii(),
-                    default: 0.0,
-                    kind: $crate::param::Kind::Choice(&[$((stringify!($option), $option_label)),+]),
-                    live: $live,
-                };
-                &PARAM
-            }
-            fn number(&self) -> f64 {
-                *self as usize as f64
-            }
-            fn store(&mut self, number: f64) {
-                *self = Self::ALL[number as usize];
-            }
-        }
-    };
 }

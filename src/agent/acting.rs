@@ -1,0 +1,159 @@
+//! Joins a learner to a behaviour, and keeps their turns in the right order.
+
+use super::model::Model;
+use super::probe::{Choice, Motive};
+use super::{Behaviour, Beliefs, Context, Draw, Experience, Holds, Learner, Probe};
+use crate::param::{Setting, Tunable};
+use crate::solver::{Aim, share_among_best};
+use crate::value::Values;
+
+/// A learner that acts. Where speed matters `B` is one behaviour's own type, and otherwise `dyn Behaviour`.
+pub struct Agent<L, B: ?Sized> {
+    learner: L,
+    behaviour: Box<B>,
+    /// The action that the last update counted on, and which must therefore be taken.
+    promised: Option<usize>,
+}
+
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Clone for Agent<L, B> {
+    fn clone(&self) -> Self {
+        Self { learner: self.learner.clone(), behaviour: dyn_clone::clone_box(&*self.behaviour), ..*self }
+    }
+}
+
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
+    pub fn new(learner: L, behaviour: Box<B>) -> Self {
+        Self { learner, behaviour, promised: None }
+    }
+
+    /// The action to take now.
+    #[inline(always)]
+    pub fn act(&self, state: L::State, draw: Draw, probe: &mut impl Probe) -> usize {
+        let action = match self.promised {
+            Some(action) if L::NEEDS_NEXT_ACTION => action,
+            _ => self.choose(state, draw, probe),
+        };
+        probe.record(|explanation| std::mem::swap(&mut explanation.choice, &mut explanation.next_choice));
+        action
+    }
+
+    /// Learns from a step. `next_draw` is the one that the next call to [`Agent::act`] will get.
+    #[inline(always)]
+    pub fn learn(
+        &mut self,
+        step: &Experience<L::State>,
+        gamma: f64,
+        next_draw: Draw,
+        probe: &mut impl Probe,
+    ) {
+        self.behaviour.observe(*step, gamma, next_draw);
+        let mut next_action = 0;
+        if L::NEEDS_NEXT_ACTION {
+            self.promised = None;
+            if step.truncated {
+                std::hint::cold_path();
+                next_action = self.choose(step.next_state, next_draw.imagined(), probe);
+            } else if !step.terminated {
+                // Chosen before the update, because a wall bump rewrites the row that it is chosen from.
+                next_action = self.choose(step.next_state, next_draw, probe);
+                self.promised = Some(next_action);
+            }
+        }
+        self.learner.learn(
+            step,
+            &Context { gamma, next_action, behaviour: &*self.behaviour, luck: next_draw.luck },
+            probe,
+        );
+    }
+
+    #[inline(always)]
+    fn choose(&self, state: L::State, draw: Draw, probe: &mut impl Probe) -> usize {
+        let row = self.learner.values().row(state);
+        let action = draw.key.unwrap_or_else(|| self.behaviour.choose(state, row, draw));
+        probe.record(|explanation| {
+            let Choice { motive, values, probabilities } = &mut explanation.next_choice;
+            *motive = match () {
+                _ if draw.key.is_some() => Motive::Driven,
+                _ if !self.behaviour.heeds_values() => Motive::Followed,
+                _ if row.values[action] < row.max() => Motive::Exploratory,
+                _ if row.ties() > 1 => Motive::Tied,
+                _ => Motive::Greedy,
+            };
+            values.resize(row.values.len(), 0.0);
+            self.action_values(state, values);
+            probabilities.resize(row.values.len(), 0.0);
+            self.behaviour.probabilities(state, row, probabilities);
+        });
+        action
+    }
+
+    #[inline(always)]
+    pub fn has_diverged(&self) -> bool {
+        self.learner.has_diverged()
+    }
+
+    #[inline(always)]
+    pub fn planning_effort(&self) -> u64 {
+        self.learner.planning_effort()
+    }
+
+    /// The settings of the agent that this one follows, if it follows one.
+    pub fn leader_settings(&mut self) -> Vec<&mut dyn Setting> {
+        self.behaviour.leader_settings()
+    }
+
+    /// Roughly how much memory a clone takes.
+    pub fn bytes(&self) -> usize {
+        self.learner.bytes() + self.behaviour.bytes()
+    }
+}
+
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Tunable for Agent<L, B> {
+    fn settings(&mut self) -> Vec<&mut dyn Setting> {
+        self.learner.settings().into_iter().chain(self.behaviour.settings()).collect()
+    }
+}
+
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Beliefs<L::State> for Agent<L, B> {
+    fn action_values(&self, state: L::State, row: &mut [f64]) {
+        row.copy_from_slice(self.learner.values().row(state).values);
+        if self.learner.holds() != Holds::ActionValues {
+            row.iter_mut().filter(|value| value.is_finite()).for_each(|value| *value = f64::NAN);
+        }
+    }
+
+    fn state_value(&self, state: L::State) -> f64 {
+        let row = self.learner.values().row(state);
+        let from_row =
+            || if self.learner.is_on_policy() { self.behaviour.expectation(state, row) } else { row.max() };
+        self.learner.state_value(state).unwrap_or_else(from_row)
+    }
+
+    fn behaviour_policy(&self, state: L::State, row: &mut [f64]) {
+        self.behaviour.probabilities(state, self.learner.values().row(state), row);
+    }
+
+    fn greedy_policy(&self, state: L::State, row: &mut [f64]) {
+        if self.learner.holds() == Holds::StateValues {
+            return self.behaviour_policy(state, row);
+        }
+        row.copy_from_slice(self.learner.values().row(state).values);
+        share_among_best(row, 0.0);
+    }
+
+    fn aim(&self) -> Aim {
+        if self.learner.is_on_policy() { self.eventual_behaviour() } else { Aim::Optimal }
+    }
+
+    fn eventual_behaviour(&self) -> Aim {
+        self.behaviour.eventual_policy(self.learner.is_on_policy()).simplified()
+    }
+
+    fn model(&self) -> Option<&Model> {
+        self.learner.model()
+    }
+
+    fn indices(&self, state: L::State) -> Option<(&'static str, Vec<f64>)> {
+        self.behaviour.indices(state, self.learner.values().row(state))
+    }
+}

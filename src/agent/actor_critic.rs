@@ -1,0 +1,125 @@
+//! Actor-critic (Sutton & Barto, section 13.5). One TD error teaches both:
+//!
+//! ```text
+//! δ = r + γ V(s′) − V(s)
+//! critic:  V ← V + α δ e                    which is TD(λ), and one-step TD at λ = 0
+//! actor:   h ← h + α_actor δ e_actor        whose traces gather γᵗ ∇ ln π(a|s)
+//! ```
+
+use super::actor::Actor;
+use super::probe::{ActorUpdate, Rule};
+use super::step_size::{Alpha, InitialValue};
+use super::traces::{Lambda, Marking, TraceSettings, Variant, WithTraces};
+use super::{Behaviour, Context, Experience, Holds, Learner, Probe};
+use crate::param::{Setting, Tunable};
+use crate::value::{Traces, Weights};
+use crate::world::State;
+use crate::{number, settings};
+
+number! {
+    /// How far each TD error moves the actor's preferences.
+    ActorAlpha("actor_alpha", "Actor's α") = 0.1, Real [0.0, 1e3], slider [0.001, 10.0], live true
+}
+
+settings! {
+    /// `alpha` is the critic's. At λ = 0 it is the one-step method.
+    pub struct ActorCriticSettings { alpha: Alpha, actor_alpha: ActorAlpha, lambda: Lambda, initial_value: InitialValue }
+}
+
+#[derive(Clone)]
+pub struct ActorCritic<H, V> {
+    actor: Actor<H>,
+    critic: WithTraces<V>,
+    actor_alpha: ActorAlpha,
+    traces: Traces,
+    /// γ to the power of the steps taken in this episode.
+    discount: f64,
+}
+
+impl<H: Weights, V: Weights<State = H::State>> ActorCritic<H, V> {
+    pub fn new(preferences: H, values: V, settings: &ActorCriticSettings) -> Self {
+        let critic = TraceSettings {
+            alpha: settings.alpha,
+            lambda: settings.lambda,
+            traces: Marking::Replacing,
+            ..Default::default()
+        };
+        let critic = WithTraces::new(values, Variant::Plain, &critic);
+        Self {
+            actor: Actor { preferences },
+            critic,
+            actor_alpha: settings.actor_alpha,
+            traces: Traces::default(),
+            discount: 1.0,
+        }
+    }
+}
+
+impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
+    type State = H::State;
+    type Values = H;
+
+    fn learn(
+        &mut self,
+        step: &Experience<H::State>,
+        context: &Context<impl Behaviour<H::State> + ?Sized>,
+        probe: &mut impl Probe,
+    ) {
+        let &Experience { state, action, .. } = step;
+        self.traces.fade(self.critic.fading());
+        let Some(td_error) = self.critic.update(step, context, probe) else { return };
+
+        for (other, slope) in self.actor.slopes(state, action, context.behaviour).into_iter().enumerate() {
+            self.actor
+                .preferences
+                .gradient(state, other, |weight, x| *self.traces.of(weight) += self.discount * slope * x);
+        }
+        let update = ActorUpdate::new(&RULE, "δ", (state.id(), action), self.actor_alpha.0, td_error);
+        self.actor.change(state, update, context.behaviour, probe, |preferences| {
+            self.traces.apply(preferences, update.alpha * td_error)
+        });
+        self.discount = if step.ends_episode() { 1.0 } else { self.discount * context.gamma };
+        probe.record(|explanation| explanation.updates[0].rule = &RULE);
+    }
+
+    fn values(&self) -> &H {
+        &self.actor.preferences
+    }
+
+    fn holds(&self) -> Holds {
+        Holds::Preferences
+    }
+
+    fn state_value(&self, state: H::State) -> Option<f64> {
+        self.critic.state_value(state)
+    }
+
+    fn has_diverged(&self) -> bool {
+        self.critic.has_diverged()
+    }
+
+    fn bytes(&self) -> usize {
+        self.actor.preferences.bytes() + self.critic.bytes() + self.traces.bytes()
+    }
+}
+
+impl<H, V> Tunable for ActorCritic<H, V> {
+    fn settings(&mut self) -> Vec<&mut dyn Setting> {
+        self.critic.settings().into_iter().chain(self.actor_alpha.settings()).collect()
+    }
+}
+
+static RULE: Rule = Rule {
+    uses_traces: true,
+    ..Rule::sampled(
+        &[
+            "at each step:",
+            "  draw a from π(·|s), the softmax of the preferences h; see r and s′",
+            "  δ ← r + γ V(s′) − V(s)",
+            "  critic: move each V by α δ × its trace e",
+            "  actor: move each h by its own α δ × its trace of γᵗ ∇ ln π(a|s)",
+            "  multiply every trace by γλ",
+        ],
+        3,
+    )
+};

@@ -1,0 +1,150 @@
+//! Dyna-Q and Dyna-Q+ (Sutton & Barto, sections 8.2 and 8.3): Q-learning from each real step, and then
+//! from some remembered ones.
+//!
+//! The model holds each pair's latest outcome, which suits a world whose moves are sure. Dyna-Q+ adds
+//! κ √(steps since the pair was tried) to remembered rewards, and also plans with the untried actions
+//! of a state that it has been in, as if they stayed put and paid 0.
+
+use rand::RngExt;
+
+use super::model::Model;
+use super::probe::Rule;
+use super::step_size::{Alpha, InitialValue};
+use super::td::{QLearning, Td};
+use super::{Behaviour, Context, Experience, Learner, Probe};
+use crate::param::{Setting, Tunable};
+use crate::value::Values;
+use crate::{number, settings};
+
+number! {
+    /// How many updates are made from the model after each real step.
+    PlanningSteps("planning_steps", "Planning n") = 10.0, Count [0.0, 1e5], slider [0.0, 100.0], live true
+}
+number! {
+    /// κ: how much a remembered step gains for not having been tried lately.
+    Kappa("kappa", "Bonus κ") = 0.001, Real [0.0, 1e3], slider [1e-6, 0.1], live true
+}
+
+settings! {
+    pub struct DynaSettings { alpha: Alpha, planning_steps: PlanningSteps, initial_value: InitialValue }
+}
+settings! {
+    pub struct DynaPlusSettings { alpha: Alpha, planning_steps: PlanningSteps, kappa: Kappa, initial_value: InitialValue }
+}
+
+#[derive(Clone)]
+pub struct Dyna<V> {
+    q_learning: Td<V, QLearning, Alpha>,
+    model: Model,
+    planning_steps: PlanningSteps,
+    kappa: Option<Kappa>,
+    planned: u64,
+}
+
+impl<V: Values<State = usize>> Dyna<V> {
+    pub fn new(
+        q: V,
+        state_count: usize,
+        alpha: Alpha,
+        planning_steps: PlanningSteps,
+        kappa: Option<Kappa>,
+    ) -> Self {
+        Self {
+            q_learning: Td::new(q, alpha),
+            model: Model::new(state_count),
+            planning_steps,
+            kappa,
+            planned: 0,
+        }
+    }
+}
+
+impl<V: Values<State = usize>> Learner for Dyna<V> {
+    type State = usize;
+    type Values = V;
+    const PLANS: bool = true;
+
+    fn learn(
+        &mut self,
+        step: &Experience<usize>,
+        context: &Context<impl Behaviour<usize> + ?Sized>,
+        probe: &mut impl Probe,
+    ) {
+        self.q_learning.learn(step, context, probe);
+        let mut real_sources = 0;
+        probe.record(|explanation| real_sources = explanation.sources.len());
+
+        if self.kappa.is_some() && self.model.leaving(step.state).len() == 0 {
+            for (action, _) in self.q_learning.values().row(step.state).allowed() {
+                self.model.suppose(
+                    &Experience { action, reward: 0.0, next_state: step.state, terminated: false, ..*step },
+                    true,
+                );
+            }
+        }
+        self.model.record(step, true);
+
+        let mut rng = context.rng();
+        for _ in 0..self.planning_steps.0 as u64 {
+            let state = self.model.sources()[rng.random_range(0..self.model.sources().len())];
+            let mut pairs = self.model.leaving(state);
+            let Some(pair) = pairs.nth(rng.random_range(0..pairs.len())) else { continue };
+            let mut remembered = pair.replay();
+            if let Some(Kappa(kappa)) = self.kappa {
+                remembered.reward += kappa * ((self.model.steps() - pair.last_tried) as f64).sqrt();
+            }
+            self.q_learning.learn(&remembered, context, probe);
+            self.planned += 1;
+        }
+        probe.record(|explanation| {
+            explanation.sources.truncate(real_sources);
+            explanation
+                .updates
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, update)| update.rule = &RULES[index.min(1)]);
+        });
+    }
+
+    fn values(&self) -> &V {
+        self.q_learning.values()
+    }
+
+    fn is_on_policy(&self) -> bool {
+        false
+    }
+
+    fn model(&self) -> Option<&Model> {
+        Some(&self.model)
+    }
+
+    fn planning_effort(&self) -> u64 {
+        self.planned
+    }
+
+    fn bytes(&self) -> usize {
+        self.q_learning.bytes() + self.model.bytes()
+    }
+}
+
+impl<V> Tunable for Dyna<V> {
+    fn settings(&mut self) -> Vec<&mut dyn Setting> {
+        [self.q_learning.settings(), self.planning_steps.settings()]
+            .into_iter()
+            .chain(self.kappa.as_mut().map(Tunable::settings))
+            .flatten()
+            .collect()
+    }
+}
+
+const PSEUDOCODE: &[&str] = &[
+    "at each step:",
+    "  choose a; take it, and see r and s′",
+    "  Q(s,a) ← Q(s,a) + α [r + γ max Q(s′,·) − Q(s,a)]",
+    "  remember that a in s gave r and s′",
+    "  n times: pick a remembered s and a, and make the same update from memory",
+];
+static RULES: [Rule; 2] = [
+    Rule { next_value: "max Q(s′,·)", ..Rule::sampled(PSEUDOCODE, 2) },
+    Rule { next_value: "max Q(s′,·)", ..Rule::sampled(PSEUDOCODE, 4) },
+];

@@ -1,0 +1,165 @@
+//! Learning from whole returns (Sutton & Barto, chapter 5). On state values this is Russell &
+//! Norvig's direct utility estimation; on action values, Monte Carlo control.
+//!
+//! ```text
+//! Q(s,a) ← Q(s,a) + α [ G − Q(s,a) ],   where G is the return that followed
+//! ```
+//!
+//! The updates wait for the episode's end, and are made in the order of the visits. An episode that is
+//! cut off ends in the value of its last state. With λ below 1, G is the λ-return of section 12.1.
+
+use super::probe::{Backup, Lookahead, Rule};
+use super::step_size::{Alpha, InitialValue, StepSize, move_toward};
+use super::traces::Lambda;
+use super::{Behaviour, Context, Experience, Learner, Probe};
+use crate::param::{Clocked, Schedule, Setting, Tunable};
+use crate::value::Values;
+use crate::{choice, settings};
+
+choice! {
+    /// Whether every visit to a state in an episode is learned from, or only the first.
+    Visits("visits", "Learn from"), live true { Every: "every visit", First: "first visits" }
+}
+
+settings! {
+    pub struct MonteCarloSettings {
+        alpha: Alpha,
+        #[serde(skip_serializing_if = "Schedule::is_constant")]
+        alpha_schedule: Schedule<Alpha>,
+        visits: Visits,
+        initial_value: InitialValue,
+    }
+}
+settings! {
+    /// The step size is 1/n, so each estimate is the average of its returns.
+    pub struct AverageSettings { visits: Visits, initial_value: InitialValue }
+}
+settings! {
+    pub struct LambdaReturnSettings { alpha: Alpha, lambda: Lambda, initial_value: InitialValue }
+}
+
+#[derive(Clone)]
+pub struct MonteCarlo<V: Values> {
+    q: V,
+    alpha: Clocked<Alpha>,
+    visits: Visits,
+    lambda: Option<Lambda>,
+    episode: Vec<Experience<V::State>>,
+    returns: Vec<f64>,
+    /// By entry, whether it has been updated at this episode's end.
+    is_done: Vec<bool>,
+}
+
+impl<V: Values> MonteCarlo<V> {
+    pub fn new(q: V, alpha: Clocked<Alpha>, visits: Visits, lambda: Option<Lambda>) -> Self {
+        Self { q, alpha, visits, lambda, episode: Vec::new(), returns: Vec::new(), is_done: Vec::new() }
+    }
+
+    /// Works back from the end, since each return is one reward more than the next.
+    fn work_out_returns(&mut self, gamma: f64, last_value: f64) {
+        let mut following = last_value;
+        self.returns.clear();
+        for step in self.episode.iter().rev() {
+            let own = step.reward + gamma * following;
+            self.returns.push(own);
+            following = self.lambda.map_or(own, |Lambda(lambda)| {
+                lambda * own + (1.0 - lambda) * self.q.get(step.state, step.action)
+            });
+        }
+        self.returns.reverse();
+    }
+}
+
+impl<V: Values> Learner for MonteCarlo<V> {
+    type State = V::State;
+    type Values = V;
+
+    fn learn(
+        &mut self,
+        step: &Experience<V::State>,
+        context: &Context<impl Behaviour<V::State> + ?Sized>,
+        probe: &mut impl Probe,
+    ) {
+        self.episode.push(*step);
+        if step.ends_episode() {
+            self.work_out_returns(
+                context.gamma,
+                if step.terminated { 0.0 } else { context.value_of(&self.q, step.next_state) },
+            );
+            probe.record(|explanation| {
+                explanation.rewards.extend(self.episode.iter().map(|step| step.reward))
+            });
+            for (visit, &total) in self.episode.iter().zip(&self.returns) {
+                let entry = self.q.entry(visit.state, visit.action);
+                self.is_done.resize(self.is_done.len().max(entry + 1), false);
+                if !std::mem::replace(&mut self.is_done[entry], true) || self.visits == Visits::Every {
+                    let rule = if self.lambda.is_some() { &LAMBDA_RETURN } else { &RULE };
+                    move_toward(
+                        &mut self.q,
+                        (visit.state, visit.action),
+                        Lookahead::whole(total),
+                        self.alpha.take(entry),
+                        rule,
+                        probe,
+                    );
+                }
+            }
+            self.episode
+                .drain(..)
+                .for_each(|visit| self.is_done[self.q.entry(visit.state, visit.action)] = false);
+        } else {
+            probe.record(|explanation| {
+                explanation.remark = "It waits for the episode's end to learn the return."
+            });
+        }
+        StepSize::end_step(&mut self.alpha, step.ends_episode());
+    }
+
+    fn values(&self) -> &V {
+        &self.q
+    }
+
+    fn bytes(&self) -> usize {
+        self.q.bytes()
+            + self.alpha.bytes()
+            + self.is_done.len()
+            + size_of_val(&self.episode[..])
+            + size_of_val(&self.returns[..])
+    }
+}
+
+impl<V: Values> Tunable for MonteCarlo<V> {
+    fn settings(&mut self) -> Vec<&mut dyn Setting> {
+        [self.alpha.settings(), self.visits.settings()]
+            .into_iter()
+            .chain(self.lambda.as_mut().map(Tunable::settings))
+            .flatten()
+            .collect()
+    }
+}
+
+const RULE: Rule = Rule {
+    reward: "G",
+    next_value: "",
+    backup: Backup::Return,
+    ..Rule::sampled(
+        &[
+            "for each episode:",
+            "  act until it ends, noting each step",
+            "  for each step, in order:",
+            "    G ← the discounted rewards from there on",
+            "    Q(s,a) ← Q(s,a) + α [G − Q(s,a)]",
+        ],
+        4,
+    )
+};
+const LAMBDA_RETURN: Rule = Rule {
+    pseudocode: &[
+        "for each episode:",
+        "  act until it ends, noting each step",
+        "  for each step, in order:",
+        "    G ← r + γ [(1 − λ) Q(s′,a′) + λ × the next step's G]",
+        "    Q(s,a) ← Q(s,a) + α [G − Q(s,a)]",
+    ],
+    ..RULE
+};

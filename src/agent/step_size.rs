@@ -1,0 +1,86 @@
+//! The step size α, and the one move that every sample-based rule makes with it.
+
+use super::Probe;
+use super::probe::{Lookahead, Rule, Update};
+use crate::param::{Clocked, Tunable};
+use crate::value::Values;
+use crate::world::State;
+use crate::{number, scheduled};
+
+number! {
+    /// How far each update moves an estimate toward its target.
+    Alpha("alpha", "Step size α") = 0.5, Real [0.0, 1.0], slider [0.0, 1.0], live true
+}
+scheduled!(Alpha, "alpha");
+number! {
+    /// What every estimate starts at. A high value makes untried actions look good.
+    InitialValue("initial_value", "Start value") = 0.0, Real [-1e9, 1e9], slider [-20.0, 20.0], live false
+}
+
+/// An error beyond this size means that the estimates are blowing up, and the update is not made.
+pub(super) const DIVERGENCE: f64 = 1e30;
+
+/// A constant step size, or one that follows a schedule.
+pub trait StepSize: Tunable + Clone + Send + Sync + 'static {
+    /// The step size for an update of this entry, which counts as a visit to it.
+    fn take(&mut self, entry: usize) -> f64;
+
+    #[inline(always)]
+    fn end_step(&mut self, _ends_episode: bool) {}
+
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+impl StepSize for Alpha {
+    #[inline(always)]
+    fn take(&mut self, _: usize) -> f64 {
+        self.0
+    }
+}
+
+impl StepSize for Clocked<Alpha> {
+    #[inline]
+    fn take(&mut self, entry: usize) -> f64 {
+        let alpha = self.now(entry);
+        self.visit(entry);
+        alpha
+    }
+
+    #[inline]
+    fn end_step(&mut self, ends_episode: bool) {
+        Clocked::end_step(self, ends_episode);
+    }
+
+    fn bytes(&self) -> usize {
+        Clocked::bytes(self)
+    }
+}
+
+/// estimate ← estimate + α (target − estimate). It returns the error.
+#[inline(always)]
+pub(super) fn move_toward<V: Values>(
+    values: &mut V,
+    (state, action): (V::State, usize),
+    target: Lookahead,
+    alpha: f64,
+    rule: &'static Rule,
+    probe: &mut impl Probe,
+) -> f64 {
+    let old = values.get(state, action);
+    let error = target.value() - old;
+    values.add(state, action, alpha * error);
+    probe.record(|explanation| {
+        let entry = (state.id(), V::BY_ACTION.then_some(action));
+        explanation.updates.push(Update::new(
+            rule,
+            entry,
+            old,
+            target,
+            Some(alpha),
+            values.get(state, action),
+        ));
+    });
+    error
+}

@@ -1,0 +1,281 @@
+//! Builds the agents that a preset names.
+
+use std::sync::Arc;
+
+use super::{AgentSpec, ExploreSpec, LearnerSpec};
+use crate::agent::actor::Softmax;
+use crate::agent::actor_critic::ActorCritic;
+use crate::agent::adp::{Adp, Mode, Tries};
+use crate::agent::batch::Batch;
+use crate::agent::behaviour::{Epsilon, EpsilonGreedy, Fixed};
+use crate::agent::double_q::DoubleQ;
+use crate::agent::dyna::{Dyna, Kappa, PlanningSteps};
+use crate::agent::exploration::{Boltzmann, Counting, FadingEpsilon, Favour};
+use crate::agent::follow::{Follow, Leader};
+use crate::agent::gittins::Gittins;
+use crate::agent::monte_carlo::{MonteCarlo, Visits};
+use crate::agent::n_step::NStep;
+use crate::agent::planning::{Method, Planner, SweepSettings};
+use crate::agent::prioritized::PrioritizedSweeping;
+use crate::agent::reinforce::{GradientBandit, Reinforce};
+use crate::agent::step_size::{Alpha, InitialValue};
+use crate::agent::td::{ExpectedSarsa, NextState, QLearning, RewardAlone, Sarsa, Target, Td, TdSettings};
+use crate::agent::thompson::Thompson;
+use crate::agent::traces::{TraceSettings, TrueOnlineSettings, Variant, WithTraces};
+use crate::agent::{Agent, Behaviour, Learner};
+use crate::param::{Clocked, Schedule};
+use crate::run::{Plan, Run, Sweeping, Training};
+use crate::solver::{Policy, Task};
+use crate::value::{StateTable, Table, Values};
+use crate::words::Invalid;
+use crate::world::{Layout, Recording, WorldSpec};
+
+/// An agent whose type is known only to itself, until it is given a run or a follower.
+pub(in crate::experiment) trait AnyAgent: Leader<usize> {
+    fn into_run(self: Box<Self>, plan: Arc<Plan>, seed: u64) -> Box<dyn Run>;
+}
+
+impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> AnyAgent for Agent<L, B> {
+    fn into_run(self: Box<Self>, plan: Arc<Plan>, seed: u64) -> Box<dyn Run> {
+        Box::new(Training::new(*self, plan, seed))
+    }
+}
+
+/// What one agent needs from one task, worked out once for all the seeds that share that task.
+#[derive(Clone)]
+pub(in crate::experiment) struct Workshop {
+    task: Arc<Task>,
+    policy: Option<Arc<Policy>>,
+    forbidden: Arc<Vec<(usize, usize)>>,
+}
+
+impl Workshop {
+    pub fn new(spec: &AgentSpec, task: &Arc<Task>) -> Result<Self, Invalid> {
+        let policy =
+            spec.explore.as_ref().map_or(Ok(None), |explore| explore.fixed_policy(task))?.map(Arc::new);
+        let forbidden = match &spec.explore {
+            Some(ExploreSpec::Softmax(constraints)) => constraints.forbidden_pairs(&task.mdp)?,
+            _ => Vec::new(),
+        };
+        Ok(Self { task: task.clone(), policy, forbidden: Arc::new(forbidden) })
+    }
+
+    /// A fresh agent, if this learner acts. `leader` builds the agent that it follows.
+    pub fn agent(
+        &self,
+        spec: &AgentSpec,
+        leader: impl FnOnce() -> Option<Box<dyn AnyAgent>>,
+    ) -> Option<Box<dyn AnyAgent>> {
+        use LearnerSpec as L;
+        let (mdp, explore) = (&*self.task.mdp, spec.explore.as_ref().filter(|_| spec.learner.acts())?);
+        let behaviour = self.behaviour(explore, leader)?;
+        let by_action = |initial: InitialValue| Table::of_actions(mdp, initial.0);
+        let by_state = |initial: InitialValue| StateTable::new(mdp, initial.0);
+        let averaging = || Clocked::new(Alpha(1.0), Schedule::one_over_visits());
+        let dutch =
+            |s: &TrueOnlineSettings| TraceSettings { alpha: s.alpha, lambda: s.lambda, ..Default::default() };
+        let once = Tries(1.0);
+        Some(match &spec.learner {
+            L::Sarsa(s) => td::<Sarsa>(by_action(s.initial_value), s, explore, behaviour),
+            L::QLearning(s) => td::<QLearning>(by_action(s.initial_value), s, explore, behaviour),
+            L::ExpectedSarsa(s) => td::<ExpectedSarsa>(by_action(s.initial_value), s, explore, behaviour),
+            L::SampleAverage(s) => {
+                join(Td::<_, RewardAlone, _>::new(by_action(s.initial_value), averaging()), behaviour)
+            }
+            L::Td(s) => join(Td::<_, NextState, _>::new(by_state(s.initial_value), s.step_size()), behaviour),
+            L::DoubleQ(s) => join(DoubleQ::new(by_action(s.initial_value), s.step_size()), behaviour),
+
+            L::MonteCarloControl(s) => join(
+                MonteCarlo::new(
+                    by_action(s.initial_value),
+                    Clocked::new(s.alpha, s.alpha_schedule),
+                    s.visits,
+                    None,
+                ),
+                behaviour,
+            ),
+            L::MonteCarlo(s) => join(
+                MonteCarlo::new(
+                    by_state(s.initial_value),
+                    Clocked::new(s.alpha, s.alpha_schedule),
+                    s.visits,
+                    None,
+                ),
+                behaviour,
+            ),
+            L::Direct(s) => {
+                join(MonteCarlo::new(by_state(s.initial_value), averaging(), s.visits, None), behaviour)
+            }
+            L::LambdaReturn(s) => {
+                let alpha = Clocked::new(s.alpha, Schedule::default());
+                join(
+                    MonteCarlo::new(by_state(s.initial_value), alpha, Visits::Every, Some(s.lambda)),
+                    behaviour,
+                )
+            }
+            L::NStepSarsa(s) => join(NStep::new(by_action(s.initial_value), s), behaviour),
+            L::NStepTd(s) => join(NStep::new(by_state(s.initial_value), s), behaviour),
+
+            L::SarsaLambda(s) => {
+                join(WithTraces::new(by_action(s.initial_value), Variant::Plain, s), behaviour)
+            }
+            L::WatkinsQLambda(s) => {
+                join(WithTraces::new(by_action(s.initial_value), Variant::Watkins, s), behaviour)
+            }
+            L::TrueOnlineSarsa(s) => {
+                join(WithTraces::new(by_action(s.initial_value), Variant::TrueOnline, &dutch(s)), behaviour)
+            }
+            L::TdLambda(s) => join(WithTraces::new(by_state(s.initial_value), Variant::Plain, s), behaviour),
+            L::TrueOnlineTd(s) => {
+                join(WithTraces::new(by_state(s.initial_value), Variant::TrueOnline, &dutch(s)), behaviour)
+            }
+
+            L::ActorCritic(s) => {
+                join(ActorCritic::new(self.preferences(explore), by_state(s.initial_value), s), behaviour)
+            }
+            L::Reinforce(s) => {
+                join(Reinforce::new(self.preferences(explore), by_state(InitialValue(0.0)), *s), behaviour)
+            }
+            L::GradientBandit(s) => join(GradientBandit::new(self.preferences(explore), *s), behaviour),
+
+            L::PassiveAdp(s) => {
+                join(Adp::new(mdp, Mode::Passive, s.planning_sweeps, once, s.initial_value.0), behaviour)
+            }
+            L::ActiveAdp(s) => {
+                join(Adp::new(mdp, Mode::Active, s.planning_sweeps, once, s.initial_value.0), behaviour)
+            }
+            L::ExploringAdp(s) => {
+                join(Adp::new(mdp, Mode::Active, s.planning_sweeps, s.tries, s.optimism.0), behaviour)
+            }
+            L::MaximumLikelihood(s) => {
+                join(Adp::new(mdp, Mode::Episodic, s.planning_sweeps, once, s.initial_value.0), behaviour)
+            }
+            L::DynaQ(s) => self.dyna(by_action(s.initial_value), s.alpha, s.planning_steps, None, behaviour),
+            L::DynaQPlus(s) => {
+                self.dyna(by_action(s.initial_value), s.alpha, s.planning_steps, Some(s.kappa), behaviour)
+            }
+            L::PrioritizedSweeping(s) => join(PrioritizedSweeping::new(mdp, *s), behaviour),
+            _ => return None,
+        })
+    }
+
+    /// A fresh run, if this learner sweeps.
+    pub fn sweeping(
+        &self,
+        learner: &LearnerSpec,
+        world: &WorldSpec,
+        plan: Arc<Plan>,
+    ) -> Option<Box<dyn Run>> {
+        use LearnerSpec as L;
+        let (method, arrays, initial_value) = match (learner, world) {
+            (L::BatchTd(s) | L::BatchMonteCarlo(s), WorldSpec::Episodes(lines)) => {
+                let batch = Batch::new(
+                    &self.task,
+                    Recording::parse(lines).ok()?,
+                    matches!(learner, L::BatchMonteCarlo(_)),
+                    *s,
+                );
+                return Some(Box::new(Sweeping::new(batch, plan)));
+            }
+            (L::PolicyEvaluation(s), _) => (Method::Evaluation, s.arrays, s.initial_value),
+            // The world of a fixed set of episodes is already the model fitted to them, and has one action.
+            (L::ValueIteration(s) | L::CertaintyEquivalence(s), _) => {
+                (Method::ValueIteration, s.arrays, s.initial_value)
+            }
+            (L::PolicyIteration(s), _) => (Method::PolicyIteration(s.tolerance), s.arrays, s.initial_value),
+            (L::ModifiedPolicyIteration(s), _) => {
+                (Method::Modified(s.evaluation_sweeps), s.arrays, s.initial_value)
+            }
+            _ => return None,
+        };
+        let policy = self.policy.clone().unwrap_or_else(|| Arc::new(Policy::random(&self.task.mdp)));
+        Some(Box::new(Sweeping::new(
+            Planner::new(self.task.clone(), method, SweepSettings { arrays, initial_value }, policy),
+            plan,
+        )))
+    }
+
+    fn behaviour(
+        &self,
+        explore: &ExploreSpec,
+        leader: impl FnOnce() -> Option<Box<dyn AnyAgent>>,
+    ) -> Option<Box<dyn Behaviour<usize>>> {
+        let (mdp, action_count) = (&self.task.mdp, self.task.mdp.action_count());
+        Some(match (explore, mdp.layout()) {
+            (ExploreSpec::EpsilonGreedy(s), _) => {
+                Box::new(FadingEpsilon(Clocked::new(s.epsilon, s.epsilon_schedule)))
+            }
+            (ExploreSpec::Greedy, _) => Box::new(EpsilonGreedy { epsilon: Epsilon(0.0) }),
+            (ExploreSpec::Boltzmann(s), _) => {
+                Box::new(Boltzmann(Clocked::new(s.temperature, s.temperature_schedule)))
+            }
+            (ExploreSpec::Ucb(s), _) => {
+                Box::new(Counting::new(Favour::Bound(s.c), mdp.state_count(), action_count))
+            }
+            (ExploreSpec::CountBonus(s), _) => {
+                Box::new(Counting::new(Favour::Bonus(s.bonus), mdp.state_count(), action_count))
+            }
+            (ExploreSpec::Thompson, Layout::Bandit(bandit)) => Box::new(Thompson::new(bandit)),
+            (ExploreSpec::Gittins, _) => Box::new(Gittins::new(action_count, self.task.gamma)),
+            (ExploreSpec::Softmax(s), _) => {
+                Box::new(Softmax { floor: s.floor, action_count, forbidden: self.forbidden.clone() })
+            }
+            (ExploreSpec::Follow(_), _) => Box::new(Follow(leader()?)),
+            _ => Box::new(Fixed(self.policy.clone()?)),
+        })
+    }
+
+    fn preferences(&self, explore: &ExploreSpec) -> Table {
+        let mdp = &self.task.mdp;
+        let start =
+            if let ExploreSpec::Softmax(constraints) = explore { &constraints.start[..] } else { &[] };
+        let mut table = Table::filled(mdp, |_, action| start.get(action).map_or(0.0, |chance| chance.ln()));
+        self.forbidden.iter().for_each(|&(state, action)| table.forbid(state, action));
+        table
+    }
+
+    fn dyna(
+        &self,
+        q: Table,
+        alpha: Alpha,
+        steps: PlanningSteps,
+        kappa: Option<Kappa>,
+        behaviour: Box<dyn Behaviour<usize>>,
+    ) -> Box<dyn AnyAgent> {
+        let states = self.task.mdp.state_count();
+        match q.with_four_actions() {
+            Some(q) => join(Dyna::new(q, states, alpha, steps, kappa), behaviour),
+            None => join(Dyna::new(q, states, alpha, steps, kappa), behaviour),
+        }
+    }
+}
+
+fn join<B: Behaviour<usize> + ?Sized>(
+    learner: impl Learner<State = usize>,
+    behaviour: Box<B>,
+) -> Box<dyn AnyAgent> {
+    Box::new(Agent::new(learner, behaviour))
+}
+
+/// A constant α with a constant ε is the common case, so it is compiled into the loop.
+fn td<T: Target>(
+    q: Table,
+    settings: &TdSettings,
+    explore: &ExploreSpec,
+    behaviour: Box<dyn Behaviour<usize>>,
+) -> Box<dyn AnyAgent> {
+    fn plain<T: Target>(q: impl Values<State = usize>, alpha: Alpha, epsilon: Epsilon) -> Box<dyn AnyAgent> {
+        join(Td::<_, T, _>::new(q, alpha), Box::new(EpsilonGreedy { epsilon }))
+    }
+    match explore {
+        ExploreSpec::EpsilonGreedy(s)
+            if s.epsilon_schedule.is_constant() && settings.alpha_schedule.is_constant() =>
+        {
+            q.with_four_actions().map_or_else(
+                || plain::<T>(q, settings.alpha, s.epsilon),
+                |q| plain::<T>(q, settings.alpha, s.epsilon),
+            )
+        }
+        _ => join(Td::<_, T, _>::new(q, settings.step_size()), behaviour),
+    }
+}

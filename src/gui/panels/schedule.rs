@@ -1,0 +1,70 @@
+//! A parameter's schedule: a small plot of it, which opens its controls.
+
+use egui::{Align2, Color32, Sense, Stroke, Ui, pos2, vec2};
+
+use crate::experiment::Preset;
+use crate::gui::theme::{self, Palette};
+use crate::param::Setting;
+use crate::param::schedule::{Course, Pace, Shape};
+use crate::run::Clock;
+use crate::words::{counted, significant};
+
+/// A schedule's six parts follow its parameter in a list of settings.
+pub const PARTS: usize = 6;
+
+/// The schedule that these settings begin with, if they do.
+pub fn course(settings: &[&mut dyn Setting]) -> Option<Course> {
+    let parts = settings.get(..PARTS).filter(|parts| parts[0].param().kind == Shape::PARAM.kind)?;
+    Some(Course::from_numbers(std::array::from_fn(|index| parts[index].number())))
+}
+
+/// Which of the six parts matter to a schedule of this shape.
+pub fn relevant_parts(shape: Shape) -> &'static [usize] {
+    match shape {
+        Shape::Constant => &[0],
+        Shape::Linear => &[0, 1, 2, 3],
+        Shape::Exponential => &[0, 1, 2, 4],
+        Shape::Harmonic => &[0, 1, 2, 5],
+    }
+}
+
+/// The value through the run, or through a typical count where the run is not measured in that clock.
+pub fn preview_ui(
+    ui: &mut Ui,
+    course: Course,
+    start: f64,
+    preset: &Preset,
+    colour: Color32,
+) -> egui::Response {
+    let palette = Palette::of(ui);
+    let (unit, is_run_length) = match course.pace {
+        Pace::Episode => ("episode", preset.clock() != Clock::Steps),
+        Pace::Step => ("step", preset.clock() == Clock::Steps),
+        Pace::Visit => ("visit", false),
+    };
+    let span = match course.shape {
+        _ if is_run_length => preset.length() as f64,
+        Shape::Exponential => (4.0 / (1.0 - course.factor)).min(1e6).round(),
+        Shape::Harmonic => 20.0 * course.delay,
+        _ => (1.25 * course.over).ceil(),
+    };
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 34.0), Sense::click());
+    let (plot, top) = (rect.shrink(5.0), start.max(course.to).max(1e-12));
+    let point = |share: f32| {
+        pos2(
+            egui::lerp(plot.x_range(), share),
+            plot.bottom() - plot.height() * (course.at(start, f64::from(share) * span) / top) as f32,
+        )
+    };
+    ui.painter().rect_filled(rect, 4.0, palette.page);
+    ui.painter().line((0..=80).map(|step| point(step as f32 / 80.0)).collect(), Stroke::new(1.5, colour));
+    let text = format!("{} after {}", significant(course.at(start, span), 2), counted(span as u64, unit));
+    let (corner, align) = if course.to < start {
+        (plot.right_top(), Align2::RIGHT_TOP)
+    } else {
+        (plot.right_bottom(), Align2::RIGHT_BOTTOM)
+    };
+    ui.painter().text(corner, align, &text, theme::regular(10.5), palette.muted);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Schedule: {text}")));
+    response.on_hover_text("Its schedule. Click to change it")
+}
