@@ -165,7 +165,7 @@ impl Adp {
             };
             let (target, rule) = match used.clone().count() {
                 0 if !is_exit => (hoped, &UNTRIED),
-                0 => (hoped, &RULES[0]),
+                0 => (hoped, &RULES[self.mode as usize]),
                 _ => (
                     Lookahead { reward: mean(|l| l.reward), gamma, next_value: mean(|l| l.next_value) },
                     &RULES[self.mode as usize],

@@ -234,9 +234,7 @@ pub fn parameter(ui: &mut Ui, owner: &str, param: &Param, value: f64, colour: Co
         let text = move |x: f64| {
             if is_count && x < 1e5 {
                 count(x as u64)
-            } else if is_count {
-                format!("{x:.1e}").replace(".0e", "e")
-            } else if x != 0.0 && x.abs() < 1e-3 {
+            } else if is_count || x != 0.0 && x.abs() < 1e-3 {
                 format!("{x:.1e}").replace(".0e", "e")
             } else {
                 significant(x, if x.abs() < 0.1 { 2 } else { 3 })

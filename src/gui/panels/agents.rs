@@ -46,9 +46,7 @@ fn learners_ui(ui: &mut Ui, world: &WorldSpec, current: &str) -> Option<LearnerS
     let mut picked = None;
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.horizontal_top(|ui| {
-        for column in
-            [&groups[..2], &groups[2..(groups.len() - 1).max(3)], &groups[(groups.len() - 1).max(3)..]]
-        {
+        for column in groups.chunks(groups.len().div_ceil(3).max(1)) {
             ui.vertical(|ui| {
                 for group in column {
                     widgets::section(ui, &group[0].group().to_uppercase());

@@ -3,7 +3,7 @@
 use egui::{Button, Rect, RichText, Sense, Stroke, Ui, vec2};
 
 use super::{anatomy, inspector, profile, values, world};
-use crate::experiment::{AgentSpec, Panel};
+use crate::experiment::{AgentSpec, Layer, Panel};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{self, Scale, Scene};
 use crate::gui::theme::{self, GAP, Palette, ROW};
@@ -26,12 +26,15 @@ pub struct Subject<'a> {
     pub sight: &'a Sight,
     pub mdp: &'a FiniteMdp,
     pub verdict: Option<&'a Verdict>,
+    /// Whether the maps show a value for each action.
+    pub is_by_action: bool,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(desk: &Desk<'a>, snapshot: &'a Snapshot, index: usize) -> Self {
         let (spec, sight) = (&snapshot.experiment.preset().agents[index], &snapshot.sights[index]);
-        Self { index, spec, sight, mdp: &sight.run.task().mdp, verdict: desk.session.verdict(index) }
+        let (verdict, is_by_action) = (desk.session.verdict(index), desk.view.layer == Layer::Q);
+        Self { index, spec, sight, mdp: &sight.run.task().mdp, verdict, is_by_action }
     }
 
     /// The exact values that it is measured against, once they are known.

@@ -57,10 +57,7 @@ fn news(desk: &Desk) -> Option<(String, bool)> {
         let numbered: Vec<String> =
             (0..mdp.action_count().min(9)).map(|a| format!("{} {}", a + 1, mdp.action_name(a))).collect();
         let arrows = if mdp.board().is_some() { "the arrow keys, or " } else { "" };
-        let text = format!(
-            "You are driving, with {arrows}{}. SARSA's last update is redone once you choose its next move. Esc lets go.",
-            numbered.join(", ")
-        );
+        let text = format!("You are driving, with {arrows}{}. Esc lets go.", numbered.join(", "));
         return Some((text, false));
     }
     snapshot

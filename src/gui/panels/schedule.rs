@@ -49,7 +49,8 @@ pub fn preview_ui(
         _ => (1.25 * course.over).ceil(),
     };
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 34.0), Sense::click());
-    let (plot, top) = (rect.shrink(5.0), start.max(course.to).max(1e-12));
+    let (plot, top) =
+        (rect.shrink(5.0).with_max_x(rect.left() + 0.42 * rect.width()), start.max(course.to).max(1e-12));
     let point = |share: f32| {
         pos2(
             egui::lerp(plot.x_range(), share),
@@ -58,13 +59,10 @@ pub fn preview_ui(
     };
     ui.painter().rect_filled(rect, 4.0, palette.page);
     ui.painter().line((0..=80).map(|step| point(step as f32 / 80.0)).collect(), Stroke::new(1.5, colour));
-    let text = format!("{} after {}", significant(course.at(start, span), 2), counted(span as u64, unit));
-    let (corner, align) = if course.to < start {
-        (plot.right_top(), Align2::RIGHT_TOP)
-    } else {
-        (plot.right_bottom(), Align2::RIGHT_BOTTOM)
-    };
-    ui.painter().text(corner, align, &text, theme::regular(10.5), palette.muted);
+    let (value, count) = (significant(course.at(start, span), 2), counted(span as u64, unit));
+    let (text, place) = (format!("{value} after {count}"), plot.right_center() + vec2(8.0, 0.0));
+    let lines = format!("{value} after\n{count}");
+    ui.painter().text(place, Align2::LEFT_CENTER, lines, theme::regular(10.5), palette.muted);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Schedule: {text}")));
     response.on_hover_text("Its schedule. Click to change it")
 }

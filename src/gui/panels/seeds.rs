@@ -21,7 +21,8 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
     let range = plot::padded(curves.scores.iter().flatten().copied());
     let [low, high] = [f64::min, f64::max]
         .map(|end| significant(curves.scores.iter().flatten().copied().fold(f64::NAN, end), 3));
-    let caption = format!("{} over the last fifth, from {low} to {high}", metric.label());
+    let total = if curves.question.is_running_total && !metric.reads_agent() { ", added up," } else { "" };
+    let caption = format!("{}{total} over the last fifth, from {low} to {high}", metric.label());
     widgets::one_line(ui, widgets::muted(caption));
     let height = (ui.available_height() / curves.scores.len() as f32 - theme::ROW - 6.0).clamp(16.0, 160.0);
     egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
@@ -90,7 +91,10 @@ fn strip_ui(
             (Align2::LEFT_TOP, rect.left_top())
         };
         let text = format!(" watching seed {watched}: {} ", significant(dot.1, 4));
-        ui.painter().text(side, align, text, theme::regular(10.0), palette.muted);
+        let galley = ui.painter().layout_no_wrap(text, theme::regular(10.0), palette.muted);
+        let tag = align.anchor_size(side, galley.size());
+        ui.painter().rect_filled(tag, 4.0, palette.page.gamma_multiply(0.85));
+        ui.painter().galley(tag.min, galley, palette.muted);
     }
     let pointer = response.hover_pos()?;
     let nearest = dots().min_by(|a, b| place(a).distance(pointer).total_cmp(&place(b).distance(pointer)))?;

@@ -45,6 +45,10 @@ impl Subject<'_> {
         let (beliefs, truth) =
             (self.sight.run.beliefs(), || self.truth().map_or(f64::NAN, |truth| truth.values[state]));
         match layer {
+            Layer::Truth if self.is_by_action && self.mdp.role(state) == Role::Ordinary => {
+                let exact = |action| self.truth().map_or(f64::NAN, |truth| truth.action_value(state, action));
+                values.extend((0..self.mdp.action_count()).map(exact));
+            }
             Layer::Truth => values.push(truth()),
             Layer::Error => values.push(beliefs.state_value(state) - truth()),
             Layer::Visits => {
@@ -115,7 +119,7 @@ pub fn scales(subjects: &[Subject], view: &View, shows_truth: bool) -> Vec<[Scal
         Layer::Visits => Colours::Counts,
         _ => Colours::Values,
     };
-    let sample = |subject: &Subject, layer| {
+    let sample = |subject: &Subject, layer, role| {
         let (states, mut values) = (subject.mdp.state_count(), Vec::new());
         // A prime stride does not fall in step with the rows of a grid.
         let stride = if states <= SAMPLED_STATES { 1 } else { 1_000_003 };
@@ -124,17 +128,25 @@ pub fn scales(subjects: &[Subject], view: &View, shows_truth: bool) -> Vec<[Scal
         let near_agent = subject.sight.trail.iter().map(|step| step.experience.state).filter(|_| stride > 1);
         sampled
             .chain(near_agent)
-            .filter(|&state| Scene::is_valued(subject.mdp, state))
+            .filter(|&state| subject.mdp.role(state) == role && Scene::is_valued(subject.mdp, state))
             .for_each(|state| subject.read(layer, state, &mut values));
         values
     };
     let fit = |subjects: &[Subject]| {
-        let gather = |layer| subjects.iter().flat_map(|subject| sample(subject, layer)).collect::<Vec<f64>>();
-        let (own, truth) = (gather(view.layer), if shows_truth { gather(Layer::Truth) } else { Vec::new() });
+        let scale = |layers: &[Layer], colours| {
+            let gather = |role| -> Vec<f64> {
+                let sample_all =
+                    |&layer| subjects.iter().flat_map(move |subject| sample(subject, layer, role));
+                layers.iter().flat_map(sample_all).collect()
+            };
+            // An exit is far from its neighbours in value, and would wash them out.
+            Scale::covering(gather(Role::Ordinary), colours).clipping(&gather(Role::Exit))
+        };
+        let truth: &[Layer] = if shows_truth { &[Layer::Truth] } else { &[] };
         if colours == Colours::Values && view.layer != Layer::Policy {
-            [Scale::covering([own, truth].concat(), colours); 2]
+            [scale(&[&[view.layer], truth].concat(), colours); 2]
         } else {
-            [Scale::covering(own, colours), Scale::covering(truth, Colours::Values)]
+            [scale(&[view.layer], colours), scale(truth, Colours::Values)]
         }
     };
     if view.shared_scale {
@@ -239,8 +251,8 @@ pub fn heatmap_ui(
     if let Some(explanation) = subject.sight.explanation.as_ref().filter(|_| panel == Panel::Values) {
         let mark = |state: usize, action: Option<usize>, colour, inset| {
             scene.outline(state, Stroke::new(2.2, colour), inset);
-            if let Some(action) = action.filter(|_| layer == Layer::Q && scene.rect_of(state).height() > 24.0)
-            {
+            let has_wedges = layer == Layer::Q && subject.mdp.role(state) == Role::Ordinary;
+            if let Some(action) = action.filter(|_| has_wedges && scene.rect_of(state).height() > 24.0) {
                 scene.painter.add(Shape::closed_line(
                     scene.piece(state, action, subject.mdp.action_count()),
                     Stroke::new(1.2, colour),

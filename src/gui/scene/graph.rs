@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
 
 use crate::solver::Chain;
-use crate::world::FiniteMdp;
+use crate::world::{FiniteMdp, Role};
 
 pub struct Graph {
     centres: Vec<Pos2>,
@@ -14,7 +14,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// States lie left to right by their distance from the start, or in a ring where that would crowd them.
+    /// States lie left to right by their distance from the start, with the ends last, or in a ring where that would crowd them.
     pub fn new(mdp: &FiniteMdp, rect: Rect) -> Self {
         let count = mdp.state_count();
         let mut depth = vec![None; count];
@@ -26,6 +26,7 @@ impl Graph {
             let further = depth[state].map(|depth| depth + 1);
             successors(state).for_each(|next| depth[next] = depth[next].or(further));
         }
+        mdp.states().filter(|&state| mdp.role(state) == Role::Exit).for_each(|end| depth[end] = None);
         let deepest = depth.iter().flatten().max().copied().unwrap_or(0);
         let depth: Vec<usize> = depth.iter().map(|depth| depth.unwrap_or(deepest + 1)).collect();
         let ranks = depth.iter().max().map_or(1, |deepest| deepest + 1);
@@ -35,9 +36,7 @@ impl Graph {
 
         let share = |index: usize, of: usize| (index as f32 + 0.5) / of as f32;
         let (centres, room): (Vec<Pos2>, f32) = if is_chain {
-            let place = |state| {
-                pos2(egui::lerp(rect.x_range(), share(state, count)), rect.center().y + rect.height() / 10.0)
-            };
+            let place = |state| pos2(egui::lerp(rect.x_range(), share(state, count)), rect.center().y);
             ((0..count).map(place).collect(), (rect.width() / count as f32).min(rect.height() * 0.7))
         } else if widest <= 3 {
             let place = |state: usize| {
@@ -74,7 +73,10 @@ impl Graph {
             let centre = start + outward * self.radius * 1.15;
             samples.map(|t| centre - Vec2::angled(outward.angle() + TAU * t) * self.radius * 0.55).collect()
         } else {
-            let bend = start.lerp(end, 0.5) + (end - start).rot90() * 0.18;
+            let (middle, across) = (start.lerp(end, 0.5), (end - start).rot90());
+            let is_blocked = self.centres.iter().any(|centre| centre.distance(middle) < self.radius);
+            let clearance = if is_blocked { 3.0 * self.radius } else { 0.0 };
+            let bend = middle + across.normalized() * (across.length() * 0.18).max(clearance);
             samples.map(|t| start.lerp(bend, t).lerp(bend.lerp(end, t), t)).collect()
         };
         points

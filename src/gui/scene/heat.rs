@@ -303,9 +303,12 @@ impl Scene<'_> {
         let chosen: Vec<String> = arrows.iter().take(3).map(describe).collect();
         let text = match chosen.len() {
             _ if chosen.is_empty() || mdp.action_count() == 1 => mdp.state_name(state),
-            _ if shows_chances => format!("{}\n{}", mdp.state_name(state), chosen.join("\n")),
+            _ if shows_chances => chosen.join("\n"),
             _ => format!("{}: {}", mdp.state_name(state), chosen.join(" or ")),
         };
+        if shows_chances && !chosen.is_empty() && mdp.action_count() > 1 {
+            self.write_within(rect, &[mdp.state_name(state)], theme::regular(theme::SMALL), self.palette.ink);
+        }
         let colour =
             if arrows.iter().any(|arrow| arrow.is_wrong) { self.palette.wrong } else { self.palette.ink };
         self.painter.text(

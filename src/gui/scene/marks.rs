@@ -9,7 +9,7 @@ use crate::agent::probe::Motive;
 use crate::gui::theme;
 use crate::run::{Footstep, Route, RouteEnd, Sight};
 use crate::world::Incident;
-use crate::world::grid::Rewards;
+use crate::world::grid::{Effect, Rewards};
 
 /// Only this many of the latest moves are marked, since a long wander would bury the map.
 const MARKED_MOVES: usize = 60;
@@ -25,6 +25,7 @@ impl Scene<'_> {
         match &self.geometry {
             Geometry::Graph(_, graph) => graph.path(state, next),
             Geometry::Table(..) => vec![from, self.rect_of(next).center()],
+            Geometry::Grid { board, .. } if board.tile(state).effect == Effect::End => Vec::new(),
             Geometry::Grid { board, .. } => {
                 let moved = incident.slip().unwrap_or(action);
                 let landing = board.landing(state, moved, incident.gust);

@@ -74,6 +74,13 @@ impl Scale {
         }
     }
 
+    /// The same scale, with its ends marked where these values lie beyond them.
+    pub fn clipping(mut self, values: &[f64]) -> Self {
+        self.clipped[0] |= values.iter().any(|&value| value < self.low - 1e-6);
+        self.clipped[1] |= values.iter().any(|&value| value > self.high + 1e-6);
+        self
+    }
+
     pub fn colour(&self, value: f64) -> Color32 {
         let share = match self.colours {
             Colours::Counts => 0.05 + 0.85 * value.ln() / self.high.ln(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Align2, Color32, FontId, Rect, Stroke, StrokeKind, vec2};
+use egui::{Align2, Color32, FontId, Rect, Stroke, StrokeKind, Vec2, vec2};
 
 use super::graph::Graph;
 use super::lattice::Lattice;
@@ -238,7 +238,7 @@ impl Scene<'_> {
             let outward =
                 (middle - graph.node(from).center().lerp(graph.node(to).center(), 0.5)).normalized();
             let rect = Rect::from_center_size(
-                middle + outward * (galley.size() / 2.0 + vec2(3.0, 2.0)),
+                middle + outward * (galley.size() / 2.0 + Vec2::splat(2.0 + graph.radius * 0.16)),
                 galley.size(),
             );
             let frame = self.response.rect;
