@@ -1,13 +1,13 @@
 //! Times what a user of the window waits for, through the same workers and drawing code.
 //!
-//! `cargo bench --bench window [PRESET...]`. A frame's time is the window's own work, without rasterising.
+//! `cargo bench --bench window [-- PRESET...]`. A frame's time is the window's own work, without rasterising.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui_kittest::Harness;
-use puzzlebox::experiment::built_in;
+use puzzlebox::experiment::{Panel, built_in};
 use puzzlebox::files;
 use puzzlebox::gui::{Action, App, Command, Dialogs, Launch, Picked, Purpose};
 use puzzlebox::param::Value;
@@ -30,6 +30,9 @@ impl Window {
         let mut preset = files::read(Path::new(source)).expect("a preset");
         set.iter()
             .for_each(|(name, value)| _ = preset.set(name, &Value::Number(*value)).expect("a parameter"));
+        if !preset.view.panels.contains(&Panel::Curves) {
+            preset.view.panels.push(Panel::Curves);
+        }
         let experiment = files::compile(preset, Path::new(source)).expect("a preset that runs");
         let launch = Launch {
             experiment,
