@@ -5,7 +5,8 @@ use super::probe::{Choice, Motive};
 use super::{Behaviour, Beliefs, Context, Draw, Experience, Holds, Learner, Probe};
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, share_among_best};
-use crate::value::Values;
+use crate::value::{Function, Row, Values};
+use crate::world::State;
 
 /// A learner that acts. Where speed matters `B` is one behaviour's own type, and otherwise `dyn Behaviour`.
 pub struct Agent<L, B: ?Sized> {
@@ -68,7 +69,15 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
 
     #[inline(always)]
     fn choose(&self, state: L::State, draw: Draw, probe: &mut impl Probe) -> usize {
-        let row = self.learner.values().row(state);
+        self.learner.values().with_row(
+            state,
+            #[inline(always)]
+            |row| self.choose_in(state, row, draw, probe),
+        )
+    }
+
+    #[inline(always)]
+    fn choose_in(&self, state: L::State, row: Row, draw: Draw, probe: &mut impl Probe) -> usize {
         let action = draw.key.unwrap_or_else(|| self.behaviour.choose(state, row, draw));
         probe.record(|explanation| {
             let Choice { motive, values, probabilities } = &mut explanation.next_choice;
@@ -116,33 +125,39 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Tunable for Agent<L, B> {
 
 impl<L: Learner, B: Behaviour<L::State> + ?Sized> Beliefs<L::State> for Agent<L, B> {
     fn action_values(&self, state: L::State, row: &mut [f64]) {
-        row.copy_from_slice(self.learner.values().row(state).values);
+        self.learner.values().with_row(state, |own| row.copy_from_slice(own.values));
         if self.learner.holds() != Holds::ActionValues {
             row.iter_mut().filter(|value| value.is_finite()).for_each(|value| *value = f64::NAN);
         }
     }
 
     fn state_value(&self, state: L::State) -> f64 {
-        let row = self.learner.values().row(state);
-        let from_row =
-            || if self.learner.is_on_policy() { self.behaviour.expectation(state, row) } else { row.max() };
-        self.learner.state_value(state).unwrap_or_else(from_row)
+        let value = |row: Row| {
+            if self.learner.is_on_policy() { self.behaviour.expectation(state, row) } else { row.max() }
+        };
+        self.learner.state_value(state).unwrap_or_else(|| self.learner.values().with_row(state, value))
     }
 
     fn behaviour_policy(&self, state: L::State, row: &mut [f64]) {
-        self.behaviour.probabilities(state, self.learner.values().row(state), row);
+        self.learner.values().with_row(state, |own| self.behaviour.probabilities(state, own, row));
     }
 
     fn greedy_policy(&self, state: L::State, row: &mut [f64]) {
-        if self.learner.holds() == Holds::StateValues {
+        if let Some(target) = self.learner.target_policy() {
+            return row.copy_from_slice(target.row(state.id()));
+        } else if self.learner.holds() == Holds::StateValues {
             return self.behaviour_policy(state, row);
         }
-        row.copy_from_slice(self.learner.values().row(state).values);
+        self.learner.values().with_row(state, |own| row.copy_from_slice(own.values));
         share_among_best(row, 0.0);
     }
 
     fn aim(&self) -> Aim {
-        if self.learner.is_on_policy() { self.eventual_behaviour() } else { Aim::Optimal }
+        match self.learner.target_policy() {
+            Some(target) => Aim::Fixed(target.clone()),
+            None if self.learner.is_on_policy() => self.eventual_behaviour(),
+            None => Aim::Optimal,
+        }
     }
 
     fn eventual_behaviour(&self) -> Aim {
@@ -153,7 +168,15 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Beliefs<L::State> for Agent<L,
         self.learner.model()
     }
 
+    fn function(&self) -> Option<&Function> {
+        self.learner.values().function()
+    }
+
+    fn loss(&self) -> f64 {
+        self.learner.loss()
+    }
+
     fn indices(&self, state: L::State) -> Option<(&'static str, Vec<f64>)> {
-        self.behaviour.indices(state, self.learner.values().row(state))
+        self.learner.values().with_row(state, |row| self.behaviour.indices(state, row))
     }
 }

@@ -92,13 +92,14 @@ impl<V: Values> Actor<V> {
         taken: usize,
         policy: &(impl Behaviour<V::State> + ?Sized),
     ) -> Scratch {
-        let row = self.preferences.row(state);
-        let mut slopes = smallvec![0.0; row.values.len()];
-        // A forbidden action that the user drove is no choice of the policy's.
-        if row.values[taken] != f64::NEG_INFINITY {
-            policy.log_gradient(row, taken, &mut slopes);
-        }
-        slopes
+        self.preferences.with_row(state, |row| {
+            let mut slopes = smallvec![0.0; row.values.len()];
+            // A forbidden action that the user drove is no choice of the policy's.
+            if row.values[taken] != f64::NEG_INFINITY {
+                policy.log_gradient(row, taken, &mut slopes);
+            }
+            slopes
+        })
     }
 
     /// Makes a change, and reports what it did to the chance of the action in `update`.
@@ -112,9 +113,11 @@ impl<V: Values> Actor<V> {
         change: impl FnOnce(&mut V),
     ) {
         let chance = |preferences: &V| {
-            let mut chances = vec![0.0; preferences.row(state).values.len()];
-            policy.probabilities(state, preferences.row(state), &mut chances);
-            chances[update.action]
+            preferences.with_row(state, |row| {
+                let mut chances = vec![0.0; row.values.len()];
+                policy.probabilities(state, row, &mut chances);
+                chances[update.action]
+            })
         };
         let mut old_chance = 0.0;
         probe.record(|_| old_chance = chance(&self.preferences));

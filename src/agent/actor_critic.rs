@@ -74,12 +74,13 @@ impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
                 .preferences
                 .gradient(state, other, |weight, x| *self.traces.of(weight) += self.discount * slope * x);
         }
-        let update = ActorUpdate::new(&RULE, "δ", (state.id(), action), self.actor_alpha.0, td_error);
+        let alpha = self.actor_alpha.0 * self.actor.preferences.step_scale(state);
+        let update = ActorUpdate::new(&RULE, "δ", (state.id(), action), alpha, td_error);
         self.actor.change(state, update, context.behaviour, probe, |preferences| {
             self.traces.apply(preferences, update.alpha * td_error)
         });
         self.discount = if step.ends_episode() { 1.0 } else { self.discount * context.gamma };
-        probe.record(|explanation| explanation.updates[0].rule = &RULE);
+        probe.record(|explanation| explanation.updates.iter_mut().for_each(|update| update.rule = &RULE));
     }
 
     fn values(&self) -> &H {
@@ -95,7 +96,7 @@ impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
     }
 
     fn has_diverged(&self) -> bool {
-        self.critic.has_diverged()
+        self.critic.has_diverged() || self.actor.preferences.has_diverged()
     }
 
     fn bytes(&self) -> usize {

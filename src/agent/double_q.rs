@@ -44,7 +44,7 @@ impl<V: Values> Learner for DoubleQ<V> {
 
         let mut target = Lookahead { reward, gamma: context.gamma, next_value: 0.0 };
         if !step.terminated {
-            let favourite = self.tables[coin].row(next_state).best_action(rng.random());
+            let favourite = self.tables[coin].with_row(next_state, |row| row.best_action(rng.random()));
             target.next_value = self.tables[1 - coin].get(next_state, favourite);
             probe.record(|explanation| {
                 explanation.sources.push(Source::of(&self.tables[1 - coin], next_state, favourite))

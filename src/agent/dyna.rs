@@ -75,7 +75,9 @@ impl<V: Values<State = usize>> Learner for Dyna<V> {
         probe.record(|explanation| real_sources = explanation.sources.len());
 
         if self.kappa.is_some() && self.model.leaving(step.state).len() == 0 {
-            for (action, _) in self.q_learning.values().row(step.state).allowed() {
+            let allowed: Vec<_> =
+                self.q_learning.values().with_row(step.state, |row| row.allowed().collect());
+            for (action, _) in allowed {
                 self.model.suppose(
                     &Experience { action, reward: 0.0, next_state: step.state, terminated: false, ..*step },
                     true,

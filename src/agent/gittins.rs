@@ -8,6 +8,7 @@ use super::{Behaviour, Draw, Experience};
 use crate::param::Tunable;
 use crate::solver::share_among_best;
 use crate::value::Row;
+use crate::world::State;
 
 /// A larger γ looks so far ahead that the indices take too long.
 pub const MAX_GAMMA: f64 = 0.99;
@@ -72,23 +73,23 @@ impl Gittins {
     }
 }
 
-impl Behaviour<usize> for Gittins {
-    fn choose(&self, _: usize, _: Row, draw: Draw) -> usize {
+impl<S: State> Behaviour<S> for Gittins {
+    fn choose(&self, _: S, _: Row, draw: Draw) -> usize {
         self.leader.unwrap_or_else(|| Row::new(&self.indices).best_action(draw.pick()))
     }
 
-    fn probabilities(&self, _: usize, _: Row, probabilities: &mut [f64]) {
+    fn probabilities(&self, _: S, _: Row, probabilities: &mut [f64]) {
         probabilities.copy_from_slice(&self.indices);
         self.leader.into_iter().for_each(|leader| probabilities[leader] = f64::INFINITY);
         share_among_best(probabilities, 0.0);
     }
 
-    fn indices(&self, _: usize, _: Row) -> Option<(&'static str, Vec<f64>)> {
+    fn indices(&self, _: S, _: Row) -> Option<(&'static str, Vec<f64>)> {
         let exact = |arm| if self.leader == Some(arm) { self.index(arm) } else { self.indices[arm] };
         Some(("Gittins index", (0..self.indices.len()).map(exact).collect()))
     }
 
-    fn observe(&mut self, step: Experience<usize>, gamma: f64, _: Draw) {
+    fn observe(&mut self, step: Experience<S>, gamma: f64, _: Draw) {
         let (pulled, has_won) = (step.action, step.reward > 0.0);
         let (wins, losses) = &mut self.records[pulled];
         *(if has_won { &mut *wins } else { &mut *losses }) += 1.0;

@@ -10,6 +10,7 @@ pub mod adp;
 pub mod batch;
 pub mod behaviour;
 pub mod double_q;
+pub mod dqn;
 pub mod dyna;
 pub mod exploration;
 pub mod follow;
@@ -17,6 +18,7 @@ pub mod gittins;
 pub mod model;
 pub mod monte_carlo;
 pub mod n_step;
+pub mod off_policy;
 pub mod planning;
 pub mod prioritized;
 pub mod probe;
@@ -35,8 +37,8 @@ pub use behaviour::{Behaviour, Draw};
 pub use probe::{Explanation, NoProbe, Probe};
 
 use crate::param::Tunable;
-use crate::solver::{Aim, Task};
-use crate::value::Values;
+use crate::solver::{Aim, Policy, Task};
+use crate::value::{Function, Values};
 use crate::world::{Rng, State};
 use model::Model;
 
@@ -81,7 +83,11 @@ impl<B: ?Sized> Context<'_, B> {
     where
         B: Behaviour<V::State>,
     {
-        if V::BY_ACTION { self.behaviour.expectation(state, values.row(state)) } else { values.get(state, 0) }
+        if V::BY_ACTION {
+            values.with_row(state, |row| self.behaviour.expectation(state, row))
+        } else {
+            values.get(state, 0)
+        }
     }
 }
 
@@ -137,7 +143,17 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
     /// Whether the estimates have blown up. A rule that can blow up must stop at its last finite values.
     #[inline(always)]
     fn has_diverged(&self) -> bool {
-        false
+        self.values().has_diverged()
+    }
+
+    /// The policy that it evaluates, if that is neither its behaviour nor the greedy one.
+    fn target_policy(&self) -> Option<&Arc<Policy>> {
+        None
+    }
+
+    /// Its recent training loss, if it has one.
+    fn loss(&self) -> f64 {
+        f64::NAN
     }
 
     /// Its planning so far, counted in the time of plain updates. It paces checkpoints and pauses.
@@ -193,6 +209,16 @@ pub trait Beliefs<S = usize> {
     /// The model that it has learned, if it learns one.
     fn model(&self) -> Option<&Model> {
         None
+    }
+
+    /// The features or the network behind its estimates.
+    fn function(&self) -> Option<&Function> {
+        None
+    }
+
+    /// Its recent training loss, if it has one.
+    fn loss(&self) -> f64 {
+        f64::NAN
     }
 
     /// A name and a number for each action, if it chooses by something other than its values.

@@ -1,7 +1,7 @@
 //! How an update reports the numbers that it really used. Nothing is recomputed for display.
 
 use super::Experience;
-use crate::value::{Traces, Values, Weights};
+use crate::value::{Active, Function, Traces, Values, Weights};
 use crate::world::{Incident, State};
 
 /// Somewhere to write an explanation, or nowhere.
@@ -43,6 +43,12 @@ pub struct Explanation {
     /// Every estimate that had a trace, and so shared in the main update's error.
     pub traced: Vec<Traced>,
     pub actor: Option<ActorUpdate>,
+    /// The shared weights behind the main update's estimate, as they were before it.
+    pub weights: Vec<Active>,
+    /// ‖∇‖² of the estimate that is being updated.
+    pub(super) gradient_length: f64,
+    /// Where the move began, in a continuous world.
+    pub place: [f64; 4],
     /// Why there was no update, if there was none.
     pub remark: &'static str,
 }
@@ -55,6 +61,26 @@ impl Explanation {
         self.sources.clear();
         self.rewards.clear();
         self.traced.clear();
+        self.weights.clear();
+    }
+
+    /// Looks at the weights behind an estimate that is about to be updated.
+    pub(super) fn note_weights<V: Values>(&mut self, values: &V, state: V::State, action: usize) {
+        let weights = values.active(state, action);
+        self.gradient_length = weights.iter().map(|active| active.slope * active.slope).sum();
+        if self.updates.is_empty() {
+            self.weights = weights;
+        }
+    }
+
+    /// Adds an update that followed a gradient. A network curves, so its gradient tells only most of the change.
+    pub(super) fn push_step(&mut self, values: &impl Values, mut update: Update) {
+        if let (Some(Function::Network(_)), Some(alpha)) = (values.function(), update.alpha) {
+            update.correction = update.new - update.old - alpha * update.eligibility * update.td_error;
+        }
+        self.updates.extend(
+            (!values.has_diverged()).then_some(Update { is_shared: values.function().is_some(), ..update }),
+        );
     }
 
     /// Adds a term to the main target. Terms for one state are joined, as the textbooks write them.
@@ -123,6 +149,8 @@ pub struct Update {
     /// How much of that share reached this estimate through its trace, and anything added besides.
     pub eligibility: f64,
     pub correction: f64,
+    /// Whether the estimate is made of weights that others share.
+    pub is_shared: bool,
     pub new: f64,
 }
 
@@ -149,6 +177,7 @@ impl Update {
             alpha,
             eligibility: 1.0,
             correction: 0.0,
+            is_shared: false,
             new,
         }
     }
@@ -195,7 +224,7 @@ impl Traced {
         change: impl FnOnce(&mut V),
     ) {
         probe.record(|explanation| {
-            for &(weight, trace) in traces.live() {
+            for &(weight, trace) in traces.live().iter().filter(|_| V::IS_TABLE) {
                 let (state, action, old) = values.describe(weight);
                 explanation.traced.push(Self { state, action, trace, old, new: old });
             }
@@ -282,6 +311,9 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// As an `estimate`: the line works out a target to fit, and sets no estimate.
+    pub const TARGET: &str = "y";
+
     /// SARSA's symbols, for other sampled rules to differ from.
     pub const fn sampled(pseudocode: &'static [&'static str], line: usize) -> Self {
         let (estimate, next_value, backup) = ("Q(s,a)", "Q(s′,a′)", Backup::Sample);

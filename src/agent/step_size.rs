@@ -68,19 +68,15 @@ pub(super) fn move_toward<V: Values>(
     rule: &'static Rule,
     probe: &mut impl Probe,
 ) -> f64 {
-    let old = values.get(state, action);
+    let (old, alpha) = (values.get(state, action), alpha * values.step_scale(state));
     let error = target.value() - old;
+    probe.record(|explanation| explanation.note_weights(values, state, action));
     values.add(state, action, alpha * error);
     probe.record(|explanation| {
         let entry = (state.id(), V::BY_ACTION.then_some(action));
-        explanation.updates.push(Update::new(
-            rule,
-            entry,
-            old,
-            target,
-            Some(alpha),
-            values.get(state, action),
-        ));
+        let update = Update::new(rule, entry, old, target, Some(alpha), values.get(state, action));
+        let eligibility = if V::IS_TABLE { 1.0 } else { explanation.gradient_length };
+        explanation.push_step(values, Update { eligibility, ..update });
     });
     error
 }

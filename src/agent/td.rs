@@ -156,11 +156,11 @@ impl Target for QLearning {
         _: &Context<impl Behaviour<V::State> + ?Sized>,
         probe: &mut impl Probe,
     ) -> f64 {
-        let row = q.row(state);
-        probe.record(|explanation| {
-            explanation.sources.extend(sources(state, row, |action| f64::from(action == row.best_action(0))))
-        });
-        row.max()
+        q.with_row(state, |row| {
+            let is_best = |action| f64::from(action == row.best_action(0));
+            probe.record(|explanation| explanation.sources.extend(sources(state, row, is_best)));
+            row.max()
+        })
     }
 }
 
@@ -191,13 +191,14 @@ impl Target for ExpectedSarsa {
         context: &Context<impl Behaviour<V::State> + ?Sized>,
         probe: &mut impl Probe,
     ) -> f64 {
-        let row = q.row(state);
-        probe.record(|explanation| {
-            let mut probabilities = vec![0.0; row.values.len()];
-            context.behaviour.probabilities(state, row, &mut probabilities);
-            explanation.sources.extend(sources(state, row, |action| probabilities[action]));
-        });
-        context.behaviour.expectation(state, row)
+        q.with_row(state, |row| {
+            probe.record(|explanation| {
+                let mut probabilities = vec![0.0; row.values.len()];
+                context.behaviour.probabilities(state, row, &mut probabilities);
+                explanation.sources.extend(sources(state, row, |action| probabilities[action]));
+            });
+            context.behaviour.expectation(state, row)
+        })
     }
 }
 

@@ -11,6 +11,7 @@ use super::{Behaviour, Draw, Experience};
 use crate::param::Tunable;
 use crate::value::Row;
 use crate::world::Rng;
+use crate::world::State;
 use crate::world::bandit::{Bandit, Payout};
 
 /// The probabilities are integrals, taken over this many slices.
@@ -67,15 +68,15 @@ impl Thompson {
     }
 }
 
-impl Behaviour<usize> for Thompson {
-    fn choose(&self, _: usize, _: Row, draw: Draw) -> usize {
+impl<S: State> Behaviour<S> for Thompson {
+    fn choose(&self, _: S, _: Row, draw: Draw) -> usize {
         let mut rng = Rng::seed_from_u64(draw.luck);
         let draws = self.arms.iter().map(|&arm| self.draw_mean(arm, &mut rng)).enumerate();
         draws.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(arm, _)| arm)
     }
 
     /// In each slice, the chance that the best draw falls there is shared by how much each arm adds to it.
-    fn probabilities(&self, _: usize, _: Row, probabilities: &mut [f64]) {
+    fn probabilities(&self, _: S, _: Row, probabilities: &mut [f64]) {
         let highest = |sigmas: f64| {
             self.arms
                 .iter()
@@ -100,7 +101,7 @@ impl Behaviour<usize> for Thompson {
         }
     }
 
-    fn observe(&mut self, step: Experience<usize>, _: f64, _: Draw) {
+    fn observe(&mut self, step: Experience<S>, _: f64, _: Draw) {
         let (pulls, sum) = &mut self.arms[step.action];
         (*pulls, *sum) = (*pulls + 1.0, *sum + step.reward);
     }

@@ -81,6 +81,10 @@ impl<V: Weights> WithTraces<V> {
         }
     }
 
+    pub fn true_online(q: V, &TrueOnlineSettings { alpha, lambda, .. }: &TrueOnlineSettings) -> Self {
+        Self::new(q, Variant::TrueOnline, &TraceSettings { alpha, lambda, ..Default::default() })
+    }
+
     /// Learns from a step, and returns its TD error. None if the estimates have blown up.
     pub(super) fn update(
         &mut self,
@@ -90,7 +94,7 @@ impl<V: Weights> WithTraces<V> {
     ) -> Option<f64> {
         let &Experience { state, action, reward, next_state, terminated, .. } = step;
         let aimed_at = if self.variant == Variant::Watkins {
-            self.q.row(next_state).best_action(0)
+            self.q.with_row(next_state, |row| row.best_action(0))
         } else {
             context.next_action
         };
@@ -108,9 +112,10 @@ impl<V: Weights> WithTraces<V> {
             explanation.sources.extend((!terminated).then(|| Source::of(&self.q, next_state, aimed_at)))
         });
 
-        let alpha = self.alpha.take(self.q.entry(state, action));
+        let alpha = self.alpha.take(self.q.entry(state, action)) * self.q.step_scale(state);
+        probe.record(|explanation| explanation.note_weights(&self.q, state, action));
         self.traces.fade(self.fading);
-        let eligibility = self.mark(state, action, alpha);
+        self.mark(state, action, alpha);
         // How far the last update moved this step's estimate, which only the true online form allows for.
         let drift = self
             .remembered
@@ -129,11 +134,13 @@ impl<V: Weights> WithTraces<V> {
         probe.record(|explanation| {
             let (rule, entry) = (&RULES[self.variant as usize], (state.id(), V::BY_ACTION.then_some(action)));
             let update = Update::new(rule, entry, old, target, Some(alpha), self.q.get(state, action));
-            explanation.updates.push(Update {
-                eligibility,
-                correction: alpha * drift * (eligibility - 1.0),
-                ..update
+            let (mut eligibility, mut length) = (0.0, 0.0);
+            self.q.gradient(state, action, |weight, slope| {
+                (eligibility, length) =
+                    (eligibility + *self.traces.of(weight) * slope, length + slope * slope);
             });
+            let correction = alpha * drift * (eligibility - length);
+            explanation.push_step(&self.q, Update { eligibility, correction, ..update });
         });
         Some(td_error)
     }
@@ -143,20 +150,22 @@ impl<V: Weights> WithTraces<V> {
         self.fading
     }
 
-    /// Marks this visit, and returns how eligible its estimate now is.
-    fn mark(&mut self, state: V::State, action: usize, alpha: f64) -> f64 {
-        let (mut before, mut after) = (0.0, 0.0);
-        self.q.gradient(state, action, |weight, slope| before += *self.traces.of(weight) * slope);
+    /// Marks this visit in the traces of the weights that its estimate depends on.
+    fn mark(&mut self, state: V::State, action: usize, alpha: f64) {
+        let mut eligible = 0.0;
+        if self.variant == Variant::TrueOnline {
+            self.q.gradient(state, action, |weight, slope| eligible += *self.traces.of(weight) * slope);
+        }
         self.q.gradient(state, action, |weight, slope| {
             let trace = self.traces.of(weight);
             match (self.variant, self.marking) {
-                (Variant::TrueOnline, _) => *trace += (1.0 - alpha * before) * slope,
+                (Variant::TrueOnline, _) => *trace += (1.0 - alpha * eligible) * slope,
                 (_, Marking::Accumulating) => *trace += slope,
+                // A feature that is barely on does not wipe out a stronger trace.
+                (_, Marking::Replacing) if slope.abs() < trace.abs().min(1.0) => {}
                 (_, Marking::Replacing) => *trace = slope,
             }
-            after += *trace * slope;
         });
-        after
     }
 }
 
@@ -183,7 +192,7 @@ impl<V: Weights> Learner for WithTraces<V> {
     }
 
     fn has_diverged(&self) -> bool {
-        self.has_diverged
+        self.has_diverged || self.q.has_diverged()
     }
 
     fn bytes(&self) -> usize {

@@ -12,7 +12,7 @@ use serde_json::json;
 use tempfile::SpooledTempFile;
 
 use super::{Failure, Output, Source, note, positive, print_json, table};
-use crate::experiment::{AgentSummary, Experiment, SeedResult, Study};
+use crate::experiment::{AgentSummary, Experiment, LearnerSpec, SeedResult, Study};
 use crate::files;
 use crate::run::{Clock, Metric};
 use crate::words::{Invalid, count, counted, fixed, require, significant};
@@ -84,6 +84,8 @@ fn default_metrics(experiment: &Experiment) -> Vec<Metric> {
     let view = &experiment.preset().view;
     let is_about_first_actions = experiment.task().mdp.state_count() == 1 || view.curve == Metric::BestAction;
     let applies = |metric: &Metric| match metric {
+        // What a lesson with features plots is its point, whatever that costs.
+        _ if *metric == view.curve && agents.iter().any(|agent| agent.features.is_some()) => true,
         Metric::Return | Metric::Steps => agents.iter().any(|agent| agent.learner.acts()),
         // It is cheap only where the share of time in each state stays the same.
         Metric::WeightedRmsError => {
@@ -92,6 +94,8 @@ fn default_metrics(experiment: &Experiment) -> Vec<Metric> {
         Metric::BestAction | Metric::Regret => {
             is_small && agents.iter().any(|agent| agent.learner.acts()) && is_about_first_actions
         }
+        Metric::Loss => agents.iter().any(|agent| matches!(agent.learner, LearnerSpec::Dqn(_))),
+
         _ => is_small || !metric.is_exact(),
     };
     Metric::ALL.into_iter().filter(applies).collect()

@@ -34,6 +34,14 @@ pub const PRESETS: &[(&str, &str)] = embed![
     "actor-critic",
     "short-corridor",
     "dopamine",
+    "linear-features",
+    "coarse-coding",
+    "tile-coding",
+    "mountain-car",
+    "radial-basis",
+    "time-to-goal",
+    "baird",
+    "cart-pole-dqn",
 ];
 
 /// The one that the window opens with.

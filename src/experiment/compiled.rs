@@ -7,7 +7,7 @@ use super::{AgentSpec, ExploreSpec, MAX_AGENTS, Preset};
 use crate::agent::gittins;
 use crate::param::Tunable;
 use crate::run::{Keys, Plan, Run, Settings, Stage};
-use crate::solver::Task;
+use crate::solver::{Task, compile_refined};
 use crate::words::{Invalid, count, require};
 use crate::world::{FiniteMdp, WorldSpec};
 
@@ -72,8 +72,7 @@ impl Experiment {
                 gittins::MAX_GAMMA
             );
             let workshop = Workshop::new(agent, &task);
-            this.workshops
-                .push(workshop.map_err(|error| error.at(format!("agent `{}`: explore", agent.label)))?);
+            this.workshops.push(workshop.map_err(|error| error.at(format!("agent `{}`", agent.label)))?);
             this.plans.push(Arc::new(Plan { clock: preset.clock(), max_episode_steps, stages, keys: None }));
         }
         let last = task.mdp.action_count() - 1;
@@ -91,10 +90,9 @@ impl Experiment {
         let task = match (same_world.iter().find(|task| task.gamma == now.gamma.0), same_world.first()) {
             (Some(&task), _) => task.clone(),
             (_, Some(task)) => Arc::new(Task::new(task.mdp.clone(), now.gamma.0)),
-            _ => Arc::new(Task::new(
-                Arc::new(world.compile().map_err(|error| error.at("world"))?),
-                now.gamma.0,
-            )),
+            _ => {
+                Arc::new(Task::new(compile_refined(&world).map_err(|error| error.at("world"))?, now.gamma.0))
+            }
         };
         require!(
             self.tasks.first().is_none_or(|(_, first)| first.mdp.has_shape_of(&task.mdp)),
@@ -168,6 +166,9 @@ impl Experiment {
 
     fn start(&self, agent: usize, seed: u64, plan: Arc<Plan>) -> Box<dyn Run> {
         let task = plan.stages[0].task.clone();
+        if let Some(run) = self.workshops[agent].approximating(&self.preset.agents[agent], &plan, seed) {
+            return run;
+        }
         let run = match self.agent(agent, &task) {
             Some(agent) => Some(agent.into_run(plan, seed)),
             None => self.workshop(agent, &task).sweeping(
@@ -228,7 +229,7 @@ fn check(preset: &Preset) -> Result<(), Invalid> {
                 .map_err(|error| error.at(format!("agent `{label}`: explore")))?;
             require!(
                 preset.agents[found].can_lead(),
-                "agent `{label}`: `{leader}` chooses no moves of its own to follow"
+                "agent `{label}`: `{leader}` cannot be followed: a leader chooses its own moves, and keeps a table"
             );
         }
     }

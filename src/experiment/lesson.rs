@@ -27,6 +27,9 @@ pub struct TryThis {
     pub set: Assignments,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub add: Vec<AgentSpec>,
+    /// A new map of the same size.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub map: Option<Vec<String>>,
     /// Makes `set` a change at the cursor instead of applying it from the start.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub from_here: bool,
@@ -38,7 +41,7 @@ choice! {
         World: "World", Values: "Values", Policy: "Action probabilities", Truth: "True values",
         Profile: "Values in a row", Update: "Last update", Curves: "Learning curve",
         SecondCurve: "Second curve", Policies: "On-policy and off-policy", Model: "Learned model",
-        Seeds: "Seeds", History: "One state over time",
+        Features: "Features", Surface: "Surface", Seeds: "Seeds", History: "One state over time",
     }
 }
 choice! {

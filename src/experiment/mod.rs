@@ -11,7 +11,7 @@ pub mod statistics;
 mod study;
 mod tuning;
 
-pub use catalogue::{AgentSpec, Badge, ExploreSpec, LearnerSpec, SoftmaxSpec};
+pub use catalogue::{AgentSpec, Badge, ExploreSpec, FeatureSpec, LearnerSpec, SoftmaxSpec};
 pub use compiled::Experiment;
 pub use curve::{Axis, Curve, Series, Style};
 pub use ensemble::{Ensemble, Factory, Sampling};

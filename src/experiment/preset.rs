@@ -150,7 +150,7 @@ impl Preset {
             self.episodes.get_or_insert_default();
         }
         let suggested = self.lesson.try_this.iter_mut().flat_map(|try_this| &mut try_this.add);
-        self.agents.iter_mut().chain(suggested).for_each(AgentSpec::fill_in);
+        self.agents.iter_mut().chain(suggested).for_each(|agent| agent.settle_in(&self.world));
         self.changes.sort_by_key(|change| change.after);
     }
 

@@ -105,19 +105,23 @@ impl Preset {
             let change = Change {
                 after: if after == 0 { self.length() / 2 } else { after },
                 set: button.set.clone(),
+                map: button.map.clone(),
                 ..Change::default()
             };
             self.clone().apply(&change)?;
-            self.change_after(change.after).set.extend(change.set);
+            let known = self.change_after(change.after);
+            known.set.extend(change.set);
+            known.map = change.map.or(known.map.take());
             Ok(())
         } else {
-            self.apply(&Change { set: button.set.clone(), ..Change::default() })
+            self.apply(&Change { set: button.set.clone(), map: button.map.clone(), ..Change::default() })
         }
     }
 
     /// Adds an agent, numbering its label if that is taken.
     pub fn add_agent(&mut self, mut agent: AgentSpec) {
         agent.label = self.free_label(&agent.label);
+        agent.settle_in(&self.world);
         self.agents.push(agent);
     }
 

@@ -27,6 +27,9 @@ pub struct Focus {
     pub chosen: Option<(usize, usize)>,
     pub chosen_action: Option<usize>,
     pub camera: Camera,
+    /// The two coordinates that a continuous world's maps show, and how far its surface has been turned.
+    pub slice: Option<[usize; 2]>,
+    pub turned: egui::Vec2,
     /// Which layer of a world with a lever is shown, if not the one that the agent is in.
     pub pinned_layer: Option<usize>,
     pub enlarged: Option<Panel>,

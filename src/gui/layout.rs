@@ -10,8 +10,16 @@ use super::{menu, panels, transport, widgets};
 use crate::experiment::Panel;
 
 /// The panels that each agent has its own of, and the small ones that share the lower right corner.
-const IN_COLUMNS: [Panel; 6] =
-    [Panel::World, Panel::Values, Panel::Policy, Panel::Truth, Panel::Profile, Panel::Update];
+const IN_COLUMNS: [Panel; 8] = [
+    Panel::World,
+    Panel::Values,
+    Panel::Surface,
+    Panel::Policy,
+    Panel::Truth,
+    Panel::Profile,
+    Panel::Features,
+    Panel::Update,
+];
 pub const AT_THE_SIDE: [Panel; 5] =
     [Panel::SecondCurve, Panel::Policies, Panel::Model, Panel::Seeds, Panel::History];
 

@@ -21,7 +21,14 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
     let mut report = |symptom: &str, remedy| found.push(Diagnosis { symptom: symptom.to_owned(), remedy });
 
     if let Some(step) = progress.diverged_at {
-        report(&format!("The values diverged at step {}", count(step)), "Try a smaller step size α.");
+        let is_off_policy =
+            run.beliefs().aim() != run.beliefs().eventual_behaviour() || progress.state.is_none();
+        let remedy = if is_off_policy && run.beliefs().function().is_some() {
+            "Try a smaller step size α. Off-policy learning with shared weights can diverge at any step size, though."
+        } else {
+            "Try a smaller step size α."
+        };
+        report(&format!("The values diverged at step {}", count(step)), remedy);
     }
     let acts = progress.state.is_some();
     if acts && !progress.has_seen_reward && episodes > 0 {
@@ -36,7 +43,8 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
         _ => None,
     };
     let is_given = |aim| matches!(aim, Aim::Fixed(_));
-    if task.can_end() && loop_reward.is_none_or(|reward| reward <= 0.0) {
+    let lasting_pays = task.mdp.mesh().is_some_and(|mesh| mesh.physics.reward() > 0.0);
+    if !lasting_pays && task.can_end() && loop_reward.is_none_or(|reward| reward <= 0.0) {
         if progress.cut_offs * 2 > episodes && (is_late || episodes >= 10 && elapsed >= LATE / 3.0) {
             report(
                 "Most episodes hit the step limit",
@@ -50,7 +58,14 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
             );
         }
     }
-    if acts && is_late && task.mdp.action_count() > 1 && !is_given(run.beliefs().eventual_behaviour()) {
+    // Features are there so that most states need no visit.
+    let keeps_a_table = run.beliefs().function().is_none();
+    if acts
+        && is_late
+        && keeps_a_table
+        && task.mdp.action_count() > 1
+        && !is_given(run.beliefs().eventual_behaviour())
+    {
         let is_unvisited =
             |state: &&usize| run.visits(**state).is_some_and(|visits| visits.iter().all(|&n| n == 0));
         let (unvisited, all) = (task.reachable().iter().filter(is_unvisited).count(), task.reachable().len());

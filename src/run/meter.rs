@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::rollout::{Sampled, greedy_driver};
 use super::{Episode, Metric, Run};
-use crate::solver::{Aim, Chain, Interrupt, Solution, Unsolved};
+use crate::solver::{Aim, Chain, Interrupt, Solution, Unsolved, Visits};
 use crate::world::Role;
 
 /// Measures one run as it goes. A policy that has not changed is not solved again.
@@ -15,7 +16,7 @@ pub struct Meter {
     greedy: Option<Greedy>,
     /// The greedy policy was last read after this many steps.
     read_at: Option<u64>,
-    behaviour: Option<(Chain, Vec<f64>)>,
+
     /// A stage of the plan, and its optimal values.
     optimal: Option<(u16, Option<Arc<Solution>>)>,
 }
@@ -85,11 +86,15 @@ impl Meter {
             Metric::Steps => progress.step as f64,
             Metric::BestAction | Metric::Regret => f64::NAN,
             Metric::StartValue => task.mdp.at_start(|state| beliefs.state_value(state)),
-            Metric::GreedyReturn => self.greedy(run, interrupt)?.value,
-            Metric::Looping => f64::from(self.greedy(run, interrupt)?.looping),
+            Metric::Loss => beliefs.loss(),
+            Metric::GreedyReturn => self.greedy_value(run, interrupt)?.0,
+            Metric::Looping => f64::from(self.greedy_value(run, interrupt)?.1),
             Metric::PolicyLoss => {
-                let loss =
-                    task.solve(&Aim::Optimal, interrupt)?.start_value() - self.greedy(run, interrupt)?.value;
+                let optimal = task.solve(&Aim::Optimal, interrupt)?;
+                let best = task.mdp.mesh().map_or(optimal.start_value(), |mesh| {
+                    Sampled::of_solution(mesh, &optimal, task.gamma, self.max_episode_steps).value
+                });
+                let loss = best - self.greedy_value(run, interrupt)?.0;
                 if loss.abs() < 1e-10 { 0.0 } else { loss }
             }
             Metric::RmsError | Metric::WeightedRmsError => {
@@ -102,9 +107,9 @@ impl Meter {
                     total_weight += weight;
                 };
                 if metric == Metric::WeightedRmsError || matches!(aim, Aim::Fixed(_)) {
-                    let (chain, visits) = self.behaviour(run, interrupt)?;
+                    let Visits { states, counts, .. } = &*self.behaviour(run, interrupt)?;
                     let ordinary = |(state, _): &(&usize, &f64)| task.mdp.role(**state) == Role::Ordinary;
-                    for (&state, &visits) in chain.states().iter().zip(visits).filter(ordinary) {
+                    for (&state, &visits) in states.iter().zip(counts).filter(ordinary) {
                         add(state, if metric == Metric::RmsError { 1.0 } else { visits });
                     }
                 } else {
@@ -113,6 +118,15 @@ impl Meter {
                 (sum / total_weight).sqrt()
             }
         })
+    }
+
+    /// The greedy policy's value from the start, and whether it may never end.
+    fn greedy_value(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<(f64, bool), Unsolved> {
+        let Some(mesh) = run.task().mdp.mesh() else {
+            return self.greedy(run, interrupt).map(|greedy| (greedy.value, greedy.looping));
+        };
+        let sampled = Sampled::new(mesh, run.task().gamma, self.max_episode_steps, greedy_driver(run, mesh));
+        Ok((sampled.value, sampled.was_cut_off))
     }
 
     fn greedy(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<&Greedy, Unsolved> {
@@ -141,13 +155,11 @@ impl Meter {
     }
 
     /// The states that the agent's behaviour can reach, and its expected visits to each in an episode.
-    fn behaviour(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<&(Chain, Vec<f64>), Unsolved> {
-        let chain =
-            Chain::from_start(&run.task().mdp, |state, row| run.beliefs().behaviour_policy(state, row));
-        let visits = match self.behaviour.take() {
-            Some((known, visits)) if known == chain => visits,
-            _ => chain.visits_within(self.max_episode_steps, interrupt)?,
-        };
-        Ok(self.behaviour.insert((chain, visits)))
+    fn behaviour(&self, run: &dyn Run, interrupt: Interrupt) -> Result<Arc<Visits>, Unsolved> {
+        run.task().visits(
+            |state, row| run.beliefs().behaviour_policy(state, row),
+            self.max_episode_steps,
+            interrupt,
+        )
     }
 }

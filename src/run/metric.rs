@@ -16,10 +16,11 @@ pub enum Metric {
     PolicyLoss,
     BestAction,
     Regret,
+    Loss,
 }
 
 impl Metric {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Return,
         Self::Steps,
         Self::StartValue,
@@ -30,11 +31,15 @@ impl Metric {
         Self::PolicyLoss,
         Self::BestAction,
         Self::Regret,
+        Self::Loss,
     ];
 
     fn words(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::Return => ("return", "Return", "The sum of each episode's rewards, while exploring"),
+            Self::Loss => {
+                ("loss", "Loss", "DQN's squared error on its batches, over about the last hundred steps")
+            }
             Self::Steps => ("steps", "Steps", "The length of each episode"),
             Self::StartValue => ("start_value", "Start value", "The agent's own estimate for the start"),
             Self::GreedyReturn => (
@@ -90,7 +95,7 @@ impl Metric {
 
     /// Whether each value needs the solver or a pass over the world, and so costs more as the world grows.
     pub fn is_exact(self) -> bool {
-        self.reads_agent() && self != Self::StartValue
+        self.reads_agent() && !matches!(self, Self::StartValue | Self::Loss)
     }
 
     /// Whether a looping greedy policy spoils it. One such seed would swamp a mean, so plots show the median.

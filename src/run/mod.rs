@@ -6,7 +6,9 @@ mod diagnosis;
 mod meter;
 mod metric;
 mod plan;
+pub mod rollout;
 mod route;
+mod seen;
 mod sweeping;
 mod time;
 mod timeline;
@@ -29,6 +31,7 @@ pub use worked::{Notation, Term, TermKind, Worked};
 
 use crate::agent::{Beliefs, Explanation};
 use crate::solver::Task;
+use crate::world::Point;
 
 /// A finished episode, or a finished sweep.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +56,11 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
     fn progress(&self) -> &Progress;
 
     fn beliefs(&self) -> &dyn Beliefs;
+
+    /// Its beliefs at any place, if it keeps features or a network and acts.
+    fn beliefs_in_places(&self) -> Option<&dyn Beliefs<Point>> {
+        None
+    }
 
     /// The world and the discount as they now stand.
     fn task(&self) -> &Arc<Task>;

@@ -29,6 +29,9 @@ impl Route {
     /// The greedy policy's moves from `start`, each with its likeliest outcome. Where several are
     /// equally likely, it takes the shortest way to an end, and to a fall only if there is no other.
     pub fn greedy(mdp: &FiniteMdp, beliefs: &dyn Beliefs, start: usize) -> Self {
+        if mdp.mesh().is_some() {
+            return Self { start, moves: Vec::new(), end: RouteEnd::Undecided };
+        }
         let mut row = vec![0.0; mdp.action_count()];
         let mut moves_from = |state: usize, with_slips: bool| {
             beliefs.greedy_policy(state, &mut row);

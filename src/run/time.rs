@@ -105,6 +105,8 @@ pub struct Progress {
     /// Where the agent is, and where its episode began. A planner is nowhere.
     pub state: Option<usize>,
     pub start: Option<usize>,
+    /// Its coordinates, in a continuous world.
+    pub place: [f64; 4],
     /// Episodes that the step limit cut off, and whether the current one is such.
     pub cut_offs: u64,
     pub was_cut_off: bool,

@@ -22,6 +22,7 @@ pub struct Footstep {
     pub experience: Experience<usize>,
     pub incident: Incident,
     pub motive: Motive,
+    pub place: [f64; 4],
 }
 
 /// A run at one moment, with all that is needed to draw it. It shares nothing that can change.
@@ -129,7 +130,7 @@ impl Timeline {
                 self.trail.pop_front();
             }
             let (incident, motive) = (self.explanation.incident, self.explanation.choice.motive);
-            self.trail.push_back(Footstep { experience, incident, motive });
+            self.trail.push_back(Footstep { experience, incident, motive, place: self.explanation.place });
         }
         true
     }

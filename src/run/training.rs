@@ -2,28 +2,32 @@
 
 use std::sync::Arc;
 
+use super::seen::Seen;
 use super::walk::{Terms, Walk};
 use super::{Clock, Episode, Plan, Progress, Run, Stop};
+use crate::agent::model::Model;
 use crate::agent::{Agent, Behaviour, Beliefs, Explanation, Learner, NoProbe, Probe};
 use crate::param::Tunable;
-use crate::solver::Task;
+use crate::solver::{Aim, Task};
+use crate::value::Function;
+use crate::world::Point;
 
-pub struct Training<L, B: ?Sized> {
+pub struct Training<L: Learner, B: ?Sized> {
     plan: Arc<Plan>,
     stage: usize,
-    walk: Walk<Agent<L, B>, usize>,
+    walk: Walk<Agent<L, B>, L::State>,
 }
 
-impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Clone for Training<L, B> {
+impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Clone for Training<L, B> {
     fn clone(&self) -> Self {
         Self { plan: self.plan.clone(), stage: self.stage, walk: self.walk.clone() }
     }
 }
 
-impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Training<L, B> {
+impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Training<L, B> {
     pub fn new(agent: Agent<L, B>, plan: Arc<Plan>, seed: u64) -> Self {
         let mdp = &*plan.stages[0].task.mdp;
-        let mut walk = Walk::new(agent, mdp, seed);
+        let mut walk = Walk::new(agent, &L::State::world(mdp), seed);
         if plan.keys.is_some() {
             walk.visits = vec![0; mdp.state_count() * mdp.action_count()];
         }
@@ -39,7 +43,7 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Training<L, B> {
     ) -> bool {
         let Self { plan, stage, walk } = self;
         let effort =
-            |walk: &Walk<Agent<L, B>, usize>| walk.progress.total_steps + walk.agent.planning_effort();
+            |walk: &Walk<Agent<L, B>, L::State>| walk.progress.total_steps + walk.agent.planning_effort();
         let (plan, spent) = (&**plan, effort(walk).saturating_add(budget));
         while !walk.progress.has_reached(stop) && effort(walk) < spent {
             if plan.clock.ticks(&walk.progress) >= plan.end_of_stage(*stage) {
@@ -65,18 +69,24 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Training<L, B> {
                 keys: plan.keys.as_deref(),
             };
             let mut on_episode = |episode| on_episode(Episode { stage: *stage as u16, ..episode });
-            match task.mdp.sure_moves() {
+            match L::State::faster_world(&task.mdp) {
                 Some(world) if !WATCHED && !L::PLANS => {
                     walk.walk_to::<WATCHED, _>(halt, &world, &terms, probe, &mut on_episode)
                 }
-                _ => walk.walk_to::<WATCHED, _>(halt, &*task.mdp, &terms, probe, &mut on_episode),
+                _ => walk.walk_to::<WATCHED, _>(
+                    halt,
+                    &L::State::world(&task.mdp),
+                    &terms,
+                    probe,
+                    &mut on_episode,
+                ),
             }
         }
         walk.progress.has_reached(stop)
     }
 }
 
-impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Run for Training<L, B> {
+impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<L, B> {
     fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool {
         let on_episode = |episode| episodes.push(episode);
         if self.plan.keys.is_some() {
@@ -98,7 +108,11 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Run for Training<L
     }
 
     fn beliefs(&self) -> &dyn Beliefs {
-        &self.walk.agent
+        self
+    }
+
+    fn beliefs_in_places(&self) -> Option<&dyn Beliefs<Point>> {
+        L::State::in_places(&self.walk.agent)
     }
 
     fn task(&self) -> &Arc<Task> {
@@ -125,5 +139,48 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> Run for Training<L
     fn visits(&self, state: usize) -> Option<&[u32]> {
         let actions = self.task().mdp.action_count();
         self.walk.visits.get(state * actions..(state + 1) * actions)
+    }
+}
+
+/// The agent's beliefs, by the numbers of the finite states.
+impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Beliefs for Training<L, B> {
+    fn action_values(&self, state: usize, row: &mut [f64]) {
+        self.walk.agent.action_values(L::State::of(&self.task().mdp, state), row);
+    }
+
+    fn state_value(&self, state: usize) -> f64 {
+        self.walk.agent.state_value(L::State::of(&self.task().mdp, state))
+    }
+
+    fn behaviour_policy(&self, state: usize, row: &mut [f64]) {
+        self.walk.agent.behaviour_policy(L::State::of(&self.task().mdp, state), row);
+    }
+
+    fn greedy_policy(&self, state: usize, row: &mut [f64]) {
+        self.walk.agent.greedy_policy(L::State::of(&self.task().mdp, state), row);
+    }
+
+    fn indices(&self, state: usize) -> Option<(&'static str, Vec<f64>)> {
+        self.walk.agent.indices(L::State::of(&self.task().mdp, state))
+    }
+
+    fn aim(&self) -> Aim {
+        self.walk.agent.aim()
+    }
+
+    fn eventual_behaviour(&self) -> Aim {
+        self.walk.agent.eventual_behaviour()
+    }
+
+    fn model(&self) -> Option<&Model> {
+        self.walk.agent.model()
+    }
+
+    fn function(&self) -> Option<&Function> {
+        self.walk.agent.function()
+    }
+
+    fn loss(&self) -> f64 {
+        self.walk.agent.loss()
     }
 }

@@ -36,7 +36,12 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
         let mut seeder = Rng::seed_from_u64(seed);
         let [mut world_rng, mut agent_rng] = std::array::from_fn(|_| Rng::seed_from_u64(seeder.next_u64()));
         let (state, luck) = (world.start(&mut world_rng), agent_rng.next_u64());
-        let progress = Progress { state: Some(state.id()), start: Some(state.id()), ..Progress::default() };
+        let progress = Progress {
+            state: Some(state.id()),
+            start: Some(state.id()),
+            place: state.at(),
+            ..Progress::default()
+        };
         Self {
             agent,
             progress,
@@ -55,6 +60,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
         self.progress.begin_episode();
         self.state = world.start(&mut self.world_rng);
         (self.progress.state, self.progress.start) = (Some(self.state.id()), Some(self.state.id()));
+        self.progress.place = self.state.at();
     }
 
     /// Walks on to `stop`. Only a `WATCHED` run heeds keys and counts visits.
@@ -140,7 +146,8 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
         (self.state, self.luck, self.agent_rng) = (state, luck, agent_rng);
         let (progress, truncated) = (&mut self.progress, step == terms.max_episode_steps && !terminated);
         (progress.step, progress.total_steps) = (step, total_steps + (step - first_step));
-        (progress.state, progress.total_reward) = (Some(state.id()), total_reward);
+        (progress.state, progress.place, progress.total_reward) =
+            (Some(state.id()), state.at(), total_reward);
         (progress.ended, progress.was_cut_off) = (terminated || truncated, truncated);
         progress.diverged_at = self.agent.has_diverged().then_some(progress.total_steps);
         progress.cut_offs += u64::from(truncated);
@@ -161,7 +168,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
             explanation.begin_step();
             explanation.experience =
                 Some(Experience { state, action, reward, next_state, terminated, truncated });
-            explanation.incident = incident;
+            (explanation.incident, explanation.place) = (incident, step.state.at());
         });
         self.agent.learn(&step, gamma, next_draw, probe);
         if WATCHED {

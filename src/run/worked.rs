@@ -81,7 +81,9 @@ impl Worked {
         if let Some(alpha) = update.alpha {
             write(rule.estimate, &estimate(update.old), Old);
             let (symbol, trace) = if rule.uses_traces {
-                (" e", format!(" × {}", given(update.eligibility)))
+                (if update.is_shared { " e·∇" } else { " e" }, format!(" × {}", given(update.eligibility)))
+            } else if update.is_shared {
+                (" ‖∇‖²", format!(" × {}", given(update.eligibility)))
             } else {
                 ("", String::new())
             };
@@ -111,7 +113,11 @@ impl Worked {
             write(rule.estimate, &estimate(update.old.abs()), Old);
             write(" ]", " ]", Plain);
             if update.correction != 0.0 {
-                write(" + α d (e − 1)", &format!(" + {}", given(update.correction)), Plain);
+                write(
+                    if update.is_shared { " + the rest" } else { " + α d (e − 1)" },
+                    &format!(" + {}", given(update.correction)),
+                    Plain,
+                );
             }
         } else if !rule.operator.is_empty() {
             write(" ]", "", Plain);

@@ -8,14 +8,16 @@ mod linear;
 mod optimal;
 mod policy;
 mod reach;
+mod refine;
 mod solution;
 mod stochastic;
 mod task;
 
 pub use chain::Chain;
 pub use policy::{Policy, share_among_best, softmax};
+pub use refine::compile_refined;
 pub use solution::Solution;
-pub use task::{Aim, Task};
+pub use task::{Aim, Task, Visits};
 
 /// Asked now and then during long work, which is dropped if the answer is true.
 pub type Interrupt<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -42,6 +44,8 @@ pub enum Unsolved {
         "no policy was found that is the Boltzmann policy of its own values; try comparing with the optimum"
     )]
     Unsettled,
+    #[error("the cart-pole has four real coordinates, which is too many to solve on a grid")]
+    TooManyCoordinates,
     #[error("the work was interrupted")]
     Interrupted,
 }

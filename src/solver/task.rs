@@ -74,11 +74,22 @@ pub struct Task {
     /// Each answer has its own lock, so that threads wait for one solve instead of repeating it.
     answers: Mutex<Vec<(Aim, Slot)>>,
     reachable: OnceLock<Vec<usize>>,
+    /// The last that were asked for. Every seed of a passive agent asks for the same.
+    visits: Mutex<Option<Arc<Visits>>>,
+}
+
+/// The states that a policy can reach, and its expected visits to each in an episode.
+#[derive(Debug)]
+pub struct Visits {
+    policy: Policy,
+    limit: u64,
+    pub states: Vec<usize>,
+    pub counts: Vec<f64>,
 }
 
 impl Task {
     pub fn new(mdp: Arc<FiniteMdp>, gamma: f64) -> Self {
-        Self { mdp, gamma, answers: Mutex::default(), reachable: OnceLock::new() }
+        Self { mdp, gamma, answers: Mutex::default(), reachable: OnceLock::new(), visits: Mutex::default() }
     }
 
     /// The exact values of a policy.
@@ -105,6 +116,7 @@ impl Task {
         let solution = |values, aim| Solution::new(mdp.clone(), gamma, values, aim);
         let optimal = || self.solve(&Aim::Optimal, interrupt);
         let policy = match aim {
+            _ if mdp.axes().len() > 3 => return Err(Unsolved::TooManyCoordinates),
             Aim::Optimal if mdp.is_blind() => best_blind_policy(mdp, gamma, 0.0, interrupt)?.into(),
             Aim::BestSoft(epsilon) if mdp.is_blind() => {
                 best_blind_policy(mdp, gamma, epsilon, interrupt)?.into()
@@ -132,6 +144,24 @@ impl Task {
             }
         };
         Ok(solution(evaluate(mdp, gamma, &policy, interrupt)?, Aim::Fixed(policy)))
+    }
+
+    /// A policy's visits within a step limit.
+    pub fn visits(
+        &self,
+        policy: impl FnMut(usize, &mut [f64]),
+        limit: u64,
+        interrupt: Interrupt,
+    ) -> Result<Arc<Visits>, Unsolved> {
+        let (policy, last) = (Policy::from_fn(&self.mdp, policy), || {
+            self.visits.lock().unwrap_or_else(PoisonError::into_inner)
+        });
+        if let Some(known) = last().clone().filter(|known| known.limit == limit && known.policy == policy) {
+            return Ok(known);
+        }
+        let chain = Chain::from_start(&self.mdp, |state, row| row.copy_from_slice(policy.row(state)));
+        let (states, counts) = (chain.states().to_vec(), chain.visits_within(limit, interrupt)?);
+        Ok(last().insert(Arc::new(Visits { policy, limit, states, counts })).clone())
     }
 
     /// The states in which some policy has a decision to make.

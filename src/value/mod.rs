@@ -1,10 +1,16 @@
 //! Ways to hold estimates. A learning rule is written against [`Values`] and does not know which it has.
 
+mod approximator;
+pub mod features;
+mod matrix;
+pub mod network;
 mod row;
 mod state_table;
 mod table;
+pub mod tiles;
 mod traces;
 
+pub use approximator::{Approximator, Function};
 pub use row::Row;
 pub use state_table::StateTable;
 pub use table::{FourActionTable, Table};
@@ -19,8 +25,11 @@ pub trait Values: Clone + Send + Sync + 'static {
     /// False if it holds one value for each state, and ignores the actions that it is given.
     const BY_ACTION: bool = true;
 
-    /// The estimates of all the actions in a state.
-    fn row(&self, state: Self::State) -> Row<'_>;
+    /// Whether each estimate is a weight of its own.
+    const IS_TABLE: bool = true;
+
+    /// Lends the estimates of all the actions in a state.
+    fn with_row<T>(&self, state: Self::State, read: impl FnOnce(Row) -> T) -> T;
 
     /// Moves one estimate by `amount` along its gradient. In a table, that is adding `amount` to it.
     fn add(&mut self, state: Self::State, action: usize, amount: f64);
@@ -30,14 +39,48 @@ pub trait Values: Clone + Send + Sync + 'static {
 
     #[inline(always)]
     fn get(&self, state: Self::State, action: usize) -> f64 {
-        self.row(state).values[action]
+        self.with_row(state, |row| row.values[action])
     }
 
     /// A number for each estimate, under which its visits can be counted.
     #[inline(always)]
     fn entry(&self, state: Self::State, action: usize) -> usize {
-        if Self::BY_ACTION { state.id() * self.row(state).values.len() + action } else { state.id() }
+        if Self::BY_ACTION {
+            state.id() * self.with_row(state, |row| row.values.len()) + action
+        } else {
+            state.id()
+        }
     }
+
+    /// What a step size is multiplied by in a state.
+    #[inline(always)]
+    fn step_scale(&self, _state: Self::State) -> f64 {
+        1.0
+    }
+
+    /// Whether a change was refused for being huge.
+    #[inline(always)]
+    fn has_diverged(&self) -> bool {
+        false
+    }
+
+    /// For display: the shared weights that an estimate depends on. A table has none.
+    fn active(&self, _state: Self::State, _action: usize) -> Vec<Active> {
+        Vec::new()
+    }
+
+    /// For display: the features or the network behind the estimates.
+    fn function(&self) -> Option<&Function> {
+        None
+    }
+}
+
+/// A weight, and its bearing on one estimate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Active {
+    pub weight: usize,
+    pub slope: f64,
+    pub value: f64,
 }
 
 /// Estimates that are made of numbered weights, which is all that [`Traces`] need to know.
@@ -45,7 +88,8 @@ pub trait Weights: Values {
     /// Gives each weight that an estimate depends on, with the slope. A table has one, with slope 1.
     fn gradient(&self, state: Self::State, action: usize, each: impl FnMut(usize, f64));
 
-    fn add_to_weight(&mut self, weight: usize, amount: f64);
+    /// Adds `amount` times its share to each of these weights.
+    fn add_to_weights(&mut self, amount: f64, shares: &[(usize, f64)]);
 
     /// For display: the state and action that a weight belongs to, and its value.
     fn describe(&self, weight: usize) -> (usize, Option<usize>, f64);

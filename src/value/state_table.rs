@@ -25,8 +25,8 @@ impl Values for StateTable {
     const BY_ACTION: bool = false;
 
     #[inline]
-    fn row(&self, _: usize) -> Row<'_> {
-        Row { values: &self.unknown.0, top: self.unknown.1 }
+    fn with_row<T>(&self, _: usize, read: impl FnOnce(Row) -> T) -> T {
+        read(Row { values: &self.unknown.0, top: self.unknown.1 })
     }
 
     #[inline]
@@ -51,8 +51,8 @@ impl Weights for StateTable {
     }
 
     #[inline]
-    fn add_to_weight(&mut self, weight: usize, amount: f64) {
-        self.table.add_to_weight(weight, amount);
+    fn add_to_weights(&mut self, amount: f64, shares: &[(usize, f64)]) {
+        self.table.add_to_weights(amount, shares);
     }
 
     fn describe(&self, weight: usize) -> (usize, Option<usize>, f64) {

@@ -47,6 +47,12 @@ impl Table {
             .then(|| FourActionTable(rows.map(|(values, top)| Line(values, top)).collect()))
     }
 
+    #[inline(always)]
+    pub fn row(&self, state: usize) -> Row<'_> {
+        let line = self.line(state).unwrap_or(state);
+        Row { values: &self.values[line * self.width..][..self.width], top: self.tops[line] }
+    }
+
     /// The row that a state learns in. None for one that gives nothing to see.
     #[inline(always)]
     fn line(&self, state: usize) -> Option<usize> {
@@ -77,9 +83,8 @@ impl Values for Table {
     type State = usize;
 
     #[inline(always)]
-    fn row(&self, state: usize) -> Row<'_> {
-        let line = self.line(state).unwrap_or(state);
-        Row { values: &self.values[line * self.width..][..self.width], top: self.tops[line] }
+    fn with_row<T>(&self, state: usize, read: impl FnOnce(Row) -> T) -> T {
+        read(self.row(state))
     }
 
     #[inline(always)]
@@ -101,9 +106,11 @@ impl Weights for Table {
     }
 
     #[inline]
-    fn add_to_weight(&mut self, weight: usize, amount: f64) {
-        let (line, action) = (weight / self.width, weight % self.width);
-        self.edit(line, |row| row[action] += amount);
+    fn add_to_weights(&mut self, amount: f64, shares: &[(usize, f64)]) {
+        for &(weight, share) in shares {
+            let (line, action) = (weight / self.width, weight % self.width);
+            self.edit(line, |row| row[action] += amount * share);
+        }
     }
 
     fn describe(&self, weight: usize) -> (usize, Option<usize>, f64) {
@@ -124,9 +131,9 @@ impl Values for FourActionTable {
     type State = usize;
 
     #[inline(always)]
-    fn row(&self, state: usize) -> Row<'_> {
+    fn with_row<T>(&self, state: usize, read: impl FnOnce(Row) -> T) -> T {
         let Line(values, top) = &self.0[state];
-        Row { values, top: *top }
+        read(Row { values, top: *top })
     }
 
     #[inline(always)]

@@ -46,7 +46,7 @@ impl Traces {
     /// Moves every weight by `amount` times its trace.
     #[inline]
     pub fn apply(&self, values: &mut impl Weights, amount: f64) {
-        self.live.iter().for_each(|&(weight, trace)| values.add_to_weight(weight, amount * trace));
+        values.add_to_weights(amount, &self.live);
     }
 
     pub fn bytes(&self) -> usize {

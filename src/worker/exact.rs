@@ -7,6 +7,7 @@ use super::{Outlet, Worker};
 use crate::experiment::Experiment;
 use crate::experiment::statistics::Tally;
 use crate::run::Metric;
+use crate::run::rollout::{Sampled, greedy_driver};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
 use crate::world::WorldSpec;
 
@@ -146,6 +147,12 @@ impl Worker for ExactWorker {
         }
 
         for (sight, verdict) in sights.iter().zip(&mut exact.verdicts).filter(|_| request.appraise) {
+            if let Some(mesh) = task.mdp.mesh() {
+                let greedy = Sampled::new(mesh, task.gamma, limit, greedy_driver(&*sight.run, mesh)).value;
+                verdict.appraisal =
+                    Some(Appraisal { exploring: f64::NAN, greedy, greedy_may_never_end: false });
+                continue;
+            }
             let beliefs = sight.run.beliefs();
             let exploring = Chain::from_start(&task.mdp, |state, row| beliefs.behaviour_policy(state, row));
             let greedy = Chain::from_start(&task.mdp, |state, row| beliefs.greedy_policy(state, row));
@@ -180,6 +187,18 @@ fn mean_best_of_drawn_worlds(experiment: &Experiment) -> Option<f64> {
 
 fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result<Reference, Unsolved> {
     let solution = task.solve(aim, interrupt)?;
+    if let Some(mesh) = task.mdp.mesh().filter(|_| *aim == Aim::Optimal) {
+        let Sampled { value, steps, .. } = Sampled::of_solution(mesh, &solution, task.gamma, limit);
+        let total_reward = steps * mesh.physics.reward();
+        return Ok(Reference {
+            aim: aim.clone(),
+            acted_by: false,
+            learned: false,
+            start_value: value,
+            total_reward,
+            steps,
+        });
+    }
     let policy = solution.policy_to_follow();
     let chain = Chain::from_start(&task.mdp, |state, row| row.copy_from_slice(policy.row(state)));
     let visits = chain.visits_within(limit, interrupt)?;

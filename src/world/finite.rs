@@ -7,6 +7,7 @@ use rand_distr::StandardNormal;
 
 use super::bandit::Bandit;
 use super::grid::Board;
+use super::mesh::Mesh;
 use super::trial::Trial;
 use super::{Incident, Response, Rng, World};
 use crate::words::{Invalid, count, require};
@@ -68,10 +69,15 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Layout {
     Grid(Board),
-    Named { states: Vec<String>, actions: Vec<String> },
+    Named {
+        states: Vec<String>,
+        actions: Vec<String>,
+    },
     Numbered,
     Bandit(Bandit),
     Trial(Trial),
+    /// The corners of a mesh over a continuous world.
+    Mesh(Arc<Mesh>),
 }
 
 /// For each state, the state that it looks like. None for one that gives nothing to see or to learn in.
@@ -312,6 +318,11 @@ impl FiniteMdp {
         if let Layout::Grid(board) = &self.layout { Some(board) } else { None }
     }
 
+    #[inline]
+    pub fn mesh(&self) -> Option<&Mesh> {
+        if let Layout::Mesh(mesh) = &self.layout { Some(mesh) } else { None }
+    }
+
     pub fn state_name(&self, state: usize) -> String {
         match &self.layout {
             Layout::Grid(board) => board.state_name(state),
@@ -319,6 +330,7 @@ impl FiniteMdp {
             Layout::Numbered => state.to_string(),
             Layout::Bandit(_) => "bandit".to_owned(),
             Layout::Trial(trial) => trial.state_name(state),
+            Layout::Mesh(mesh) => mesh.state_name(state),
         }
     }
 
@@ -329,6 +341,7 @@ impl FiniteMdp {
             Layout::Numbered => action.to_string(),
             Layout::Bandit(_) => format!("arm {}", action + 1),
             Layout::Trial(_) => "wait".to_owned(),
+            Layout::Mesh(mesh) => mesh.physics.actions()[action].to_owned(),
         }
     }
 

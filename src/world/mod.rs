@@ -3,17 +3,23 @@
 pub mod bandit;
 mod finite;
 pub mod grid;
+pub mod mesh;
 mod named;
+mod physics;
+mod point;
 mod recording;
 mod table;
 pub mod trial;
 mod walk;
+mod wave;
 
 use serde::{Deserialize, Serialize};
 
 pub use finite::{FiniteMdp, Layout, MAX_ACTIONS, MAX_STATES, Observations, Outcome, Role};
 pub use grid::Grid;
 pub use named::{NamedMdp, NamedTransition};
+pub use physics::Physics;
+pub use point::{InPlaces, Point};
 pub use recording::Recording;
 pub use table::{Entry, Table};
 pub use walk::RandomWalk;
@@ -28,6 +34,12 @@ pub type Rng = rand::rngs::Xoshiro256PlusPlus;
 pub trait State: Copy + Send + Sync + 'static {
     /// The number under which this state is counted, drawn and explained.
     fn id(self) -> usize;
+
+    /// Its coordinates, where it has any.
+    #[inline(always)]
+    fn at(self) -> [f64; 4] {
+        [0.0; 4]
+    }
 }
 
 impl State for usize {
@@ -75,6 +87,30 @@ pub trait World {
     fn step(&self, state: Self::State, action: usize, rng: &mut Rng) -> Response<Self::State>;
 }
 
+impl<W: World> World for &W {
+    type State = W::State;
+
+    #[inline(always)]
+    fn action_count(&self) -> usize {
+        W::action_count(self)
+    }
+
+    #[inline(always)]
+    fn allows(&self, state: W::State, action: usize) -> bool {
+        W::allows(self, state, action)
+    }
+
+    #[inline(always)]
+    fn start(&self, rng: &mut Rng) -> W::State {
+        W::start(self, rng)
+    }
+
+    #[inline(always)]
+    fn step(&self, state: W::State, action: usize, rng: &mut Rng) -> Response<W::State> {
+        W::step(self, state, action, rng)
+    }
+}
+
 /// A world as a preset describes it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WorldSpec {
@@ -86,6 +122,9 @@ pub enum WorldSpec {
     Trial(trial::Trial),
     /// A fixed set of episodes, one to a line.
     Episodes(Vec<String>),
+    SquareWave,
+    MountainCar(mesh::MountainCar),
+    CartPole,
 }
 
 impl WorldSpec {
@@ -99,6 +138,12 @@ impl WorldSpec {
             Self::Bandit(bandit) => bandit.compile(),
             Self::Trial(trial) => trial.compile(),
             Self::Episodes(lines) => Recording::parse(lines)?.compile(),
+            Self::SquareWave => wave::square_wave(),
+            Self::MountainCar(car) => {
+                mesh::Mesh::uniform(Physics::MountainCar, car.resolution.0 as u32, 1).compile()
+            }
+            // Its mesh only numbers places, for counting visits. It is never solved.
+            Self::CartPole => mesh::Mesh::uniform(Physics::CartPole, 32, 1).compile(),
         }
     }
 
@@ -113,6 +158,15 @@ impl WorldSpec {
     /// Whether some of its states look alike to an agent.
     pub fn hides_states(&self) -> bool {
         matches!(self, Self::Trial(_) | Self::Mdp(NamedMdp { hidden: true, .. }))
+    }
+
+    /// Whether its states can be told apart by where they are.
+    pub fn has_places(&self) -> bool {
+        !self.hides_states() && !matches!(self, Self::Bandit(_))
+    }
+
+    pub fn is_continuous(&self) -> bool {
+        matches!(self, Self::MountainCar(_) | Self::CartPole)
     }
 
     pub fn grid(&self) -> Option<&Grid> {
@@ -137,6 +191,7 @@ impl Tunable for WorldSpec {
             Self::Walk(walk) => walk.settings(),
             Self::Bandit(bandit) => bandit.settings(),
             Self::Trial(trial) => trial.settings(),
+            Self::MountainCar(car) => car.settings(),
             _ => Vec::new(),
         }
     }

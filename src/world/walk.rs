@@ -17,9 +17,14 @@ number! {
     RightReward("right_reward", "Right reward") = 1.0, Real [-1e9, 1e9], slider [-1.0, 1.0], live true
 }
 
+number! {
+    /// A step goes from 1 to this many states either way, all equally likely.
+    Jump("jump", "Longest jump") = 1.0, Count [1.0, 1000.0], slider [1.0, 100.0], live false
+}
+
 settings! {
     /// State 0 and the last state are the two ends.
-    pub struct RandomWalk { states: WalkStates, left_reward: LeftReward, right_reward: RightReward }
+    pub struct RandomWalk { states: WalkStates, jump: Jump, left_reward: LeftReward, right_reward: RightReward }
 }
 
 impl RandomWalk {
@@ -38,8 +43,20 @@ impl RandomWalk {
             if is_end(state) {
                 return outcomes.push(Outcome::new(1.0, state, 0.0, true));
             }
-            for (next, reward) in [(state - 1, self.left_reward.0), (state + 1, self.right_reward.0)] {
-                outcomes.push(Outcome::new(0.5, next, if is_end(next) { reward } else { 0.0 }, is_end(next)));
+            let jump = self.jump.0 as usize;
+            for length in 1..=jump {
+                let ways = [
+                    (state.saturating_sub(length), self.left_reward.0),
+                    (last.min(state + length), self.right_reward.0),
+                ];
+                for (next, reward) in ways {
+                    outcomes.push(Outcome::new(
+                        0.5 / jump as f64,
+                        next,
+                        if is_end(next) { reward } else { 0.0 },
+                        is_end(next),
+                    ));
+                }
             }
         })
     }

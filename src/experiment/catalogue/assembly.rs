@@ -21,14 +21,15 @@ use crate::agent::reinforce::{GradientBandit, Reinforce};
 use crate::agent::step_size::{Alpha, InitialValue};
 use crate::agent::td::{ExpectedSarsa, NextState, QLearning, RewardAlone, Sarsa, Target, Td, TdSettings};
 use crate::agent::thompson::Thompson;
-use crate::agent::traces::{TraceSettings, TrueOnlineSettings, Variant, WithTraces};
+use crate::agent::traces::{Variant, WithTraces};
 use crate::agent::{Agent, Behaviour, Learner};
 use crate::param::{Clocked, Schedule};
 use crate::run::{Plan, Run, Sweeping, Training};
 use crate::solver::{Policy, Task};
+use crate::value::features::Features;
 use crate::value::{StateTable, Table, Values};
 use crate::words::Invalid;
-use crate::world::{Layout, Recording, WorldSpec};
+use crate::world::{Layout, Recording, State, WorldSpec};
 
 /// An agent whose type is known only to itself, until it is given a run or a follower.
 pub(in crate::experiment) trait AnyAgent: Leader<usize> {
@@ -44,20 +45,33 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> AnyAgent for Agent
 /// What one agent needs from one task, worked out once for all the seeds that share that task.
 #[derive(Clone)]
 pub(in crate::experiment) struct Workshop {
-    task: Arc<Task>,
-    policy: Option<Arc<Policy>>,
+    pub(super) task: Arc<Task>,
+    pub(super) policy: Option<Arc<Policy>>,
+    pub(super) target: Option<Arc<Policy>>,
+    pub(super) features: Option<Arc<Features>>,
     forbidden: Arc<Vec<(usize, usize)>>,
 }
 
 impl Workshop {
     pub fn new(spec: &AgentSpec, task: &Arc<Task>) -> Result<Self, Invalid> {
-        let policy =
-            spec.explore.as_ref().map_or(Ok(None), |explore| explore.fixed_policy(task))?.map(Arc::new);
+        let fixed = |explore: &Option<ExploreSpec>, field| {
+            let policy = explore.as_ref().map_or(Ok(None), |explore| explore.fixed_policy(task));
+            policy.map(|policy| policy.map(Arc::new)).map_err(|error| error.at(field))
+        };
         let forbidden = match &spec.explore {
-            Some(ExploreSpec::Softmax(constraints)) => constraints.forbidden_pairs(&task.mdp)?,
+            Some(ExploreSpec::Softmax(constraints)) => {
+                constraints.forbidden_pairs(&task.mdp).map_err(|error| error.at("explore"))?
+            }
             _ => Vec::new(),
         };
-        Ok(Self { task: task.clone(), policy, forbidden: Arc::new(forbidden) })
+        let features = spec.features.as_ref().map_or(Ok(None), |features| features.build(&task.mdp));
+        Ok(Self {
+            task: task.clone(),
+            policy: fixed(&spec.explore, "explore")?,
+            target: fixed(&spec.target, "target")?,
+            features: features.map_err(|error| error.at("features"))?,
+            forbidden: Arc::new(forbidden),
+        })
     }
 
     /// A fresh agent, if this learner acts. `leader` builds the agent that it follows.
@@ -68,12 +82,13 @@ impl Workshop {
     ) -> Option<Box<dyn AnyAgent>> {
         use LearnerSpec as L;
         let (mdp, explore) = (&*self.task.mdp, spec.explore.as_ref().filter(|_| spec.learner.acts())?);
-        let behaviour = self.behaviour(explore, leader)?;
+        let behaviour: Box<dyn Behaviour<usize>> = match explore {
+            ExploreSpec::Follow(_) => Box::new(Follow(leader()?)),
+            _ => self.behaviour(explore)?,
+        };
         let by_action = |initial: InitialValue| Table::of_actions(mdp, initial.0);
         let by_state = |initial: InitialValue| StateTable::new(mdp, initial.0);
         let averaging = || Clocked::new(Alpha(1.0), Schedule::one_over_visits());
-        let dutch =
-            |s: &TrueOnlineSettings| TraceSettings { alpha: s.alpha, lambda: s.lambda, ..Default::default() };
         let once = Tries(1.0);
         Some(match &spec.learner {
             L::Sarsa(s) => td::<Sarsa>(by_action(s.initial_value), s, explore, behaviour),
@@ -122,13 +137,9 @@ impl Workshop {
             L::WatkinsQLambda(s) => {
                 join(WithTraces::new(by_action(s.initial_value), Variant::Watkins, s), behaviour)
             }
-            L::TrueOnlineSarsa(s) => {
-                join(WithTraces::new(by_action(s.initial_value), Variant::TrueOnline, &dutch(s)), behaviour)
-            }
+            L::TrueOnlineSarsa(s) => join(WithTraces::true_online(by_action(s.initial_value), s), behaviour),
             L::TdLambda(s) => join(WithTraces::new(by_state(s.initial_value), Variant::Plain, s), behaviour),
-            L::TrueOnlineTd(s) => {
-                join(WithTraces::new(by_state(s.initial_value), Variant::TrueOnline, &dutch(s)), behaviour)
-            }
+            L::TrueOnlineTd(s) => join(WithTraces::true_online(by_state(s.initial_value), s), behaviour),
 
             L::ActorCritic(s) => {
                 join(ActorCritic::new(self.preferences(explore), by_state(s.initial_value), s), behaviour)
@@ -195,11 +206,7 @@ impl Workshop {
         )))
     }
 
-    fn behaviour(
-        &self,
-        explore: &ExploreSpec,
-        leader: impl FnOnce() -> Option<Box<dyn AnyAgent>>,
-    ) -> Option<Box<dyn Behaviour<usize>>> {
+    pub(super) fn behaviour<S: State>(&self, explore: &ExploreSpec) -> Option<Box<dyn Behaviour<S>>> {
         let (mdp, action_count) = (&self.task.mdp, self.task.mdp.action_count());
         Some(match (explore, mdp.layout()) {
             (ExploreSpec::EpsilonGreedy(s), _) => {
@@ -220,7 +227,7 @@ impl Workshop {
             (ExploreSpec::Softmax(s), _) => {
                 Box::new(Softmax { floor: s.floor, action_count, forbidden: self.forbidden.clone() })
             }
-            (ExploreSpec::Follow(_), _) => Box::new(Follow(leader()?)),
+
             _ => Box::new(Fixed(self.policy.clone()?)),
         })
     }

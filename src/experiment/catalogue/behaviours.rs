@@ -107,6 +107,10 @@ impl ExploreSpec {
     }
 
     pub(super) fn check_fit(&self, world: &WorldSpec) -> Result<(), Invalid> {
+        require!(
+            *self != Self::Optimal || *world != WorldSpec::CartPole,
+            "the cart-pole's optimal policy is not known"
+        );
         let payout = if let WorldSpec::Bandit(bandit) = world { Some(bandit.payout) } else { None };
         require!(*self != Self::Thompson || payout.is_some(), "Thompson sampling needs a `Bandit` world");
         require!(

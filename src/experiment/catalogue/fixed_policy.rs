@@ -62,17 +62,25 @@ fn named<'a>(
     Ok(Policy::choosing(mdp, |state| chosen[state]))
 }
 
+/// Finds states by their names.
+pub(super) fn state_numbers(mdp: &FiniteMdp) -> impl Fn(&str) -> Result<usize, Invalid> {
+    let states = LazyCell::new(|| {
+        (0..mdp.state_count()).map(|state| (mdp.state_name(state), state)).collect::<HashMap<_, _>>()
+    });
+    move |name| {
+        let unknown = || Invalid::unknown("state", name, mdp.states().map(|state| mdp.state_name(state)));
+        states.get(name).or_else(|| states.get(&name.replace(", ", ","))).copied().ok_or_else(unknown)
+    }
+}
+
 /// The numbers of states and actions that are given by name.
 fn find_pairs<'a>(
     mdp: &FiniteMdp,
     names: impl Iterator<Item = (&'a String, &'a String)>,
 ) -> Result<Vec<(usize, usize)>, Invalid> {
-    let states = LazyCell::new(|| {
-        (0..mdp.state_count()).map(|state| (mdp.state_name(state), state)).collect::<HashMap<_, _>>()
-    });
+    let number = state_numbers(mdp);
     let find = |(name, action): (&String, &String)| {
-        let unknown = || Invalid::unknown("state", name, mdp.states().map(|state| mdp.state_name(state)));
-        let state = *states.get(name).or_else(|| states.get(&name.replace(", ", ","))).ok_or_else(unknown)?;
+        let state = number(name)?;
         let allowed = || mdp.actions(state).map(|action| mdp.action_name(action));
         let found = mdp.actions(state).find(|&candidate| mdp.action_name(candidate) == *action);
         Ok((

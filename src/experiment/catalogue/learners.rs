@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ExploreSpec;
+use super::{ExploreSpec, FeatureSpec};
 use crate::agent::actor_critic::ActorCriticSettings;
 use crate::agent::adp::{AdpSettings, ExploringSettings};
 use crate::agent::batch::BatchSettings;
+use crate::agent::dqn::DqnSettings;
 use crate::agent::dyna::{DynaPlusSettings, DynaSettings};
 use crate::agent::monte_carlo::{AverageSettings, LambdaReturnSettings, MonteCarloSettings};
 use crate::agent::n_step::NStepSettings;
+use crate::agent::off_policy::OffPolicySettings;
 use crate::agent::planning::{ModifiedSettings, PolicyIterationSettings, SweepSettings};
 use crate::agent::prioritized::PrioritizedSettings;
 use crate::agent::reinforce::{GradientBanditSettings, ReinforceSettings};
@@ -30,7 +32,6 @@ const FREE: Badge =
 const MODEL: Badge =
     Badge("model-based", "It learns the world's transitions and rewards, and plans with them.");
 const GIVEN: Badge = Badge("given the model", "It is told the world's rules and computes. It never acts.");
-const TABULAR: Badge = Badge("tabular", "It keeps a separate number for every state.");
 
 /// What a learner is for, which settles how it may act and where it can work.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,8 +83,8 @@ macro_rules! learners {
                 match self { $($(Self::$variant(_) => $help,)+)+ }
             }
 
-            pub fn badges(&self) -> &'static [Badge] {
-                match self { $($(Self::$variant(_) => &[$($badge,)+ TABULAR],)+)+ }
+            pub(super) fn badges(&self) -> &'static [Badge] {
+                match self { $($(Self::$variant(_) => &[$($badge),+],)+)+ }
             }
 
             fn kind(&self) -> Kind {
@@ -110,6 +111,7 @@ learners! {
         SarsaLambda(TraceSettings): "SARSA(λ)", Control, [ON, FREE], "Each error also reaches the recent past";
         WatkinsQLambda(TraceSettings): "Watkins's Q(λ)", Control, [OFF, FREE], "Q-learning with traces, which exploring cuts";
         TrueOnlineSarsa(TrueOnlineSettings): "True online SARSA(λ)", Control, [ON, FREE], "SARSA(λ) with Dutch traces";
+        Dqn(DqnSettings): "DQN", Control, [OFF, FREE], "Q-learning on a network, with replay and a target network";
         SampleAverage(SampleAverageSettings): "Sample average", Control, [OFF, FREE], "Values each arm of a bandit at its mean reward";
     }
     "Learning a policy" {
@@ -134,12 +136,14 @@ learners! {
         TdLambda(TraceSettings): "TD(λ)", Prediction, [ON, FREE], "Each error also reaches the recent past";
         TrueOnlineTd(TrueOnlineSettings): "True online TD(λ)", Prediction, [ON, FREE], "TD(λ) with Dutch traces";
         LambdaReturn(LambdaReturnSettings): "Offline λ-return", Prediction, [ON, FREE], "Learns from a blend of all the n-step returns, at the episode's end";
+        OffPolicyTd(OffPolicySettings): "Off-policy TD", Prediction, [OFF, FREE], "Evaluates one policy from another's moves, by importance sampling";
         BatchTd(BatchSettings): "Batch TD", Batch, [BATCH, FREE], "Repeats TD over fixed episodes until it settles";
         BatchMonteCarlo(BatchSettings): "Batch Monte Carlo", Batch, [BATCH, FREE], "Repeats Monte Carlo over fixed episodes until it settles";
         CertaintyEquivalence(SweepSettings): "Certainty equivalence", Batch, [BATCH, MODEL], "Fits a model to fixed episodes, and evaluates it as if it were true";
     }
     "Planning" {
         PolicyEvaluation(SweepSettings): "Policy evaluation", PolicyPlanner, [GIVEN], "Computes one policy's values";
+        SemiGradientSweeps(OffPolicySettings): "Semi-gradient sweeps", PolicyPlanner, [GIVEN], "Evaluates a policy with features, giving every state the same weight";
         ValueIteration(SweepSettings): "Value iteration", Planner, [GIVEN], "Backs up the best action everywhere";
         PolicyIteration(PolicyIterationSettings): "Policy iteration", PolicyPlanner, [GIVEN], "Evaluates fully, then improves";
         ModifiedPolicyIteration(ModifiedSettings): "Modified policy iteration", PolicyPlanner, [GIVEN], "Evaluates for k sweeps, then improves";
@@ -150,6 +154,32 @@ impl LearnerSpec {
     /// Whether it acts in the world, instead of sweeping over it.
     pub fn acts(&self) -> bool {
         !matches!(self.kind(), Kind::PolicyPlanner | Kind::Planner | Kind::Batch)
+    }
+
+    /// Whether it can keep features or a network in place of a table.
+    pub fn can_approximate(&self) -> bool {
+        let needs_a_table = matches!(
+            self,
+            Self::DoubleQ(_)
+                | Self::SampleAverage(_)
+                | Self::GradientBandit(_)
+                | Self::Direct(_)
+                | Self::LambdaReturn(_)
+        );
+        self.acts() && self.badges().contains(&FREE) && !needs_a_table
+            || matches!(self, Self::SemiGradientSweeps(_))
+    }
+
+    /// What it keeps unless told otherwise, if it cannot keep a table in this world.
+    pub(super) fn usual_features(&self, world: &WorldSpec) -> Option<FeatureSpec> {
+        match self {
+            Self::Dqn(_) => Some(FeatureSpec::Network(Default::default())),
+            _ if self.can_approximate() && world.is_continuous() => {
+                Some(FeatureSpec::Tiles(Default::default()))
+            }
+            Self::OffPolicyTd(_) | Self::SemiGradientSweeps(_) => Some(FeatureSpec::OneHot),
+            _ => None,
+        }
     }
 
     /// Whether it holds every step of an episode until that ends.
@@ -192,6 +222,18 @@ impl LearnerSpec {
         require!(
             self.kind() != Kind::Batch || matches!(world, WorldSpec::Episodes(_)),
             "{name} needs a fixed set of episodes: an `Episodes` world"
+        );
+        require!(
+            !world.is_continuous() || self.can_approximate() || !self.acts(),
+            "{name} keeps a table, and this world has no end of states"
+        );
+        require!(
+            *world != WorldSpec::CartPole || self.acts() && !matches!(self, Self::OffPolicyTd(_)),
+            "{name} needs a world that can be solved on a grid, and the cart-pole cannot"
+        );
+        require!(
+            self.usual_features(world).is_none() || world.has_places(),
+            "{name} needs a world whose states can have features"
         );
         let needs_states = self.badges().contains(&MODEL) || self.badges().contains(&GIVEN);
         require!(

@@ -1,8 +1,10 @@
 //! Every agent that a preset can name. A new algorithm needs a line in `learners.rs` and an arm in
 //! `assembly.rs`, and nothing in `cli` or `gui`.
 
+mod approximation;
 mod assembly;
 mod behaviours;
+mod features;
 mod fixed_policy;
 mod learners;
 
@@ -10,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use assembly::{AnyAgent, Workshop};
 pub use behaviours::{ExploreSpec, SoftmaxSpec};
+pub use features::FeatureSpec;
 pub use learners::{Badge, LearnerSpec};
 
 use crate::param::{Setting, Tunable};
@@ -26,12 +29,18 @@ pub struct AgentSpec {
     /// How it acts. For a planner, the policy that it evaluates or starts from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explore: Option<ExploreSpec>,
+    /// What it keeps in place of a table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub features: Option<FeatureSpec>,
+    /// The policy that off-policy TD evaluates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<ExploreSpec>,
 }
 
 impl AgentSpec {
     /// This learner, with its usual label and way of acting.
     pub fn new(learner: LearnerSpec) -> Self {
-        let mut agent = Self { label: String::new(), learner, explore: None };
+        let mut agent = Self { label: String::new(), learner, explore: None, features: None, target: None };
         agent.fill_in();
         agent
     }
@@ -41,6 +50,53 @@ impl AgentSpec {
             self.label = self.learner.name().to_owned();
         }
         self.explore = self.explore.take().or_else(|| self.learner.usual_explore());
+        if matches!(self.learner, LearnerSpec::OffPolicyTd(_)) {
+            self.target.get_or_insert(ExploreSpec::Optimal);
+        }
+    }
+
+    /// Gives it features, if it has none and needs some in this world.
+    pub(super) fn settle_in(&mut self, world: &WorldSpec) {
+        self.fill_in();
+        self.features = self.features.take().or_else(|| self.learner.usual_features(world));
+    }
+
+    pub fn badges(&self) -> impl Iterator<Item = Badge> {
+        let keeps = match self.features {
+            None => Badge("tabular", "It keeps a separate number for every state."),
+            Some(FeatureSpec::Network(_)) => Badge("deep", "A neural network gives its estimates."),
+            Some(_) => Badge("linear", "Its estimates are weighted sums of features."),
+        };
+        self.learner.badges().iter().copied().chain([keeps])
+    }
+
+    /// What it could keep its estimates in. None is a table.
+    pub fn feature_choices(&self, world: &WorldSpec, agents: &[Self]) -> Vec<Option<FeatureSpec>> {
+        let is_followed = agents.iter().any(|other| other.leader() == Some(&self.label));
+        let fits = |features: &Option<FeatureSpec>| match features {
+            None => self.learner.usual_features(world).is_none(),
+            _ => {
+                !is_followed
+                    && Self { features: features.clone(), ..self.clone() }.check_features(world).is_ok()
+            }
+        };
+        [None].into_iter().chain(FeatureSpec::all().into_iter().map(Some)).filter(fits).collect()
+    }
+
+    fn check_features(&self, world: &WorldSpec) -> Result<(), Invalid> {
+        let (name, Some(features)) = (self.learner.name(), &self.features) else { return Ok(()) };
+        require!(self.learner.can_approximate(), "{name} keeps a table; leave `features` out");
+        require!(world.has_places(), "features need a world whose states can be told apart");
+        require!(self.leader().is_none(), "an agent with features cannot follow another");
+        require!(
+            !matches!(self.learner, LearnerSpec::Dqn(_)) || matches!(features, FeatureSpec::Network(_)),
+            "DQN needs `features: Network()`"
+        );
+        require!(
+            !matches!(&self.explore, Some(ExploreSpec::Softmax(s)) if !s.forbid.is_empty() || !s.start.is_empty()),
+            "`forbid` and `start` need a table of preferences; leave `features` out"
+        );
+        Ok(())
     }
 
     /// Switches algorithm, keeping the parameters and the way of acting that still apply.
@@ -50,6 +106,11 @@ impl AgentSpec {
         self.explore.take_if(|explore| {
             was_usual || !learner.accepts(explore) || learner.acts() != self.learner.acts()
         });
+        let is_deep = |features: &FeatureSpec| matches!(features, FeatureSpec::Network(_));
+        self.features.take_if(|features| {
+            !learner.can_approximate() || matches!(learner, LearnerSpec::Dqn(_)) && !is_deep(features)
+        });
+        self.target.take_if(|_| !matches!(learner, LearnerSpec::OffPolicyTd(_)));
         self.learner = learner;
         self.fill_in();
     }
@@ -57,8 +118,9 @@ impl AgentSpec {
     /// The ways of acting that fit this agent, in this world and among these agents.
     pub fn explore_choices(&self, world: &WorldSpec, agents: &[Self]) -> Vec<ExploreSpec> {
         let is_followed = agents.iter().any(|other| other.leader() == Some(&self.label));
-        let leaders =
-            agents.iter().filter(|other| other.label != self.label && other.can_lead() && !is_followed);
+        let leaders = agents.iter().filter(|other| {
+            other.label != self.label && other.can_lead() && !is_followed && self.features.is_none()
+        });
         let choices = ExploreSpec::all(world)
             .into_iter()
             .chain(leaders.map(|leader| ExploreSpec::Follow(leader.label.clone())));
@@ -68,6 +130,11 @@ impl AgentSpec {
     /// Says why this agent cannot work in a world, if it cannot.
     pub(super) fn check_fit(&self, world: &WorldSpec) -> Result<(), Invalid> {
         self.learner.check_fit(world)?;
+        self.check_features(world)?;
+        require!(
+ self.target.as_ref().is_none_or(|target| target.is_fixed() && matches!(self.learner, LearnerSpec::OffPolicyTd(_))),
+ "`target` is a fixed policy, and only `OffPolicyTd` takes one"
+ );
         let Some(explore) = &self.explore else { return Ok(()) };
         let fitting: Vec<String> = self.explore_choices(world, &[]).iter().map(ExploreSpec::name).collect();
         let advice = if fitting.is_empty() {
@@ -90,7 +157,7 @@ impl AgentSpec {
     }
 
     pub(super) fn can_lead(&self) -> bool {
-        self.learner.acts() && self.leader().is_none()
+        self.learner.acts() && self.leader().is_none() && self.features.is_none()
     }
 
     pub(super) fn rename_leader(&mut self, old: &str, new: &str) {
@@ -115,6 +182,7 @@ impl Tunable for AgentSpec {
             .settings()
             .into_iter()
             .chain(self.explore.iter_mut().flat_map(Tunable::settings))
+            .chain(self.features.iter_mut().flat_map(Tunable::settings))
             .collect()
     }
 }

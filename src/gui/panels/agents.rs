@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::schedule;
-use crate::experiment::{AgentSpec, Assignments, ExploreSpec, LearnerSpec, MAX_AGENTS, Preset};
+use crate::experiment::{AgentSpec, Assignments, ExploreSpec, FeatureSpec, LearnerSpec, MAX_AGENTS, Preset};
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::theme::Palette;
@@ -82,14 +82,21 @@ fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
     let (colour, choices) =
         (Palette::of(ui).agent(index), shown.agents[index].explore_choices(&shown.world, &shown.agents));
     let mut whole = shown.agents[index].clone();
-    let AgentSpec { label, learner, explore } = &mut shown.agents[index];
+    let keeps = whole.feature_choices(&shown.world, &shown.agents);
+    let AgentSpec { label, learner, explore, features, .. } = &mut shown.agents[index];
     let heading = |ui: &mut Ui, _: &mut Desk| {
         widgets::dot(ui, colour);
         widgets::one_line(ui, widgets::title(shorten(label, 60)));
     };
     widgets::bar(ui, desk, heading, |ui, desk| {
         let button = widgets::icon(ui, "⋯", &format!("More for {label}"));
-        widgets::popup(&button, |ui| menu_ui(ui, desk, index, label, whole.settings()));
+        widgets::popup(&button, |ui| {
+            // A table's card has no row for this, so that the first lessons stay plain.
+            if whole.features.take().is_none() && keeps.len() > 1 {
+                keeps_ui(ui, desk, index, label, None, &keeps);
+            }
+            menu_ui(ui, desk, index, label, whole.settings());
+        });
     });
 
     let (name, current) = (format!("Algorithm of {label}"), learner.name());
@@ -102,6 +109,7 @@ fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
                 preset.rename_agent(index, learner.name());
             }
             preset.agents[index].set_learner(learner);
+            preset.fill_in();
         });
     }
     settings_ui(ui, desk, index, label, &learner.settings(), Place::Card);
@@ -123,6 +131,36 @@ fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
             desk.edit(move |preset| preset.agents[index].explore = Some(choice));
         }
         settings_ui(ui, desk, index, label, &explore.settings(), Place::Card);
+    }
+    if let Some(features) = features {
+        keeps_ui(ui, desk, index, label, Some(features), &keeps);
+        features.settings().iter().for_each(|setting| setting_ui(ui, desk, index, label, &**setting));
+    }
+}
+
+/// Picks what an agent keeps its estimates in.
+fn keeps_ui(
+    ui: &mut Ui,
+    desk: &mut Desk,
+    index: usize,
+    label: &str,
+    current: Option<&FeatureSpec>,
+    choices: &[Option<FeatureSpec>],
+) {
+    let words = |features: Option<&FeatureSpec>| {
+        features.map_or(("a table", "A separate number for every state"), FeatureSpec::words)
+    };
+    let options: Vec<_> = choices
+        .iter()
+        .map(|choice| words(choice.as_ref()))
+        .map(|(name, help)| (name.to_owned(), help))
+        .collect();
+    let width = ui.available_width().min(250.0);
+    let picked = widgets::picker(ui, &format!("What {label} keeps"), width, words(current).0, &options);
+    if let Some(choice) =
+        picked.map(|picked| choices[picked].clone()).filter(|choice| words(choice.as_ref()) != words(current))
+    {
+        desk.edit(move |preset| preset.agents[index].features = choice);
     }
 }
 

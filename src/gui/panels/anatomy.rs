@@ -10,6 +10,7 @@ use crate::gui::desk::Desk;
 use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
 use crate::run::{Notation, Worked};
+use crate::value::Function;
 use crate::words::{fixed, significant};
 use crate::world::FiniteMdp;
 
@@ -59,10 +60,40 @@ pub fn anatomy_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
             subject.mdp,
             explanation,
             update,
-            if has_more { 170.0 } else { ui.available_height().clamp(170.0, 340.0) },
+            if has_more || update.is_shared { 170.0 } else { ui.available_height().clamp(170.0, 340.0) },
         );
+        if update.is_shared {
+            weights_ui(ui, subject, explanation, update);
+        }
         if has_more {
             changes_ui(ui, subject.mdp, explanation, desk.view.notation);
+        }
+    });
+}
+
+/// The update as the weights see it.
+fn weights_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation, update: &Update) {
+    const LISTED: usize = 24;
+    let (form, step) =
+        (if update.rule.uses_traces { "e" } else { "∇" }, update.alpha.unwrap_or(1.0) * update.td_error);
+    widgets::section(ui, &format!("{} WEIGHTS BEAR ON THIS ESTIMATE", explanation.weights.len()));
+    ui.label(format!("w ← w + α δ {form},  with α δ = {}", significant(step, 4)));
+    let mut weights = explanation.weights.clone();
+    weights.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
+    let name = |weight: usize| match subject.sight.run.beliefs().function() {
+        Some(Function::Linear(features, _)) => {
+            features.name(weight / update.action.map_or(1, |_| subject.mdp.action_count()))
+        }
+        _ => format!("weight {}", weight + 1),
+    };
+    egui::Grid::new("weights").spacing([22.0, 1.0]).min_row_height(16.0).show(ui, |ui| {
+        widgets::table_row(ui, true, ["", "its slope ∇", "its weight was"]);
+        for active in weights.iter().take(LISTED) {
+            widgets::table_row(
+                ui,
+                false,
+                [name(active.weight), significant(active.slope, 4), fixed(active.value, 4)],
+            );
         }
     });
 }

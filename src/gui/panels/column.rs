@@ -2,7 +2,7 @@
 
 use egui::{Button, Rect, RichText, Sense, Stroke, Ui, vec2};
 
-use super::{anatomy, inspector, profile, values, world};
+use super::{anatomy, features, field, inspector, profile, values, world};
 use crate::experiment::{AgentSpec, Layer, Panel};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{self, Scale, Scene};
@@ -148,8 +148,7 @@ fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subjec
     let name = |ui: &mut Ui, _: &mut Desk| {
         widgets::dot(ui, palette.agent(subject.index));
         widgets::one_line(ui, RichText::new(&subject.spec.label).font(theme::bold(14.0)));
-        let needed: f32 =
-            subject.spec.learner.badges().iter().map(|badge| 5.8 * badge.0.len() as f32 + 18.0).sum();
+        let needed: f32 = subject.spec.badges().map(|badge| 5.8 * badge.0.len() as f32 + 18.0).sum();
         if !is_narrow && ui.available_width() >= needed {
             badges_ui(ui, subject);
         }
@@ -167,7 +166,7 @@ fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subjec
 
 fn badges_ui(ui: &mut Ui, subject: &Subject) {
     (ui.spacing_mut().button_padding, ui.spacing_mut().interact_size.y) = (vec2(6.0, 1.0), 17.0);
-    for badge in subject.spec.learner.badges() {
+    for badge in subject.spec.badges() {
         ui.add(Button::new(RichText::new(badge.0).size(10.5)).sense(Sense::hover())).on_hover_text(badge.1);
     }
 }
@@ -190,14 +189,23 @@ fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], sc
     let has_toolbar = |panel: Panel| !matches!(panel, Panel::World | Panel::Profile);
     let bars = scenes.iter().filter(|&&panel| has_toolbar(panel)).count() as f32;
 
-    // The scenes go one above another or side by side, whichever draws them larger.
+    // The scenes go one above another, side by side or in pairs, whichever draws them larger.
     let stacked = ((rect.height() - bars * bar - 4.0 * (count - 1.0)) / count).min(rect.width() / aspect);
     let beside = (rect.height() - bar).min((rect.width() - GAP * (count - 1.0)) / count / aspect);
+    let in_pairs = (rect.height() / (count / 2.0).ceil() - bar).min(rect.width() / 2.0 / aspect);
     let spare = (rect.height() - count * stacked - bars * bar - 4.0 * (count - 1.0)).max(0.0) / count;
     let mut top = rect.top();
     for (position, &panel) in scenes.iter().enumerate() {
         let (mut toolbar, picture);
-        if stacked >= beside || count == 1.0 {
+        if count >= 3.0 && in_pairs > stacked.max(beside) {
+            let size = (rect.size() + vec2(GAP, 4.0)) / vec2(2.0, (count / 2.0).ceil());
+            let corner = rect.min + size * vec2((position % 2) as f32, (position / 2) as f32);
+            let cell = Rect::from_min_size(corner, size - vec2(GAP, 4.0));
+            (toolbar, picture) = (cell.with_max_y(cell.top() + ROW), cell.with_min_y(cell.top() + bar));
+            if position == 1 && scenes[0] == Panel::World {
+                toolbar.min.x = rect.left();
+            }
+        } else if stacked >= beside || count == 1.0 {
             toolbar = Rect::from_x_y_ranges(rect.x_range(), top..=top + ROW);
             top += if has_toolbar(panel) { bar } else { 0.0 };
             picture = Rect::from_x_y_ranges(rect.x_range(), top..=top + (stacked + spare).max(1.0));
@@ -217,11 +225,27 @@ fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], sc
             world::world_ui(ui, desk, subject, picture);
         } else if panel == Panel::Profile {
             profile::profile_ui(ui, subject, picture);
+        } else if matches!(panel, Panel::Surface | Panel::Features) {
+            let title = if panel == Panel::Surface { field::surface_title(subject).0 } else { panel.label() };
+            widgets::bar(
+                &mut widgets::region(ui, toolbar, panel.label()),
+                desk,
+                |ui, _| _ = widgets::one_line(ui, widgets::title(title)),
+                |ui, desk| desk.enlarge_button(ui, panel),
+            );
+            if panel == Panel::Surface {
+                field::surface_ui(ui, desk, subject, picture)
+            } else {
+                features::features_ui(ui, desk, subject, picture)
+            }
         } else {
             let (layer, scale) =
                 (values::layer_of(panel, desk.view), scales[usize::from(panel == Panel::Truth)]);
             values::toolbar_ui(&mut widgets::region(ui, toolbar, panel.label()), desk, subject, panel, scale);
-            values::heatmap_ui(ui, desk, subject, picture, panel, layer, scale);
+            match subject.mdp.mesh() {
+                Some(mesh) => field::heatmap_ui(ui, desk, subject, mesh, picture, panel, scale),
+                None => values::heatmap_ui(ui, desk, subject, picture, panel, layer, scale),
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use egui::{Align, Label, Layout, RichText, TextFormat, Ui, vec2};
 
 use super::column::Subject;
 use crate::agent::Explanation;
+use crate::agent::probe::Rule;
 use crate::experiment::Panel;
 use crate::gui::desk::Desk;
 use crate::gui::theme::{self, Palette};
@@ -66,9 +67,9 @@ pub fn inspector_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
     };
     let error = |ui: &mut Ui, _: &mut Desk| {
         let error = fixed(update.td_error, Worked::decimals(update, 2));
-        let (text, help) = match update.alpha {
-            Some(_) => (format!("δ = {error}"), "The error: the target minus the old estimate"),
-            None => (format!("Δ = {error}"), "How much this backup changed the value"),
+        let (text, help) = match update.alpha.is_some() || update.rule.estimate == Rule::TARGET {
+            true => (format!("δ = {error}"), "The error: the target minus the old estimate"),
+            false => (format!("Δ = {error}"), "How much this backup changed the value"),
         };
         ui.label(text).on_hover_text(help);
     };

@@ -57,6 +57,7 @@ fn learns_about(subject: &Subject) -> String {
         {
             "–".to_owned()
         }
+        (_, Some(_)) if subject.spec.target.is_some() => "its target".to_owned(),
         (Aim::Optimal, _) if !subject.spec.has_actor() => "greedy".to_owned(),
         (_, None) => "greedy".to_owned(),
         (_, Some(explore)) => {

@@ -56,6 +56,9 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
         (WorldSpec::Walk(_), _) => "Random walk".to_owned(),
         (WorldSpec::Trial(_), _) => "Conditioning trial".to_owned(),
         (WorldSpec::Episodes(_), _) => "Fixed episodes".to_owned(),
+        (WorldSpec::SquareWave, _) => "Square wave".to_owned(),
+        (WorldSpec::MountainCar(_), _) => "Mountain car".to_owned(),
+        (WorldSpec::CartPole, _) => "Cart-pole".to_owned(),
         (_, Some(mdp)) => format!(
             "{}, {}",
             counted(mdp.state_count() as u64, "state"),
@@ -76,6 +79,9 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     let (gamma, has_wind) = (shown.gamma, shown.world.grid().is_some_and(|grid| !grid.wind.is_empty()));
     if let WorldSpec::Episodes(lines) = &shown.world {
         episodes_ui(ui, desk, lines);
+    }
+    if shown.world == WorldSpec::CartPole {
+        super::field::slice_ui(ui, desk, crate::world::Physics::CartPole);
     }
     let settings = shown.world.settings();
     let (main, rest) = settings.split_at(if is_grid { MAIN_GRID_SETTINGS } else { settings.len() });

@@ -32,12 +32,14 @@ fn help(layer: Layer) -> &'static str {
 }
 
 impl Subject<'_> {
-    fn visits(&self, state: usize) -> Option<f64> {
+    pub fn visits(&self, state: usize) -> Option<f64> {
         Some(self.sight.run.visits(state)?.iter().map(|&visits| f64::from(visits)).sum())
     }
 
     fn is_unvisited(&self, state: usize) -> bool {
-        self.visits(state) == Some(0.0) && self.mdp.role(state) == Role::Ordinary
+        self.spec.features.is_none()
+            && self.visits(state) == Some(0.0)
+            && self.mdp.role(state) == Role::Ordinary
     }
 
     /// Appends a state's numbers in a layer. NaN stands for one that is untried, or not known yet.
@@ -65,7 +67,13 @@ impl Subject<'_> {
                     values.truncate(first);
                     return values.push(beliefs.state_value(state));
                 }
-                let visits = self.sight.run.visits(state).into_iter().flatten();
+                let visits = self
+                    .sight
+                    .run
+                    .visits(state)
+                    .filter(|_| self.spec.features.is_none())
+                    .into_iter()
+                    .flatten();
                 values[first..]
                     .iter_mut()
                     .zip(visits)
@@ -121,10 +129,11 @@ pub fn scales(subjects: &[Subject], view: &View, shows_truth: bool) -> Vec<[Scal
     };
     let sample = |subject: &Subject, layer, role| {
         let (states, mut values) = (subject.mdp.state_count(), Vec::new());
+        // Features and networks take far longer to read than a table.
+        let most = if subject.spec.features.is_some() { SAMPLED_STATES / 8 } else { SAMPLED_STATES };
         // A prime stride does not fall in step with the rows of a grid.
-        let stride = if states <= SAMPLED_STATES { 1 } else { 1_000_003 };
-        let sampled =
-            (0..states.min(SAMPLED_STATES) as u64).map(|index| (index * stride % states as u64) as usize);
+        let stride = if states <= most { 1 } else { 1_000_003 };
+        let sampled = (0..states.min(most) as u64).map(|index| (index * stride % states as u64) as usize);
         let near_agent = subject.sight.trail.iter().map(|step| step.experience.state).filter(|_| stride > 1);
         sampled
             .chain(near_agent)
@@ -173,6 +182,8 @@ pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel,
         desk.enlarge_button(ui, panel);
         if layer != Layer::Policy {
             scale.legend_ui(ui, (width * 0.14).clamp(36.0, 120.0), help(layer));
+        } else if let Some(mesh) = subject.mdp.mesh() {
+            super::field::actions_legend_ui(ui, mesh);
         }
     };
     let controls = |ui: &mut Ui, desk: &mut Desk| {
@@ -180,7 +191,9 @@ pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel,
             widgets::one_line(
                 ui,
                 widgets::title(if panel == Panel::Truth {
-                    format!("Exact: {aim}")
+                    format!("{}: {aim}", if subject.mdp.mesh().is_some() { "Solved" } else { "Exact" })
+                } else if subject.mdp.mesh().is_some() {
+                    "Policy".to_owned()
                 } else {
                     panel.label().to_owned()
                 }),
@@ -192,6 +205,7 @@ pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel,
         let layers: Vec<Layer> = Layer::ALL
             .iter()
             .copied()
+            .filter(|&layer| layer != Layer::Q || subject.mdp.mesh().is_none())
             .filter(|&layer| layer != Layer::Visits || subject.spec.learner.acts())
             .collect();
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);

@@ -3,7 +3,7 @@
 use egui::{Rect, Ui};
 
 use super::column::Subject;
-use super::{bandit, trial};
+use super::{bandit, physical, trial};
 use crate::experiment::Panel;
 use crate::gui::desk::Desk;
 use crate::gui::scene;
@@ -14,6 +14,7 @@ pub fn world_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, rect: Rect) {
     match subject.mdp.layout() {
         Layout::Bandit(arms) => return bandit::bandit_ui(ui, subject, arms, rect),
         Layout::Trial(timing) => return trial::trial_ui(ui, desk, subject, timing, rect),
+        Layout::Mesh(mesh) => return physical::physical_ui(ui, subject, mesh, rect),
         _ => {}
     }
     let (palette, scene) = (Palette::of(ui), subject.scene(ui, desk, rect, Panel::World));

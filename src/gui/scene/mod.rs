@@ -4,6 +4,7 @@ mod graph;
 mod heat;
 mod lattice;
 mod marks;
+mod plane;
 mod scale;
 mod terrain;
 
@@ -11,6 +12,7 @@ use egui::{Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, v
 
 pub use heat::{Arrow, Heat};
 pub use marks::{agent_marks, planning_marks, trace_marks};
+pub use plane::Plane;
 pub use scale::{Colours, Scale};
 pub use terrain::tile_colour;
 
@@ -57,12 +59,14 @@ pub struct Scene<'a> {
 
 /// The width over the height that suits a world.
 pub fn aspect(mdp: &FiniteMdp) -> f32 {
-    mdp.board().map_or(2.0, |board| board.columns as f32 / board.rows as f32)
+    mdp.board().map_or(if mdp.mesh().is_some() { 1.5 } else { 2.0 }, |board| {
+        board.columns as f32 / board.rows as f32
+    })
 }
 
 /// Whether a world is drawn as a state-by-action table.
 pub fn is_table(mdp: &FiniteMdp) -> bool {
-    mdp.board().is_none() && mdp.state_count() > MAX_GRAPH_STATES
+    mdp.board().is_none() && mdp.mesh().is_none() && mdp.state_count() > MAX_GRAPH_STATES
 }
 
 impl<'a> Scene<'a> {

@@ -1,0 +1,194 @@
+//! An agent's features: those that are on in one state, and how far an update there spreads.
+
+use egui::{Align2, Color32, Painter, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
+
+use super::column::Subject;
+use crate::gui::desk::Desk;
+use crate::gui::scene::Plane;
+use crate::gui::theme::{self, Palette, SMALL};
+use crate::gui::widgets;
+use crate::value::Function;
+use crate::value::features::Features;
+use crate::words::{counted, significant};
+use crate::world::Point;
+
+/// This few weights are shown one by one.
+const MOST_BARS: usize = 12;
+const MOST_FIELDS: usize = 64;
+
+/// The features that are on in one state.
+struct Lit<'a> {
+    features: &'a Features,
+    state: Point,
+    /// By feature, in order.
+    active: Vec<(usize, f64)>,
+    colour: Color32,
+}
+
+impl Lit<'_> {
+    fn value(&self, feature: usize) -> f64 {
+        self.active
+            .binary_search_by_key(&feature, |active| active.0)
+            .map_or(0.0, |index| self.active[index].1)
+    }
+
+    /// How much an update here moves the estimate elsewhere, as a share of how much it moves its own.
+    fn spread_to(&self, other: Point) -> f64 {
+        let mut overlap = 0.0;
+        self.features.each(other, |feature, x| overlap += x * self.value(feature));
+        overlap / self.active.iter().map(|(_, x)| x * x).sum::<f64>().max(1e-12)
+    }
+}
+
+pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
+    let (palette, run, mdp) = (Palette::of(ui), &subject.sight.run, subject.mdp);
+    let (features, weights) = match run.beliefs().function() {
+        Some(Function::Linear(features, weights)) => (features, weights),
+        other => {
+            let text = if other.is_some() {
+                "A network learns its own features."
+            } else {
+                "A table has none: an update changes one state."
+            };
+            return widgets::placeholder(&mut widgets::region(ui, rect, "features"), text);
+        }
+    };
+    let updated = subject.sight.explanation.as_ref().and_then(|explanation| explanation.updates.first());
+    let state = match (desk.focus.hovered.filter(|&state| state < mdp.state_count()), mdp.mesh()) {
+        (Some(hovered), _) => mdp.point(hovered),
+        (_, Some(mesh)) => mesh.point(run.progress().place),
+        _ => mdp
+            .point(updated.map(|update| update.state).or(run.progress().state).unwrap_or(mdp.starts()[0].0)),
+    };
+    let mut lit = Lit { features, state, active: Vec::new(), colour: palette.agent(subject.index) };
+    features.each(state, |feature, x| lit.active.push((feature, x)));
+    let (painter, (picture, caption)) =
+        (ui.painter_at(rect), rect.split_top_bottom_at_y(rect.bottom() - 15.0));
+    let shows_weights =
+        weights.len() == features.count && features.count <= MOST_BARS && features.field(0).is_none();
+    let shown = if shows_weights {
+        paint_weights(&painter, picture, &lit, weights, palette);
+        "the weights"
+    } else if features.axes.len() == 1 {
+        paint_row(&painter, picture, &lit, subject, palette);
+        "the line is an update's spread"
+    } else {
+        paint_plane(&painter, &Plane::new(mdp, desk.focus.slice, picture), &lit, subject, palette);
+        "shaded by an update's spread"
+    };
+    let text = format!(
+        "{} of {} on at {}; {shown}",
+        lit.active.len(),
+        counted(features.count as u64, "feature"),
+        mdp.state_name(state.id)
+    );
+    widgets::one_line(
+        &mut widgets::region(ui, caption.expand2(vec2(0.0, 4.0)), "caption"),
+        widgets::muted(text).size(10.5),
+    );
+}
+
+fn paint_weights(painter: &Painter, rect: Rect, lit: &Lit, weights: &[f64], palette: &Palette) {
+    let [low, high] = [f64::min, f64::max].map(|end| weights.iter().copied().fold(0.0, end));
+    let level = |value: f64| {
+        egui::lerp(rect.bottom() - 30.0..=rect.top() + 16.0, ((value - low) / (high - low).max(1e-9)) as f32)
+    };
+    let width = rect.width() / weights.len() as f32;
+    painter.hline(rect.x_range(), level(0.0), Stroke::new(1.0, palette.wall));
+    for (feature, &weight) in weights.iter().enumerate() {
+        let (middle, half) = (rect.left() + width * (feature as f32 + 0.5), (width * 0.3).min(24.0));
+        let bar = Rect::from_two_pos(pos2(middle - half, level(0.0)), pos2(middle + half, level(weight)));
+        painter.rect_filled(bar, 2.0, if lit.value(feature) == 0.0 { palette.wall } else { lit.colour });
+        painter.text(
+            bar.center_top(),
+            Align2::CENTER_BOTTOM,
+            significant(weight, 3),
+            theme::regular(SMALL),
+            palette.ink,
+        );
+        let text = format!("{}\n= {}", lit.features.name(feature), significant(lit.value(feature), 2));
+        painter.text(
+            pos2(middle, rect.bottom()),
+            Align2::CENTER_BOTTOM,
+            text,
+            theme::regular(10.5),
+            palette.muted,
+        );
+    }
+}
+
+fn paint_row(painter: &Painter, rect: Rect, lit: &Lit, subject: &Subject, palette: &Palette) {
+    let ([low, high], states) = (lit.features.axes[0].1, subject.mdp.state_count());
+    let across = |x: f64| egui::lerp(rect.x_range(), ((x - low) / (high - low)) as f32);
+    let (above, below) = rect.split_top_bottom_at_fraction(0.4);
+    // Each field goes in the first row that has room for it.
+    let (mut ends, mut bars) = (Vec::<f64>::new(), Vec::new());
+    for feature in 0..lit.features.count.min(2000) {
+        let Some([from, to]) = lit.features.field(feature).map(|field| field[0]) else { break };
+        let row = ends.iter().position(|&end| end <= from + 1e-9).unwrap_or(ends.len());
+        ends.resize(ends.len().max(row + 1), to);
+        ends[row] = to;
+        bars.push((feature, row, across(from)..=across(to)));
+    }
+    let height = (below.height() / ends.len().max(1) as f32).min(18.0);
+    for (feature, row, span) in bars {
+        let top = below.top() + height * row as f32;
+        let colour = palette.unvisited.lerp_to_gamma(lit.colour, lit.value(feature) as f32);
+        painter.rect_filled(
+            Rect::from_x_y_ranges(span, top..=top + height * 0.8).shrink2(vec2(1.0, 0.0)),
+            0.0,
+            colour,
+        );
+    }
+    let above = if ends.is_empty() { rect } else { above }.shrink2(vec2(0.0, 6.0));
+    let others = (0..states).step_by(states.div_ceil(500)).map(|state| subject.mdp.point(state));
+    let spread: Vec<(f64, f64)> = others.map(|other| (other.at[0], lit.spread_to(other))).collect();
+    let [least, most] = [(f64::min as fn(f64, f64) -> f64, 0.0), (f64::max, 1.0)]
+        .map(|(end, from)| spread.iter().map(|point| point.1).fold(from, end));
+    let level =
+        |share: f64| egui::lerp(above.bottom()..=above.top(), ((share - least) / (most - least)) as f32);
+    painter.line(
+        spread.iter().map(|&(x, share)| pos2(across(x), level(share))).collect(),
+        Stroke::new(1.8, lit.colour),
+    );
+    painter.vline(across(lit.state.at[0]), rect.y_range(), Stroke::new(1.0, palette.ink));
+}
+
+fn paint_plane(painter: &Painter, plane: &Plane, lit: &Lit, subject: &Subject, palette: &Palette) {
+    let mdp = subject.mdp;
+    let side = if lit.features.is_quick() { 64 } else { 32 };
+    let patches = mdp.board().map_or([side; 2], |board| [board.columns.min(side), board.rows.min(side)]);
+    plane.fill(painter, patches, |at| {
+        let other = match (mdp.mesh(), mdp.board()) {
+            (Some(mesh), _) => mesh.point(at),
+            (_, Some(board)) => mdp.point(board.state(
+                board.layer(lit.state.id),
+                board.rows - 1 - at[1] as usize,
+                at[0] as usize,
+            )),
+            _ => lit.state,
+        };
+        let spread = lit.spread_to(other) as f32;
+        palette
+            .page
+            .lerp_to_gamma(if spread < 0.0 { palette.wrong } else { lit.colour }, spread.abs().min(1.0))
+    });
+    plane.paint_axes(painter, palette);
+    let painter = painter.with_clip_rect(plane.rect);
+    for &(feature, x) in lit.active.iter().filter(|(_, x)| *x > 0.05).take(MOST_FIELDS) {
+        let Some(field) = lit.features.field(feature) else { break };
+        let [from, to] = [0, 1].map(|end| {
+            plane.position(std::array::from_fn(|axis| field.get(axis).map_or(0.0, |range| range[end])))
+        });
+        let (field, stroke) = (
+            Rect::from_two_pos(from, to),
+            Stroke::new(0.8, palette.ink.gamma_multiply(0.25 + 0.45 * x as f32)),
+        );
+        if x < 1.0 {
+            painter.add(egui::Shape::ellipse_stroke(field.center(), field.size() / 2.0, stroke));
+        } else {
+            painter.rect_stroke(field, 0.0, stroke, StrokeKind::Middle);
+        }
+    }
+    painter.circle(plane.position(lit.state.at), 3.0, palette.ink, Stroke::new(1.0, palette.card));
+}

@@ -1,0 +1,180 @@
+//! Ways to describe a state by numbers x(s), for a linear value w · x(s) (Sutton & Barto, section 9.5).
+
+use std::f64::consts::PI;
+
+use super::tiles::Tiles;
+use crate::world::Point;
+
+/// How one coordinate, scaled to run from 0 to 1, becomes several numbers.
+#[derive(Clone, Copy, Debug)]
+pub enum Basis {
+    /// 1 inside an interval of this width. The intervals are spread evenly from end to end.
+    Intervals(f64),
+    /// A bell curve whose standard deviation is this many times the gap between centres.
+    Gaussians(f64),
+    /// cos(i π u)
+    Cosines,
+    /// uⁱ
+    Powers,
+}
+
+#[derive(Debug)]
+pub enum Encoding {
+    Tiles(Tiles),
+    /// A feature multiplies one of `along` numbers from each coordinate. `terms` says which.
+    Products {
+        basis: Basis,
+        along: usize,
+        terms: Vec<[u16; 4]>,
+    },
+    OneHot,
+    /// By state, the features that are not 0.
+    Listed(Vec<Vec<(u32, f64)>>),
+}
+
+#[derive(Debug)]
+pub struct Features {
+    pub count: usize,
+    pub axes: Vec<(&'static str, [f64; 2])>,
+    pub encoding: Encoding,
+    /// In a small finite world, each state's products are worked out once.
+    known: Vec<Vec<(u32, f64)>>,
+}
+
+impl Basis {
+    /// The middle and the half-width of the `i`th of `along` local features.
+    fn extent(self, i: usize, along: usize) -> Option<(f64, f64)> {
+        let (gap, i) = (1.0 / (along.max(2) - 1) as f64, if along == 1 { 0.5 } else { i as f64 });
+        match self {
+            Self::Intervals(width) => Some((width / 2.0 + i * gap * (1.0 - width), width / 2.0)),
+            Self::Gaussians(width) => Some((i * gap, width * gap)),
+            _ => None,
+        }
+    }
+
+    fn value(self, i: usize, along: usize, u: f64) -> f64 {
+        match (self, self.extent(i, along)) {
+            (Self::Intervals(_), Some((middle, half))) => f64::from((u - middle).abs() <= half + 1e-12),
+            (_, Some((middle, half))) => (-0.5 * ((u - middle) / half).powi(2)).exp(),
+            (Self::Cosines, _) => (i as f64 * PI * u).cos(),
+            _ => u.powi(i as i32),
+        }
+    }
+
+    /// Every combination of one number from each coordinate; for powers, those up to the order in all.
+    pub fn terms(self, along: usize, axes: usize) -> Vec<[u16; 4]> {
+        let term = |index: usize| {
+            std::array::from_fn(
+                |axis| if axis < axes { (index / along.pow(axis as u32) % along) as u16 } else { 0 },
+            )
+        };
+        let fits = |term: &[u16; 4]| {
+            !matches!(self, Self::Powers) || term.iter().map(|&i| usize::from(i)).sum::<usize>() < along
+        };
+        (0..along.pow(axes as u32)).map(term).filter(fits).collect()
+    }
+}
+
+impl Features {
+    pub fn new(count: usize, axes: Vec<(&'static str, [f64; 2])>, encoding: Encoding) -> Self {
+        Self { count, axes, encoding, known: Vec::new() }
+    }
+
+    /// Works out the features of all of a finite world's states ahead of time.
+    pub fn remember(&mut self, states: impl Iterator<Item = Point>) {
+        let list = |state| {
+            let mut active = Vec::new();
+            self.each(state, |feature, x| active.push((feature as u32, x)));
+            active
+        };
+        self.known = states.map(list).collect();
+    }
+
+    /// Gives each feature that is not 0 in a state, with its value.
+    #[inline]
+    pub fn each(&self, state: Point, mut each: impl FnMut(usize, f64)) {
+        let listed = match &self.encoding {
+            Encoding::Tiles(tiles) => return tiles.each(&state.at, |tile| each(tile, 1.0)),
+            Encoding::OneHot => return each(state.id, 1.0),
+            Encoding::Products { basis, along, terms } if self.known.is_empty() => {
+                return self.products(*basis, *along, terms, state, &mut each);
+            }
+            Encoding::Products { .. } => &self.known,
+            Encoding::Listed(listed) => listed,
+        };
+        listed[state.id].iter().for_each(|&(feature, x)| each(feature as usize, x));
+    }
+
+    fn products(
+        &self,
+        basis: Basis,
+        along: usize,
+        terms: &[[u16; 4]],
+        state: Point,
+        each: &mut impl FnMut(usize, f64),
+    ) {
+        /// A bell curve's tail below this counts as 0.
+        const FAINTEST: f64 = 1e-4;
+        let mut factors = smallvec::SmallVec::<[f64; 64]>::new();
+        for (&(_, [low, high]), x) in self.axes.iter().zip(state.at) {
+            factors.extend(
+                (0..along).map(|i| basis.value(i, along, ((x - low) / (high - low)).clamp(0.0, 1.0))),
+            );
+        }
+        let faintest = if matches!(basis, Basis::Gaussians(_)) { FAINTEST } else { 0.0 };
+        for (feature, term) in terms.iter().enumerate() {
+            let x: f64 =
+                (0..self.axes.len()).map(|axis| factors[axis * along + usize::from(term[axis])]).product();
+            if x.abs() > faintest {
+                each(feature, x);
+            }
+        }
+    }
+
+    /// What the step size is multiplied by. Local features share it, so that α is still the share of
+    /// the error that one update removes.
+    #[inline]
+    pub fn step_scale(&self, state: Point) -> f64 {
+        match &self.encoding {
+            Encoding::Tiles(tiles) => 1.0 / tiles.tilings as f64,
+            Encoding::Products { basis: Basis::Intervals(_) | Basis::Gaussians(_), .. } => {
+                let mut length = 0.0;
+                self.each(state, |_, x| length += x * x);
+                1.0 / length.max(1.0)
+            }
+            _ => 1.0,
+        }
+    }
+
+    /// The box in which a local feature is on. For a bell curve, one standard deviation each way.
+    pub fn field(&self, feature: usize) -> Option<Vec<[f64; 2]>> {
+        let mut ranges: Vec<[f64; 2]> = self.axes.iter().map(|axis| axis.1).collect();
+        match &self.encoding {
+            Encoding::Tiles(tiles) => tiles.field(feature, &mut ranges),
+            Encoding::Products { basis, along, terms } => {
+                for (range, &i) in ranges.iter_mut().zip(&terms[feature]) {
+                    let (middle, half) = basis.extent(i.into(), *along)?;
+                    *range = [middle - half, middle + half].map(|u| range[0] + u * (range[1] - range[0]));
+                }
+            }
+            _ => return None,
+        }
+        Some(ranges)
+    }
+
+    /// Whether a state's features take next to no time to find.
+    pub fn is_quick(&self) -> bool {
+        !matches!(self.encoding, Encoding::Products { .. })
+    }
+
+    pub fn name(&self, feature: usize) -> String {
+        let Encoding::Products { basis: Basis::Powers, terms, .. } = &self.encoding else {
+            return format!("x{}", feature + 1);
+        };
+        let powers = self.axes.iter().zip(terms[feature]).filter(|(_, power)| *power > 0);
+        let parts: Vec<String> = powers
+            .map(|((name, _), power)| if power == 1 { name.to_string() } else { format!("{name}^{power}") })
+            .collect();
+        if parts.is_empty() { "1".to_owned() } else { parts.join("·") }
+    }
+}
