@@ -70,9 +70,9 @@ impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
         let Some(td_error) = self.critic.update(step, context, probe) else { return };
 
         for (other, slope) in self.actor.slopes(state, action, context.behaviour).into_iter().enumerate() {
-            self.actor
-                .preferences
-                .gradient(state, other, |weight, x| *self.traces.of(weight) += self.discount * slope * x);
+            self.actor.preferences.gradient(state, other, |weight, x| {
+                self.traces.change(weight, |trace| trace + self.discount * slope * x)
+            });
         }
         let alpha = self.actor_alpha.0 * self.actor.preferences.step_scale(state);
         let update = ActorUpdate::new(&RULE, "δ", (state.id(), action), alpha, td_error);

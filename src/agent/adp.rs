@@ -25,6 +25,10 @@ use crate::{number, settings};
 
 /// A smaller change than this is not passed on.
 const SETTLED: f64 = 1e-6;
+/// At γ = 1, a model that never ends has no values to settle on. After this many full solves in a row
+/// have failed, each step gets one sweep until the episode ends.
+const HOPELESS: u32 = 20;
+const FULL_SOLVE: f64 = 100.0;
 /// The most backups that one explanation lists.
 const LISTED: usize = 200;
 
@@ -79,6 +83,7 @@ pub struct Adp {
     solved_for: (f64, Tries),
     row: Vec<f64>,
     backups: u64,
+    failed_solves: u32,
 }
 
 impl Adp {
@@ -103,6 +108,7 @@ impl Adp {
             solved_for: (f64::NAN, tries),
             row: vec![0.0; mdp.action_count()],
             backups: 0,
+            failed_solves: 0,
         }
     }
 
@@ -111,7 +117,7 @@ impl Adp {
             self.model.sources().iter().for_each(|&state| make_due(state, &mut self.due, &mut self.is_due));
         }
         let mut sweeping = std::mem::take(&mut self.sweeping);
-        for _ in 0..self.sweeps.0 as u64 {
+        for _ in 0..if self.failed_solves < HOPELESS { self.sweeps.0 as u64 } else { 1 } {
             std::mem::swap(&mut self.due, &mut sweeping);
             if sweeping.is_empty() {
                 break;
@@ -128,6 +134,8 @@ impl Adp {
             }
         }
         self.sweeping = sweeping;
+        let has_failed = gamma == 1.0 && self.sweeps.0 >= FULL_SOLVE && !self.due.is_empty();
+        self.failed_solves = if has_failed { self.failed_solves.saturating_add(1) } else { 0 };
     }
 
     fn back_up(&mut self, state: usize, gamma: f64, just_left: usize, probe: &mut impl Probe) {
@@ -219,6 +227,9 @@ impl Learner for Adp {
         probe: &mut impl Probe,
     ) {
         self.model.record(step, false);
+        if step.terminated {
+            self.failed_solves = 0;
+        }
         make_due(step.state, &mut self.due, &mut self.is_due);
         if self.mode != Mode::Episodic || step.ends_episode() {
             self.solve(context.gamma, step.state, probe);

@@ -26,7 +26,7 @@ number! {
 }
 number! {
     /// How many of the latest steps the batch is drawn from. At 1 there is no replay.
-    Memory("memory", "Replay memory") = 50000.0, Count [1.0, 1e6], slider [1.0, 1e5], live true
+    Memory("memory", "Replay size") = 50000.0, Count [1.0, 1e6], slider [1.0, 1e5], live true
 }
 number! {
     /// How many steps each update learns from.

@@ -224,7 +224,7 @@ impl Traced {
         change: impl FnOnce(&mut V),
     ) {
         probe.record(|explanation| {
-            for &(weight, trace) in traces.live().iter().filter(|_| V::IS_TABLE) {
+            for (weight, trace) in traces.live().filter(|_| V::IS_TABLE) {
                 let (state, action, old) = values.describe(weight);
                 explanation.traced.push(Self { state, action, trace, old, new: old });
             }

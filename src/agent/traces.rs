@@ -137,7 +137,7 @@ impl<V: Weights> WithTraces<V> {
             let (mut eligibility, mut length) = (0.0, 0.0);
             self.q.gradient(state, action, |weight, slope| {
                 (eligibility, length) =
-                    (eligibility + *self.traces.of(weight) * slope, length + slope * slope);
+                    (eligibility + self.traces.of(weight) * slope, length + slope * slope);
             });
             let correction = alpha * drift * (eligibility - length);
             explanation.push_step(&self.q, Update { eligibility, correction, ..update });
@@ -154,17 +154,16 @@ impl<V: Weights> WithTraces<V> {
     fn mark(&mut self, state: V::State, action: usize, alpha: f64) {
         let mut eligible = 0.0;
         if self.variant == Variant::TrueOnline {
-            self.q.gradient(state, action, |weight, slope| eligible += *self.traces.of(weight) * slope);
+            self.q.gradient(state, action, |weight, slope| eligible += self.traces.of(weight) * slope);
         }
         self.q.gradient(state, action, |weight, slope| {
-            let trace = self.traces.of(weight);
-            match (self.variant, self.marking) {
-                (Variant::TrueOnline, _) => *trace += (1.0 - alpha * eligible) * slope,
-                (_, Marking::Accumulating) => *trace += slope,
+            self.traces.change(weight, |trace| match (self.variant, self.marking) {
+                (Variant::TrueOnline, _) => trace + (1.0 - alpha * eligible) * slope,
+                (_, Marking::Accumulating) => trace + slope,
                 // A feature that is barely on does not wipe out a stronger trace.
-                (_, Marking::Replacing) if slope.abs() < trace.abs().min(1.0) => {}
-                (_, Marking::Replacing) => *trace = slope,
-            }
+                (_, Marking::Replacing) if slope.abs() < trace.abs().min(1.0) => trace,
+                (_, Marking::Replacing) => slope,
+            });
         });
     }
 }

@@ -6,6 +6,7 @@ use crate::run::{Episode, Meter, Metric, Run, Stop};
 use crate::solver::PATIENT;
 
 /// Steps between reports of progress. It also bounds the episodes held at once.
+const MOST_HELD: usize = 1 << 20;
 const STRIDE: u64 = 1 << 18;
 
 /// Takes an episode's number, from 1, and its metrics.
@@ -96,16 +97,24 @@ impl<'a> Study<'a> {
             );
         };
 
-        // Where steps end the run, a first pass finds how many episodes there are, and so where the tail begins.
-        let (mut count, mut finish) = (self.episodes.unwrap_or(0), None);
+        // Where steps end the run, a first pass finds how many episodes there are, and so where the tail
+        // begins. If that pass's episodes say all that is asked, and are not too many to hold, it is the only one.
+        let reads_agent = self.metrics.iter().any(|metric| metric.reads_agent());
+        let (mut count, mut finish, mut held) = (self.episodes.unwrap_or(0), None, Vec::new());
         if let Some(steps) = self.steps {
-            travel(&mut *run, Stop { total_steps: steps / 10 * 7, ..stop }, &mut |_, _| {});
+            let mut hold = |episodes: &[Episode], _: &dyn Run| {
+                held.extend(episodes.iter().take(if reads_agent { 0 } else { MOST_HELD - held.len() }));
+            };
+            travel(&mut *run, Stop { total_steps: steps / 10 * 7, ..stop }, &mut hold);
             let resume = run.clone();
-            travel(&mut *run, stop, &mut |_, _| {});
+            travel(&mut *run, stop, &mut hold);
             (count, finish) = (run.progress().finished_episodes(), Some(*run.progress()));
-            let can_resume =
-                report.is_none() && resume.progress().finished_episodes() <= count - self.tail_of(count);
-            run = if can_resume { resume } else { self.experiment.run(agent, seed) };
+            if held.len() as u64 != count || count == 0 {
+                let can_resume =
+                    report.is_none() && resume.progress().finished_episodes() <= count - self.tail_of(count);
+                run = if can_resume { resume } else { self.experiment.run(agent, seed) };
+                held.clear();
+            }
         }
         let before_tail = count - self.tail_of(count);
         if report.is_none() && before_tail > 0 {
@@ -113,7 +122,7 @@ impl<'a> Study<'a> {
         }
 
         let (mut sums, mut row) = (vec![0.0; self.metrics.len()], vec![0.0; self.metrics.len()]);
-        let mut number = run.progress().finished_episodes();
+        let mut number = run.progress().finished_episodes() - held.len() as u64;
         let mut record = |row: &[f64]| {
             number += 1;
             if number > before_tail {
@@ -124,13 +133,15 @@ impl<'a> Study<'a> {
             }
         };
         let mut meter = Meter::new(self.experiment.preset().max_episode_steps.0 as u64, false);
-        if count > 0 && !self.metrics.iter().any(|metric| metric.reads_agent()) {
-            travel(&mut *run, stop.or_after_episodes(count), &mut |episodes, run| {
+        if count > 0 && !reads_agent {
+            let mut take_in = |episodes: &[Episode], run: &dyn Run| {
                 for episode in episodes {
                     self.measure(&mut meter, run, Some(episode), &mut row);
                     record(&row);
                 }
-            });
+            };
+            take_in(&held, &*run);
+            travel(&mut *run, stop.or_after_episodes(count), &mut take_in);
         } else {
             // A run that ends before its first episode does reports that episode as far as it got.
             for number in run.progress().finished_episodes()..count.max(1) {
@@ -149,7 +160,7 @@ impl<'a> Study<'a> {
         let means = sums.iter().map(|sum| sum / tail).collect();
         SeedResult {
             steps: finish.total_steps,
-            cut_offs: finish.cut_offs,
+            cut_offs: finish.cut_offs + u64::from(count == 0 && finish.state.is_some()),
             diverged: finish.diverged_at.is_some(),
             means,
         }

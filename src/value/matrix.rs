@@ -24,18 +24,31 @@ impl Strides {
 
 /// out += a b, where `out` and `b` have rows of `width`.
 pub(super) fn add_product(out: &mut [f32], a: &[f32], strides: Strides, b: &[f32], width: usize) {
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || {
-            let whole = out.len() / width / ROWS * ROWS;
-            for row in (0..whole).step_by(ROWS) {
-                add_rows::<ROWS>(&mut out[row * width..], &a[row * strides.0..], strides, b, width);
-            }
-            for row in whole..out.len() / width {
-                add_rows::<1>(&mut out[row * width..], &a[row * strides.0..], strides, b, width);
-            }
-        },
-    );
+    pulp::Arch::new().dispatch(Product { out, a, strides, b, width });
+}
+
+struct Product<'a> {
+    out: &'a mut [f32],
+    a: &'a [f32],
+    strides: Strides,
+    b: &'a [f32],
+    width: usize,
+}
+
+impl pulp::WithSimd for Product<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Self { out, a, strides, b, width } = self;
+        let whole = out.len() / width / ROWS * ROWS;
+        for row in (0..whole).step_by(ROWS) {
+            add_rows::<ROWS>(&mut out[row * width..], &a[row * strides.0..], strides, b, width);
+        }
+        for row in whole..out.len() / width {
+            add_rows::<1>(&mut out[row * width..], &a[row * strides.0..], strides, b, width);
+        }
+    }
 }
 
 #[inline(always)]

@@ -34,8 +34,8 @@ struct Ruler {
     /// Tiles are laid from 0, and numbered from the one that this unit begins.
     origin: f64,
     stride: u32,
-    /// By tiling, its shift.
-    shifts: Vec<u32>,
+    /// By tiling, its shift. They come in eights, which the processor takes at once.
+    shifts: Vec<[i32; 8]>,
 }
 
 #[derive(Debug)]
@@ -65,7 +65,9 @@ impl Tiles {
             let range @ [low, high] = ranges[axis];
             let scale = settings.tiles.0 * tilings / (high - low);
             let shift = if settings.offsets == Offsets::Uniform { 1 } else { 2 * order as u32 + 1 };
-            let shifts = (0..tilings as u32).map(|tiling| tiling * shift % tilings as u32).collect();
+            let eight =
+                |first: u32| std::array::from_fn(|i| ((first + i as u32) * shift % tilings as u32) as i32);
+            let shifts = (0..tilings as u32).step_by(8).map(eight).collect();
             per_tiling *= along;
             let origin = (low * scale / tilings).floor() * tilings;
             Ruler { axis, range, scale, origin, stride: per_tiling / along, shifts }
@@ -83,13 +85,17 @@ impl Tiles {
             let units =
                 (at[ruler.axis].max(ruler.range[0]).min(ruler.range[1]) * ruler.scale - ruler.origin) as u32;
             unshifted += units / tilings * ruler.stride;
-            *room = tilings - units % tilings;
+            *room = (tilings - units % tilings) as i32;
         }
-        for tiling in 0..self.tilings {
-            let onward =
-                |(ruler, room): (&Ruler, u32)| u32::from(ruler.shifts[tiling] >= room) * ruler.stride;
-            let tile = unshifted + self.rulers.iter().zip(room).map(onward).sum::<u32>();
-            each((tiling as u32 * self.per_tiling + tile) as usize);
+        for first in (0..self.tilings).step_by(8) {
+            let mut tiles: [u32; 8] =
+                std::array::from_fn(|i| (first + i) as u32 * self.per_tiling + unshifted);
+            for (ruler, room) in self.rulers.iter().zip(room) {
+                for (tile, shift) in tiles.iter_mut().zip(ruler.shifts[first / 8]) {
+                    *tile += if shift >= room { ruler.stride } else { 0 };
+                }
+            }
+            tiles.into_iter().take(self.tilings - first).for_each(|tile| each(tile as usize));
         }
     }
 
@@ -98,7 +104,7 @@ impl Tiles {
         let (tiling, tile) = (feature / self.per_tiling as usize, feature as u32 % self.per_tiling);
         for ruler in &self.rulers {
             let units = f64::from(tile / ruler.stride % self.along) * self.tilings as f64;
-            let low = ruler.origin + units - f64::from(ruler.shifts[tiling]);
+            let low = ruler.origin + units - f64::from(ruler.shifts[tiling / 8][tiling % 8]);
             ranges[ruler.axis] = [low / ruler.scale, (low + self.tilings as f64) / ruler.scale];
         }
     }

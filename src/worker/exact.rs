@@ -57,6 +57,8 @@ pub struct Reference {
     /// Whether some agent will act by it, and whether some agent's values converge to its.
     acted_by: bool,
     learned: bool,
+    /// Whether it is the car that follows a mesh's solution, which is only nearly optimal.
+    is_on_a_mesh: bool,
     start_value: f64,
     /// Undiscounted, and within the step limit.
     total_reward: f64,
@@ -64,6 +66,10 @@ pub struct Reference {
 }
 
 impl Reference {
+    pub fn label(&self) -> String {
+        if self.is_on_a_mesh { "grid's best".to_owned() } else { self.aim.label() }
+    }
+
     /// Its height on the plot of a metric, if it belongs there.
     pub fn level(&self, metric: Metric) -> Option<f64> {
         let is_optimal = self.aim == Aim::Optimal;
@@ -125,7 +131,8 @@ impl Worker for ExactWorker {
         let acted_by: Vec<Aim> =
             sights.iter().map(|sight| sight.run.beliefs().eventual_behaviour()).collect();
         for aim in [Aim::Optimal].iter().chain(&acted_by).chain(&learned) {
-            if exact.references.iter().all(|reference| reference.aim != *aim) {
+            let is_drawn = task.mdp.mesh().is_none() || *aim == Aim::Optimal;
+            if is_drawn && exact.references.iter().all(|reference| reference.aim != *aim) {
                 let found = known.iter().find(|reference| reference.aim == *aim).cloned();
                 let reference = found
                     .map_or_else(|| uninterrupted(reference(task, aim, limit, interrupt)), |r| Some(Ok(r)))?;
@@ -187,13 +194,14 @@ fn mean_best_of_drawn_worlds(experiment: &Experiment) -> Option<f64> {
 
 fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result<Reference, Unsolved> {
     let solution = task.solve(aim, interrupt)?;
-    if let Some(mesh) = task.mdp.mesh().filter(|_| *aim == Aim::Optimal) {
+    if let Some(mesh) = task.mdp.mesh() {
         let Sampled { value, steps, .. } = Sampled::of_solution(mesh, &solution, task.gamma, limit);
         let total_reward = steps * mesh.physics.reward();
         return Ok(Reference {
             aim: aim.clone(),
             acted_by: false,
             learned: false,
+            is_on_a_mesh: true,
             start_value: value,
             total_reward,
             steps,
@@ -204,5 +212,13 @@ fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result
     let visits = chain.visits_within(limit, interrupt)?;
     let (start_value, total_reward, steps) =
         (solution.start_value(), chain.total_reward(&visits), visits.iter().sum());
-    Ok(Reference { aim: aim.clone(), acted_by: false, learned: false, start_value, total_reward, steps })
+    Ok(Reference {
+        aim: aim.clone(),
+        acted_by: false,
+        learned: false,
+        is_on_a_mesh: false,
+        start_value,
+        total_reward,
+        steps,
+    })
 }

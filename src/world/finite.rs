@@ -357,7 +357,12 @@ fn total_probability(probabilities: impl Iterator<Item = f64>) -> Result<f64, In
         require!(probability >= 0.0, "the probability {probability} must lie from 0 to 1");
         total += probability;
     }
-    require!((total - 1.0).abs() <= PROBABILITY_SLACK, "the probabilities sum to {}, not 1", total as f32);
+    require!(
+        (total - 1.0).abs() <= PROBABILITY_SLACK,
+        "the probabilities sum to {}, not 1{}",
+        total as f32,
+        if (total - 1.0).abs() < 0.02 { "; give six decimals, as in 0.333333" } else { "" }
+    );
     // Rounding error alone is left as it is, so that 0.8 stays 0.8.
     Ok(if (total - 1.0).abs() < 1e-14 { 1.0 } else { total })
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use puzzlebox::agent::Explanation;
-use puzzlebox::agent::probe::Backup;
-use puzzlebox::experiment::{AgentSpec, Experiment, LearnerSpec, Preset, built_in};
+use puzzlebox::agent::probe::{Backup, Rule};
+use puzzlebox::experiment::{AgentSpec, Experiment, FeatureSpec, LearnerSpec, Preset, built_in};
 use puzzlebox::files;
 use puzzlebox::param::{Kind, Tunable, Value};
 use puzzlebox::run::{Meter, Metric, Moment, Stop, Timeline};
 use puzzlebox::solver::PATIENT;
+use puzzlebox::value::network::{Hidden, Layers, NetworkSettings};
 
 use crate::support::*;
 use crate::worlds::RACE_CAR;
@@ -22,16 +23,31 @@ fn entries() -> Vec<Experiment> {
         format!("Preset(world: {RACE_CAR}, gamma: 0.8, max_episode_steps: 30, steps: 1000)"),
  "Preset(world: Bandit(arms: 3, payout: Bernoulli), gamma: 0.7, steps: 100)".to_owned(),
  r#"Preset(world: Episodes(["A 1 B 0 A 2", "B -1"]), gamma: 0.9, sweeps: 20)"#.to_owned(),
+ "Preset(world: MountainCar(resolution: 8), gamma: 0.9, max_episode_steps: 30, episodes: 10)".to_owned(),
     ];
     let mut entries = Vec::new();
     for (world, learner) in
         worlds.iter().flat_map(|world| LearnerSpec::all().into_iter().map(move |learner| (world, learner)))
     {
-        let (agent, base) = (AgentSpec::new(learner), preset(world, &[]));
+        let (mut agent, base) = (AgentSpec::new(learner), preset(world, &[]));
+        let network = FeatureSpec::Network(NetworkSettings { hidden: Hidden(8.0), layers: Layers(1.0) });
+        if let LearnerSpec::Dqn(settings) = &mut agent.learner {
+            (settings.batch.0, agent.features) = (5.0, Some(network.clone()));
+        }
         if agent.learner.check_fit(&base.world).is_err() {
             continue;
         }
         let leader = AgentSpec { label: "Leader".to_owned(), ..base.agents[0].clone() };
+        let mut settled = Preset { agents: vec![agent], ..base.clone() };
+        settled.fill_in();
+        let agent = settled.agents[0].clone();
+        for features in [FeatureSpec::RadialBasis(Default::default()), network] {
+            if agent.learner.can_approximate() && base.world.grid().is_some() && agent.features.is_none() {
+                settled.agents[0].features = Some(features);
+                settled.set("alpha", &Value::Number(0.0001)).unwrap();
+                entries.push(Experiment::new(settled.clone()).unwrap());
+            }
+        }
         let choices = agent.explore_choices(&base.world, std::slice::from_ref(&leader));
         for explore in choices.iter().cloned().map(Some).chain(choices.is_empty().then_some(None)) {
             let agents = vec![AgentSpec { explore, ..agent.clone() }, leader.clone()];
@@ -121,10 +137,15 @@ fn the_numbers_shown_reproduce_the_stored_value() {
             );
 
             // The last write to each entry is what the agent now holds. Double Q-learning shows the mean of two.
+            // Where weights are shared, each write undoes those before, and a mesh's corner is not quite the place.
             let written = explanation
                 .updates
                 .iter()
-                .filter(|update| !update.rule.estimate.contains(['₁', '₂']))
+                .skip(if main.is_shared { explanation.updates.len() - 1 } else { 0 })
+                .filter(|update| {
+                    !update.rule.estimate.contains(['₁', '₂']) && update.rule.estimate != Rule::TARGET
+                })
+                .filter(|update| !update.is_shared || experiment.task().mdp.mesh().is_none())
                 .map(|u| ((u.state, u.action), u.new));
             let last: BTreeMap<_, _> =
                 written.chain(explanation.traced.iter().map(|t| ((t.state, t.action), t.new))).collect();

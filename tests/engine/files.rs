@@ -103,10 +103,7 @@ fn a_bad_preset_says_where_and_what_would_be_right() {
         ("Preset(future: true, version: 2)", &["version 2", "newer"]),
         ("Preset(agents: [(learner: BatchTd())])", &["Batch TD needs a fixed set of episodes"]),
         ("Preset(agents: [(learner: Sarsa(), explore: Thompson)])", &["needs a `Bandit`"]),
-        (
-            "Preset(agents: [(learner: Td(), explore: Greedy)])",
-            &["TD(0) cannot use `greedy`", "random policy"],
-        ),
+        ("Preset(agents: [(learner: Td(), explore: Greedy)])", &["TD(0) cannot use `Greedy`", "`Random`"]),
         ("Preset(world: Trial(), agents: [(learner: PassiveAdp())])", &["hides"]),
         (
             "Preset(world: Bandit(payout: Bernoulli), agents: [(learner: SampleAverage(), explore: Gittins)])",
@@ -122,7 +119,7 @@ fn a_bad_preset_says_where_and_what_would_be_right() {
         ("Preset(agents: [(learner: Sarsa()), (learner: Sarsa())])", &["two have the label"]),
         (r#"Preset(changes: [(after: 5, set: {"episodes": 9})])"#, &["after 5", "mid-run"]),
         (r#"Preset(changes: [(after: 5, map: ["SG"])])"#, &["keep its size"]),
-        (r#"Preset(agents: [(learner: Sarsa(), explore: Follow("SARSA"))])"#, &["no moves of its own"]),
+        (r#"Preset(agents: [(learner: Sarsa(), explore: Follow("SARSA"))])"#, &["cannot be followed"]),
         (r#"Preset(agents: [(learner: PolicyEvaluation(), explore: Arrows([">>"]))])"#, &["4 rows of 12"]),
         (
             r#"Preset(agents: [(learner: PolicyEvaluation(), explore: Actions({"(12,3)": "up"}))])"#,

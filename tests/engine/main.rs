@@ -4,6 +4,7 @@ mod catalogue;
 mod commands;
 mod exploration;
 mod files;
+mod generalization;
 mod lessons;
 mod models;
 mod planning;

@@ -172,3 +172,12 @@ fn with_enough_experience_every_model_learner_finds_the_optimal_values() {
         assert!(mean(&tails(&experiment(&text, &[]), 0, Metric::RmsError, 4, 1)) < 0.02, "{learner}");
     }
 }
+
+#[test]
+fn adp_gives_up_solving_a_policy_that_never_ends() {
+    let agent = r#"(learner: PassiveAdp(), explore: Arrows(["<.."]))"#;
+    let stuck =
+        experiment(&format!(r#"Preset(world: Grid(map: ["S.G"]), episodes: 2, agents: [{agent}])"#), &[]);
+    let run = finished(&stuck, 0, 0);
+    assert!(run.progress().cut_offs == 2 && run.effort() < 10 * run.progress().total_steps);
+}

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use egui::{Key, Modifiers, Pos2, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use puzzlebox::experiment::Preset;
 use puzzlebox::files;
 use puzzlebox::gui::{App, Dialogs, Launch, Picked, Purpose};
 use puzzlebox::run::{Moment, Run};
@@ -29,8 +30,14 @@ pub struct Window {
 
 impl Window {
     pub fn open(source: impl AsRef<Path>) -> Self {
+        Self::open_edited(source, |_| {})
+    }
+
+    pub fn open_edited(source: impl AsRef<Path>, edit: impl FnOnce(&mut Preset)) -> Self {
         let (source, dialogs) = (source.as_ref(), Arc::new(Scripted(Mutex::new(Picked::Cancelled))));
-        let experiment = files::compile(files::read(source).unwrap(), source).unwrap();
+        let mut preset = files::read(source).unwrap();
+        edit(&mut preset);
+        let experiment = files::compile(preset, source).unwrap();
         let launch = Launch {
             experiment,
             source: source.to_owned(),

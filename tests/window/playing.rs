@@ -1,6 +1,7 @@
 //! Playback, and every lesson's panels.
 
 use egui::{Key, Modifiers};
+use puzzlebox::experiment::Preset;
 use puzzlebox::experiment::{Layer, built_in};
 use puzzlebox::run::{Moment, Stop};
 
@@ -48,11 +49,18 @@ fn a_paused_window_asks_for_no_frames() {
     assert!(window.harness.run() < 20);
 }
 
+/// Drawing needs no more than a few short runs.
+fn shorten(preset: &mut Preset) {
+    let length = preset.length().min(if preset.steps.is_some() { 300 } else { 20 });
+    preset.length_setting().store(length as f64);
+    (preset.seeds.0, preset.max_episode_steps.0) = (3.0, preset.max_episode_steps.0.min(300.0));
+}
+
 /// The harness fails on a missing glyph, and on a control without an accessible name.
 #[test]
 fn every_lesson_draws_in_every_layer_and_theme() {
     for (name, _) in built_in::PRESETS {
-        let mut window = Window::open(name);
+        let mut window = Window::open_edited(name, shorten);
         window.key(Key::ArrowRight);
         window.key(Key::I);
         window.key(Key::Escape);
@@ -78,4 +86,14 @@ fn worlds_that_are_no_grid_draw_too() {
         Layer::ALL.iter().for_each(|_| window.key(Key::L));
         assert!(window.shows("Values of SARSA") && window.app().exact().unwrap().verdicts[0].truth.is_ok());
     }
+}
+
+#[test]
+fn features_can_be_changed_and_their_weights_inspected() {
+    let mut window = Window::open_edited("radial-basis", shorten);
+    window.slide("Tiles Tilings", 4.0);
+    window.key(Key::ArrowRight);
+    assert!(window.shows("4 of 400 on at"));
+    window.key(Key::I);
+    assert!(window.shows("4 WEIGHTS BEAR ON THIS ESTIMATE"));
 }

@@ -97,6 +97,11 @@ impl ExploreSpec {
         if let Self::Follow(leader) = self { format!("follows {leader}") } else { self.words().0.to_owned() }
     }
 
+    /// Its name in a preset.
+    pub(super) fn key(&self) -> String {
+        format!("{self:?}").chars().take_while(char::is_ascii_alphabetic).collect()
+    }
+
     pub fn help(&self) -> &'static str {
         self.words().1
     }

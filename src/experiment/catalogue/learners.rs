@@ -112,7 +112,7 @@ learners! {
         WatkinsQLambda(TraceSettings): "Watkins's Q(λ)", Control, [OFF, FREE], "Q-learning with traces, which exploring cuts";
         TrueOnlineSarsa(TrueOnlineSettings): "True online SARSA(λ)", Control, [ON, FREE], "SARSA(λ) with Dutch traces";
         Dqn(DqnSettings): "DQN", Control, [OFF, FREE], "Q-learning on a network, with replay and a target network";
-        SampleAverage(SampleAverageSettings): "Sample average", Control, [OFF, FREE], "Values each arm of a bandit at its mean reward";
+        SampleAverage(SampleAverageSettings): "Sample average", Control, [FREE], "Values each arm of a bandit at its mean reward";
     }
     "Learning a policy" {
         ActorCritic(ActorCriticSettings): "Actor-critic", Actor, [ON, FREE], "A critic's TD error teaches an actor; λ = 0 is the one-step method";

@@ -136,7 +136,8 @@ impl AgentSpec {
  "`target` is a fixed policy, and only `OffPolicyTd` takes one"
  );
         let Some(explore) = &self.explore else { return Ok(()) };
-        let fitting: Vec<String> = self.explore_choices(world, &[]).iter().map(ExploreSpec::name).collect();
+        let fitting: Vec<String> =
+            self.explore_choices(world, &[]).iter().map(|choice| format!("`{}`", choice.key())).collect();
         let advice = if fitting.is_empty() {
             "leave `explore` out".to_owned()
         } else {
@@ -146,7 +147,7 @@ impl AgentSpec {
             self.learner.accepts(explore),
             "{} cannot use `{}`; {advice}",
             self.learner.name(),
-            explore.name()
+            explore.key()
         );
         explore.check_fit(world)
     }

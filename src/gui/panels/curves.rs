@@ -50,6 +50,8 @@ fn metrics_ui(ui: &mut Ui, desk: &mut Desk) {
     ];
     if matches!(desk.preset.world, WorldSpec::Bandit(_)) {
         metrics = vec![Metric::Return, Metric::BestAction, Metric::Regret, Metric::PolicyLoss];
+    } else if desk.preset.world == crate::world::WorldSpec::CartPole {
+        metrics = vec![Metric::Return, Metric::GreedyReturn, Metric::StartValue, Metric::Loss];
     }
     metrics.retain(|metric| acts || metric.reads_agent());
     // The rest are in the options menu, but the one in use is always in view.
@@ -179,7 +181,7 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         .flat_map(|exact| &exact.references)
         .filter(|_| !curves.question.is_running_total);
     let references: Vec<_> =
-        references.filter_map(|reference| Some((reference.level(metric)?, reference.aim.label()))).collect();
+        references.filter_map(|reference| Some((reference.level(metric)?, reference.label()))).collect();
     let levels: Vec<f64> = references.iter().map(|reference| reference.0).collect();
     let range = y_range(&curves.curves.iter().chain(&old).collect::<Vec<_>>(), &levels, metric);
     let x_end = if by_steps {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use egui::{Button, PointerButton, Pos2, RichText, Stroke, Ui, vec2};
 
 use super::policy_paint::{has_fixed_policy, paint_policy, painted_policy};
+use crate::experiment::ExploreSpec;
 use crate::gui::command::{Action, Command};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::solver::{Solution, Task};
+use crate::solver::{Aim, Solution, Task};
 use crate::words::significant;
 use crate::world::grid::{Board, Effect, Tile};
 use crate::world::{Grid, MAX_STATES};
@@ -47,7 +48,8 @@ pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
         editor.brush = Brush::Arrow('→');
     }
 
-    let hint = hint(desk);
+    let painted = policy_hint(desk).filter(|_| matches!(editor.brush, Brush::Arrow(_)));
+    let hint = painted.unwrap_or_else(|| hint(desk));
     widgets::bar(
         ui,
         desk,
@@ -136,6 +138,19 @@ fn hint(desk: &Desk) -> Result<String, String> {
         Ok(_) => Err("An episode may never end. Paint a goal that can be reached, or lower γ.".to_owned()),
         Err(why) => Err(format!("No exact solution: {why}")),
     }
+}
+
+/// What the painted policy is worth, once that is known.
+fn policy_hint(desk: &Desk) -> Option<Result<String, String>> {
+    let agent =
+        desk.preset.agents.iter().position(|agent| matches!(agent.explore, Some(ExploreSpec::Arrows(_))))?;
+    let verdict = desk.session.verdict(agent).filter(|verdict| matches!(verdict.aim, Aim::Fixed(_)))?;
+    Some(match verdict.truth.as_ref().map(|truth| truth.start_value()) {
+        Ok(value) if value.is_finite() => {
+            Ok(format!("Under this policy the start is worth {}.", significant(value, 4)))
+        }
+        _ => Err("This policy may never end, so its episodes are cut off. Point it to an exit.".to_owned()),
+    })
 }
 
 /// The last solution, with the map as it now is on top, so that a stroke shows before it is solved.
@@ -285,8 +300,9 @@ fn tools_ui(ui: &mut Ui, desk: &mut Desk, editor: &mut Editor, grid: &mut Grid) 
             ui.copy_text(grid.map.join("\n"));
         }
     });
-    ui.checkbox(&mut editor.shows_solution, "Show the exact solution")
-        .on_hover_text("The optimal values and arrows follow each stroke");
+    ui.checkbox(&mut editor.shows_solution, "Show the exact solution").on_hover_text(
+        "The optimal values and arrows follow each stroke. A policy brush shows the painted arrows instead",
+    );
     ui.label(widgets::muted("Drag to paint. Scroll to zoom, and drag with the right button to pan."));
 }
 

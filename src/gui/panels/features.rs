@@ -9,7 +9,7 @@ use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
 use crate::value::Function;
 use crate::value::features::Features;
-use crate::words::{counted, significant};
+use crate::words::{count, significant};
 use crate::world::Point;
 
 /// This few weights are shown one by one.
@@ -45,11 +45,7 @@ pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
     let (features, weights) = match run.beliefs().function() {
         Some(Function::Linear(features, weights)) => (features, weights),
         other => {
-            let text = if other.is_some() {
-                "A network learns its own features."
-            } else {
-                "A table has none: an update changes one state."
-            };
+            let text = if other.is_some() { "A network learns its own." } else { "A table has none." };
             return widgets::placeholder(&mut widgets::region(ui, rect, "features"), text);
         }
     };
@@ -63,7 +59,7 @@ pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
     let mut lit = Lit { features, state, active: Vec::new(), colour: palette.agent(subject.index) };
     features.each(state, |feature, x| lit.active.push((feature, x)));
     let (painter, (picture, caption)) =
-        (ui.painter_at(rect), rect.split_top_bottom_at_y(rect.bottom() - 15.0));
+        (ui.painter_at(rect), rect.split_top_bottom_at_y(rect.bottom() - 18.0));
     let shows_weights =
         weights.len() == features.count && features.count <= MOST_BARS && features.field(0).is_none();
     let shown = if shows_weights {
@@ -74,16 +70,16 @@ pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
         "the line is an update's spread"
     } else {
         paint_plane(&painter, &Plane::new(mdp, desk.focus.slice, picture), &lit, subject, palette);
-        "shaded by an update's spread"
+        "shade is spread"
     };
     let text = format!(
         "{} of {} on at {}; {shown}",
         lit.active.len(),
-        counted(features.count as u64, "feature"),
+        count(features.count),
         mdp.state_name(state.id)
     );
     widgets::one_line(
-        &mut widgets::region(ui, caption.expand2(vec2(0.0, 4.0)), "caption"),
+        &mut widgets::region(ui, caption.translate(vec2(0.0, 3.0)), "caption"),
         widgets::muted(text).size(10.5),
     );
 }

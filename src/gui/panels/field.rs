@@ -257,6 +257,10 @@ pub fn surface_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, rect: Rect) {
             palette.muted,
         );
     }
-    let text = format!("{} to {}; drag to turn", significant(low, 3), significant(high, 3));
+    let text = format!(
+        "{} to {}; drag to turn",
+        significant((low * 100.0).round() / 100.0 + 0.0, 3),
+        significant(high, 3)
+    );
     painter.text(rect.left_top(), Align2::LEFT_TOP, text, font, palette.muted);
 }

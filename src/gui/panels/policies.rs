@@ -134,8 +134,14 @@ pub fn policies_ui(ui: &mut Ui, desk: &mut Desk) {
         );
     }
     for (row, (name, short_name, help, read)) in (1..).zip(rows) {
-        cell(row, None, RichText::new(if is_roomy { *name } else { *short_name }).size(size))
-            .on_hover_text(*help);
+        // A continuous world's policies are tried out instead of solved.
+        let how = if snapshot.experiment.task().mdp.mesh().is_some() { "Sampled" } else { "Exact" };
+        cell(
+            row,
+            None,
+            RichText::new(if is_roomy { name } else { short_name }.replace("Exact", how)).size(size),
+        )
+        .on_hover_text(*help);
         subjects.iter().enumerate().for_each(|(column, subject)| {
             _ = cell(row, Some(column), RichText::new(read(subject)).size(size))
         });
