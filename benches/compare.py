@@ -1,6 +1,6 @@
-"""Time Puzzlebox beside the Numba peers of peers.py, on one thread, and check that both agree.
+"""Time Puzzlebox beside the fastest peers of peers.py, on one thread, and check that both agree.
 
-pip install numpy scipy numba && python benches/compare.py
+pip install numpy scipy numba jax && python benches/compare.py
 """
 
 import json
@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-ROUNDS = 5
-SEEDS = "4000"
+ROUNDS = 3
 
 
 def run(*command: str) -> tuple[Any, float]:
@@ -32,19 +31,27 @@ def peer(*arguments: str) -> Any:
     return run(sys.executable, "benches/peers.py", *arguments, "--repeat", str(ROUNDS))[0]
 
 
+def race(name: str, arguments: list[str], theirs: Any, tolerance: float) -> None:
+    answer, seconds = ours("run", *arguments, "--threads", "1", "--metrics", "return")
+    agent = answer["agents"][0]
+    assert abs(agent["metrics"]["return"]["mean"] - theirs["check"]) < tolerance, "the two learned different things"
+    rate, their_rate = agent["steps"] / seconds / 1e6, theirs["steps_per_second"] / 1e6
+    print(f"| {name} | {rate:.3g} M steps/s | {their_rate:.3g} M steps/s | {rate / their_rate:.2f}× |")
+
+
 def main() -> None:
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
-    print("| Workload | Puzzlebox | Numba | Ratio |\n|---|--:|--:|--:|")
+    print("| Workload | Puzzlebox | Peer | Ratio |\n|---|--:|--:|--:|")
     for label in ("SARSA", "Q-learning"):
-        options = "--agent", label, "--seeds", SEEDS, "--threads", "1", "--metrics", "return"
-        answer, seconds = ours("run", "benches/presets/cliff.ron", *options)
-        agent, theirs = answer["agents"][0], peer("cliff", "--agent", label.lower(), "--runs", SEEDS)
-        assert abs(agent["metrics"]["return"]["mean"] - theirs["check"]) < 1, "the two learned different things"
-        rate, their_rate = agent["steps"] / seconds / 1e6, theirs["steps_per_second"] / 1e6
-        print(f"| `cliff`, {label} | {rate:.0f} M steps/s | {their_rate:.0f} M steps/s | {rate / their_rate:.2f}× |")
+        theirs = peer("cliff", "--agent", label.lower(), "--runs", "4000")
+        race(f"`cliff`, {label}", ["benches/presets/cliff.ron", "--agent", label, "--seeds", "4000"], theirs, 1)
+    race("`car`", ["benches/presets/car.ron", "--seeds", "100", "--tail", "50"], peer("car", "--runs", "100"), 4)
+    theirs = peer("dqn", "--peer", "jax", "--runs", "4")
+    race("`dqn`", ["benches/presets/dqn.ron", "--seeds", "4", "--tail", "40"], theirs, 150)
     (answer, seconds), theirs = ours("solve", "benches/presets/grid.ron"), peer("grid")
     assert abs(answer["start_value"] - theirs["check"]) < 1e-3, "the two found different values"
-    print(f"| `grid` | {seconds * 1e3:.0f} ms | {theirs['seconds'] * 1e3:.0f} ms | {theirs['seconds'] / seconds:.2f}× |")
+    their_seconds = theirs["seconds"]
+    print(f"| `grid` | {seconds * 1e3:.0f} ms | {their_seconds * 1e3:.0f} ms | {their_seconds / seconds:.2f}× |")
 
 
 if __name__ == "__main__":

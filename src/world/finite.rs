@@ -17,6 +17,8 @@ pub const MAX_ACTIONS: usize = 1_000;
 const MAX_PAIRS: usize = 16_000_000;
 const MAX_OUTCOMES: usize = 40_000_000;
 const MAX_REWARD: f64 = 1e12;
+/// Among more outcomes than this, a draw is found by halving.
+const MANY_OUTCOMES: usize = 24;
 /// Wide enough for thirds typed as 0.333333.
 const PROBABILITY_SLACK: f64 = 2e-6;
 
@@ -93,6 +95,8 @@ pub struct FiniteMdp {
     outcomes: Vec<Outcome>,
     starts: Vec<(usize, f64)>,
     cumulative_start: Vec<f64>,
+    /// By outcome, its pair's probabilities up to it. Empty unless some pair has many outcomes.
+    cumulative: Vec<f64>,
     /// Every pair has exactly one outcome and no noise, so a step needs no draw.
     sure: bool,
     /// By pair, the standard deviation of normal noise on its reward. Empty if there is none.
@@ -132,6 +136,7 @@ impl FiniteMdp {
             outcomes: Vec::with_capacity(pairs),
             starts,
             cumulative_start: Vec::new(),
+            cumulative: Vec::new(),
             sure: true,
             reward_noise: Vec::new(),
             observations: None,
@@ -154,6 +159,15 @@ impl FiniteMdp {
                 );
             }
             require!(mdp.actions(state).next().is_some(), "state {} has no action", mdp.state_name(state));
+        }
+        if mdp.first_outcome.windows(2).any(|pair| (pair[1] - pair[0]) as usize > MANY_OUTCOMES) {
+            for pair in mdp.first_outcome.windows(2) {
+                let mut so_far = 0.0;
+                for outcome in &mdp.outcomes[pair[0] as usize..pair[1] as usize] {
+                    so_far += outcome.probability;
+                    mdp.cumulative.push(so_far);
+                }
+            }
         }
         Ok(mdp)
     }
@@ -394,7 +408,11 @@ impl World for FiniteMdp {
     fn step(&self, state: usize, action: usize, rng: &mut Rng) -> Response<usize> {
         let outcomes = self.outcomes(state, action);
         let mut index = 0;
-        if outcomes.len() > 1 {
+        if outcomes.len() > MANY_OUTCOMES {
+            let (draw, first) =
+                (rng.random::<f64>(), self.first_outcome[state * self.action_count + action] as usize);
+            index = self.cumulative[first..][..outcomes.len() - 1].partition_point(|&so_far| so_far <= draw);
+        } else if outcomes.len() > 1 {
             // Counting the thresholds passed needs no branch for the processor to guess.
             let (draw, mut threshold) = (rng.random::<f64>(), 0.0);
             for outcome in &outcomes[..outcomes.len() - 1] {

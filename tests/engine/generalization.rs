@@ -296,6 +296,7 @@ fn dqn_balances_the_pole() {
     let [usual, no_replay] =
         [experiment("cart-pole-dqn", &[]), tried("cart-pole-dqn", 0)].map(|dqn| late_return(&dqn));
     assert!(usual > 200.0 && no_replay < usual, "{usual} {no_replay}");
+    assert!(mean(&tails(&tried("cart-pole-dqn", 1), 0, Metric::StartValue, 4, 10)) > 100.0);
 }
 
 #[test]

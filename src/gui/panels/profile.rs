@@ -30,7 +30,7 @@ pub fn profile_ui(ui: &mut Ui, subject: &Subject, rect: Rect) {
         is_bold: false,
     };
     let labels = vec![label(&estimates, "estimate", colour), label(&truth, "exact", palette.muted)];
-    let range = plot::padded(estimates.iter().chain(&truth).copied().chain([0.0]));
+    let range = plot::padded(estimates.iter().chain(&truth).copied().chain([0.0])).map(|end| end * 1.04);
     let names: Vec<String> = states.iter().map(|&state| mdp.state_name(state)).collect();
     let name = format!("Values of {} in a row", subject.spec.label);
     let frame = plot::Frame {
