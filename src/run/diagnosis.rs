@@ -31,7 +31,8 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
         report(&format!("The values diverged at step {}", count(step)), remedy);
     }
     let acts = progress.state.is_some();
-    if acts && !progress.has_seen_reward && episodes > 0 {
+    let is_given = |aim| matches!(aim, Aim::Fixed(_));
+    if acts && !progress.has_seen_reward && episodes > 0 && !is_given(run.beliefs().aim()) {
         report(
             "No reward seen yet",
             "Until one turns up there is nothing to learn. Wait, or raise the start value.",
@@ -42,7 +43,7 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
         RouteEnd::Loops(first) => Some(route.moves[first..].iter().map(|step| step.2.reward).sum::<f64>()),
         _ => None,
     };
-    let is_given = |aim| matches!(aim, Aim::Fixed(_));
+
     let lasting_pays = task.mdp.mesh().is_some_and(|mesh| mesh.physics.reward() > 0.0);
     if !lasting_pays && task.can_end() && loop_reward.is_none_or(|reward| reward <= 0.0) {
         if progress.cut_offs * 2 > episodes && (is_late || episodes >= 10 && elapsed >= LATE / 3.0) {

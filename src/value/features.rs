@@ -167,6 +167,16 @@ impl Features {
         !matches!(self.encoding, Encoding::Products { .. })
     }
 
+    /// How many of the first features cover the world once: one tiling, or else all of them.
+    pub fn layer_size(&self) -> usize {
+        if let Encoding::Tiles(tiles) = &self.encoding { self.count / tiles.tilings } else { self.count }
+    }
+
+    /// Whether its fields are ellipses instead of boxes.
+    pub fn is_round(&self) -> bool {
+        matches!(self.encoding, Encoding::Products { basis: Basis::Gaussians(_), .. })
+    }
+
     pub fn name(&self, feature: usize) -> String {
         let Encoding::Products { basis: Basis::Powers, terms, .. } = &self.encoding else {
             return format!("x{}", feature + 1);

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::matrix::{LANES, Strides, add_product};
+use super::matrix::{LANES, Strides, add_product, vectorized};
 use crate::world::{Point, Rng};
 use crate::{number, settings};
 
@@ -120,9 +120,14 @@ impl Network {
                 of_biases.iter_mut().zip(row).for_each(|(sum, error)| *sum += error);
             }
             if index > 0 {
-                zeroed(transposed, inputs * outputs);
-                for (input, row) in self.weights[first..].chunks(outputs).take(inputs).enumerate() {
-                    transposed.chunks_exact_mut(inputs).zip(row).for_each(|(column, &w)| column[input] = w);
+                transposed.resize(inputs * outputs, 0.0);
+                for (block, rows) in
+                    self.weights[first..][..inputs * outputs].chunks_exact(4 * outputs).enumerate()
+                {
+                    let rows: [&[f32]; 4] = std::array::from_fn(|row| &rows[row * outputs..][..outputs]);
+                    for (output, column) in (0..outputs).zip(transposed.chunks_exact_mut(inputs)) {
+                        column.as_chunks_mut().0[block] = rows.map(|row| row[output]);
+                    }
                 }
                 zeroed(early, *rows * inputs);
                 add_product(early, late, Strides::rows(outputs), transposed, inputs);
@@ -151,11 +156,16 @@ impl Adam {
             (rate * (1.0 - 0.999_f64.powf(self.steps)).sqrt() / (1.0 - 0.9_f64.powf(self.steps))) as f32;
         // Averages that fade into subnormal numbers would be very slow.
         let flush = |x: f32| if x.abs() < 1e-30 { 0.0 } else { x };
-        let moments = self.means.iter_mut().zip(&mut self.squares);
-        for ((weight, &slope), (mean, square)) in weights.iter_mut().zip(gradient).zip(moments) {
-            *mean = flush(0.9 * *mean + 0.1 * slope);
-            *square = flush(0.999 * *square + 0.001 * slope * slope);
-            *weight -= rate * *mean / (square.sqrt() + 1e-8);
-        }
+        vectorized(
+            #[inline(always)]
+            |_| {
+                let moments = self.means.iter_mut().zip(&mut self.squares);
+                for ((weight, &slope), (mean, square)) in weights.iter_mut().zip(gradient).zip(moments) {
+                    *mean = flush(0.9 * *mean + 0.1 * slope);
+                    *square = flush(0.999 * *square + 0.001 * slope * slope);
+                    *weight -= rate * *mean / (square.sqrt() + 1e-8);
+                }
+            },
+        );
     }
 }

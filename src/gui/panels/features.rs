@@ -14,7 +14,9 @@ use crate::world::Point;
 
 /// This few weights are shown one by one.
 const MOST_BARS: usize = 12;
+/// The most fields that are outlined as on, and as off.
 const MOST_FIELDS: usize = 64;
+const MOST_FAINT: usize = 1200;
 
 /// The features that are on in one state.
 struct Lit<'a> {
@@ -171,16 +173,19 @@ fn paint_plane(painter: &Painter, plane: &Plane, lit: &Lit, subject: &Subject, p
     });
     plane.paint_axes(painter, palette);
     let painter = painter.with_clip_rect(plane.rect);
-    for &(feature, x) in lit.active.iter().filter(|(_, x)| *x > 0.05).take(MOST_FIELDS) {
+    let faint = (0..lit.features.layer_size())
+        .take(if mdp.axes().len() == 2 { MOST_FAINT } else { 0 })
+        .map(|feature| (feature, 0.0));
+    for (feature, x) in faint.chain(lit.active.iter().copied().filter(|(_, x)| *x > 0.05).take(MOST_FIELDS)) {
         let Some(field) = lit.features.field(feature) else { break };
         let [from, to] = [0, 1].map(|end| {
             plane.position(std::array::from_fn(|axis| field.get(axis).map_or(0.0, |range| range[end])))
         });
         let (field, stroke) = (
             Rect::from_two_pos(from, to),
-            Stroke::new(0.8, palette.ink.gamma_multiply(0.25 + 0.45 * x as f32)),
+            Stroke::new(0.8, palette.ink.gamma_multiply(if x > 0.0 { 0.3 + 0.4 * x as f32 } else { 0.1 })),
         );
-        if x < 1.0 {
+        if lit.features.is_round() {
             painter.add(egui::Shape::ellipse_stroke(field.center(), field.size() / 2.0, stroke));
         } else {
             painter.rect_stroke(field, 0.0, stroke, StrokeKind::Middle);
