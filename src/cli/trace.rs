@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Failure, Output, Source, note, positive, print_json};
 use crate::agent::Explanation;
-use crate::agent::probe::Update;
+use crate::agent::probe::{Rule, Update};
 use crate::run::{Notation, Run, Stop, Worked};
 use crate::words::{fixed, require, significant};
 use crate::world::{FiniteMdp, Role};
@@ -117,6 +117,8 @@ fn to_json(run: &dyn Run, explanation: &Explanation) -> Map<String, Value> {
         [] => explanation.updates.iter().map(|u| json!({"state": u.state, "action": u.action, "old": u.old, "target": u.target, "new": u.new})).collect(),
         traced => traced.iter().map(|t| json!({"state": t.state, "action": t.action, "old": t.old, "trace": t.trace, "new": t.new})).collect(),
     };
+    let coordinates = run.task().mdp.mesh().filter(|_| step.is_some()).map(|mesh| mesh.physics.axes().len());
+    line.extend(coordinates.map(|count| ("place".to_owned(), explanation.place[..count].into())));
     line.extend((!written.is_empty()).then(|| ("updates".to_owned(), written.into())));
     line
 }
@@ -149,7 +151,9 @@ impl Page {
             }
             let name = self.notation.entry(mdp, update.state, update.action);
             let decimals = Worked::decimals(update, DECIMALS);
+            let is_target = update.rule.estimate == Rule::TARGET;
             let remark = match update.alpha {
+                None if is_target => format!("for {name}, which was {}", fixed(update.old, decimals)),
                 Some(_) => format!(
                     "target {}, error δ = {}",
                     fixed(update.target, decimals),
@@ -158,6 +162,7 @@ impl Page {
                 None => format!("was {}", fixed(update.old, decimals)),
             };
             let (sum, new) = (Worked::text(&worked.numbers[2..]), &worked.numbers[0].text);
+            let name = if is_target { Rule::TARGET } else { &name };
             lines.push(format!("    {name} ← {sum} = {new}    ({remark})"));
         }
         if let Some(actor) = &explanation.actor {

@@ -61,6 +61,22 @@ impl AgentSpec {
         self.features = self.features.take().or_else(|| self.learner.usual_features(world));
     }
 
+    /// Switches what it keeps. A table's step size would blow up features that are all on at once.
+    pub fn set_features(&mut self, features: Option<FeatureSpec>) {
+        const SAFE_ALPHA: f64 = 0.002;
+        if matches!(
+            features,
+            Some(FeatureSpec::Fourier(_) | FeatureSpec::Polynomial(_) | FeatureSpec::Network(_))
+        ) {
+            for setting in
+                self.learner.settings().into_iter().filter(|setting| setting.param().name.ends_with("alpha"))
+            {
+                setting.store(setting.number().min(SAFE_ALPHA));
+            }
+        }
+        self.features = features;
+    }
+
     pub fn badges(&self) -> impl Iterator<Item = Badge> {
         let keeps = match self.features {
             None => Badge("tabular", "It keeps a separate number for every state."),

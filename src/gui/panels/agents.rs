@@ -160,7 +160,7 @@ fn keeps_ui(
     if let Some(choice) =
         picked.map(|picked| choices[picked].clone()).filter(|choice| words(choice.as_ref()) != words(current))
     {
-        desk.edit(move |preset| preset.agents[index].features = choice);
+        desk.edit(move |preset| preset.agents[index].set_features(choice));
     }
 }
 

@@ -75,8 +75,9 @@ impl Graph {
         } else {
             let (middle, across) = (start.lerp(end, 0.5), (end - start).rot90());
             let is_blocked = self.centres.iter().any(|centre| centre.distance(middle) < self.radius);
-            let clearance = if is_blocked { 3.0 * self.radius } else { 0.0 };
-            let bend = middle + across.normalized() * (across.length() * 0.18).max(clearance);
+            // One that passes a state goes round the other side, clear of that state's labels.
+            let bend = middle
+                + if is_blocked { across.normalized() * -(2.0 * self.radius + 40.0) } else { across * 0.18 };
             samples.map(|t| start.lerp(bend, t).lerp(bend.lerp(end, t), t)).collect()
         };
         points
