@@ -25,6 +25,7 @@ pub mod probe;
 pub mod reinforce;
 pub mod step_size;
 pub mod td;
+pub mod td_gammon;
 pub mod thompson;
 pub mod traces;
 

@@ -1,6 +1,7 @@
 //! How an update reports the numbers that it really used. Nothing is recomputed for display.
 
 use super::Experience;
+use super::td_gammon::GameUpdate;
 use crate::value::{Active, Function, Traces, Values, Weights};
 use crate::world::{Incident, State};
 
@@ -43,6 +44,8 @@ pub struct Explanation {
     /// Every estimate that had a trace, and so shared in the main update's error.
     pub traced: Vec<Traced>,
     pub actor: Option<ActorUpdate>,
+    /// What was learned from a game of backgammon, from its last position back.
+    pub game_updates: Vec<GameUpdate>,
     /// The shared weights behind the main update's estimate, as they were before it.
     pub weights: Vec<Active>,
     /// ‖∇‖² of the estimate that is being updated.
@@ -62,6 +65,7 @@ impl Explanation {
         self.rewards.clear();
         self.traced.clear();
         self.weights.clear();
+        self.game_updates.clear();
     }
 
     /// Looks at the weights behind an estimate that is about to be updated.

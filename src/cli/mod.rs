@@ -1,17 +1,21 @@
 //! The commands. Results go to standard output; progress and messages go to standard error.
 
+mod backgammon;
+mod game_trace;
+mod progress;
 mod run;
 mod solve;
 mod table;
 mod trace;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use serde_json::json;
 
+use self::progress::progress_bar;
 use crate::experiment::{Experiment, built_in};
 use crate::files;
 use crate::param::Value;
@@ -56,6 +60,9 @@ pub enum Command {
     },
     /// Print one agent's updates, with their numbers
     Trace(trace::Options),
+    /// List legal moves, choose moves, or train a network
+    #[command(subcommand)]
+    Backgammon(backgammon::Command),
 }
 
 /// A preset, and changes to it.
@@ -73,6 +80,25 @@ pub struct Output {
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Args)]
+pub struct Threads {
+    /// Results do not depend on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl Threads {
+    fn pool(&self) -> Result<rayon::ThreadPool, Failure> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
+        pool.map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))
+    }
+}
+
+/// Names the file in an error from writing it.
+fn cannot_write(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: cannot be written: {error}", path.display()))
 }
 
 /// Why a command stopped.
@@ -121,6 +147,7 @@ impl Command {
             Self::Show { source, .. } => write!(out, "{}", files::preset_to_text(source.load()?.preset()))?,
             Self::Run(options) => run::execute(out, &options)?,
             Self::Solve { source, output, .. } => solve::execute(out, &source, &output)?,
+            Self::Backgammon(command) => backgammon::execute(out, &command)?,
             Self::Trace(options) => trace::execute(out, &options)?,
         }
         Ok(out.flush()?)

@@ -3,15 +3,14 @@
 use std::io::{self, Seek, Write};
 use std::ops::Range;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::json;
 use tempfile::SpooledTempFile;
 
-use super::{Failure, Output, Source, note, positive, print_json, table};
+use super::progress::{Progress, progress_bar};
+use super::{Failure, Output, Source, Threads, cannot_write, note, positive, print_json, table};
 use crate::experiment::{AgentSummary, Experiment, LearnerSpec, SeedResult, Study};
 use crate::files;
 use crate::run::{Clock, Metric};
@@ -45,12 +44,11 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = positive)]
     tail: Option<u64>,
     /// Compute only these: return, steps, start_value, greedy_return, looping, rms_error,
-    /// weighted_rms_error, policy_loss, best_action, regret
+    /// weighted_rms_error, policy_loss, best_action, regret, loss, strength
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = metric)]
     metrics: Vec<Metric>,
-    /// Results do not depend on it [default: all cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
     /// Write every episode of every seed to this file
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -74,6 +72,9 @@ fn metric(name: &str) -> Result<Metric, Invalid> {
 }
 
 fn default_metrics(experiment: &Experiment) -> Vec<Metric> {
+    if experiment.preset().world.is_game() {
+        return vec![Metric::Steps, Metric::StartValue, Metric::Strength];
+    }
     let agents = &experiment.preset().agents;
     let is_small = experiment.task().mdp.state_count() <= MAX_STATES_FOR_DEFAULT_METRICS;
     if !is_small {
@@ -95,7 +96,7 @@ fn default_metrics(experiment: &Experiment) -> Vec<Metric> {
             is_small && agents.iter().any(|agent| agent.learner.acts()) && is_about_first_actions
         }
         Metric::Loss => agents.iter().any(|agent| matches!(agent.learner, LearnerSpec::Dqn(_))),
-
+        Metric::Strength => false,
         _ => is_small || !metric.is_exact(),
     };
     Metric::ALL.into_iter().filter(applies).collect()
@@ -128,8 +129,7 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
         study.episodes = Some(preset.length());
     }
 
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, usize::from)).build();
-    let pool = pool.map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))?;
+    let pool = options.threads.pool()?;
     let batch = Batch { study: &study, agents: &agents, seeds: seeds.clone(), pool };
     let mut summaries = Vec::new();
     if let Some(path) = &options.csv {
@@ -137,9 +137,8 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
             .canonicalize()
             .is_ok_and(|path| options.source.preset.canonicalize().is_ok_and(|p| p == path));
         require!(!is_the_input, "--csv: {} is also the input; choose another file", path.display());
-        files::write_atomically(path, |file| batch.run(Some(file)).map(|done| summaries = done)).map_err(
-            |error| io::Error::new(error.kind(), format!("{}: cannot be written: {error}", path.display())),
-        )?;
+        files::write_atomically(path, |file| batch.run(Some(file)).map(|done| summaries = done))
+            .map_err(cannot_write(path))?;
     } else {
         summaries = batch.run(None)?;
     }
@@ -175,9 +174,7 @@ impl Batch<'_> {
         }
         let (agents, wants_rows) = (self.agents.len() as u64, csv.is_some());
         let runs = agents * (self.seeds.end - self.seeds.start);
-        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left");
-        let bar = ProgressBar::hidden().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        bar.set_length(runs * PARTS);
+        let bar = progress_bar(runs * PARTS);
         let at_once = self.pool.current_num_threads() * if wants_rows { 8 } else { 4096 };
         let mut summaries = vec![AgentSummary::default(); self.agents.len()];
         for first in (0..runs).step_by(at_once) {
@@ -199,7 +196,7 @@ impl Batch<'_> {
                 }
             }
         }
-        bar.finish_and_clear();
+
         Ok(summaries)
     }
 
@@ -208,19 +205,12 @@ impl Batch<'_> {
         agent: usize,
         seed: u64,
         wants_rows: bool,
-        bar: &ProgressBar,
+        bar: &Progress,
     ) -> io::Result<(SeedResult, SpooledTempFile)> {
         let mut shown = 0;
         let mut on_progress = |share: f64| {
-            // A short run never shows a bar. Nor does any, unless standard error is a terminal.
-            if bar.is_hidden()
-                && bar.elapsed() > Duration::from_millis(500)
-                && io::IsTerminal::is_terminal(&io::stderr())
-            {
-                bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
-            }
             let parts = shown.max((share * PARTS as f64) as u64);
-            bar.inc(parts - std::mem::replace(&mut shown, parts));
+            bar.advance_by(parts - std::mem::replace(&mut shown, parts));
         };
         let mut rows = SpooledTempFile::new(SPOOL_BYTES);
         let result = if wants_rows {
@@ -258,7 +248,7 @@ fn print_table(
     results: &[(&str, AgentSummary)],
 ) -> io::Result<()> {
     let preset = study.experiment.preset();
-    let unit = if preset.clock() == Clock::Sweeps { "sweep" } else { "episode" };
+    let unit = preset.units().0;
     let span = match (study.episodes, study.steps, study.tail) {
         (Some(all), None, _) => format!("{unit}s {} to {}", count(all - study.tail_of(all) + 1), count(all)),
         (_, steps, Some(tail)) => {

@@ -76,7 +76,9 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
     }
     let mut page = Page { notation: preset.view.notation, episode: None, rule: String::new() };
     while run.explain_step(stop, &mut explanation) {
-        if options.output.json {
+        if let Some(play) = run.self_play() {
+            super::game_trace::print_turn(out, &play.game, run.progress(), &explanation, &options.output)?;
+        } else if options.output.json {
             print_json(out, &to_json(&*run, &explanation))?;
         } else {
             page.print(out, &*run, &explanation)?;

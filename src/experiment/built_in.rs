@@ -42,6 +42,7 @@ pub const PRESETS: &[(&str, &str)] = embed![
     "time-to-goal",
     "baird",
     "cart-pole-dqn",
+    "td-gammon",
 ];
 
 /// The one that the window opens with.

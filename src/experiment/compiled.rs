@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::catalogue::{AnyAgent, Workshop};
-use super::{AgentSpec, ExploreSpec, MAX_AGENTS, Preset};
+use super::{AgentSpec, ExploreSpec, LearnerSpec, MAX_AGENTS, Preset};
 use crate::agent::gittins;
 use crate::param::Tunable;
-use crate::run::{Keys, Plan, Run, Settings, Stage};
+use crate::run::{Keys, Plan, Run, SelfPlay, Settings, Stage};
 use crate::solver::{Task, compile_refined};
 use crate::words::{Invalid, count, require};
 use crate::world::{FiniteMdp, WorldSpec};
@@ -166,6 +166,9 @@ impl Experiment {
 
     fn start(&self, agent: usize, seed: u64, plan: Arc<Plan>) -> Box<dyn Run> {
         let task = plan.stages[0].task.clone();
+        if let LearnerSpec::TdGammon(settings) = &self.preset.agents[agent].learner {
+            return Box::new(SelfPlay::new(settings, plan, seed));
+        }
         if let Some(run) = self.workshops[agent].approximating(&self.preset.agents[agent], &plan, seed) {
             return run;
         }
@@ -206,6 +209,12 @@ fn check(preset: &Preset) -> Result<(), Invalid> {
     require!(
         (1..=MAX_AGENTS).contains(&preset.agents.len()),
         "agents: a preset needs from 1 to {MAX_AGENTS}"
+    );
+    let is_discounted =
+        preset.gamma.0 != 1.0 || preset.changes.iter().any(|change| change.set.contains_key("gamma"));
+    require!(
+        !(preset.world.is_game() && is_discounted),
+        "gamma: backgammon is not discounted, so γ must be 1"
     );
     require!(preset.changes.len() <= MAX_CHANGES, "changes: the limit is {}", count(MAX_CHANGES));
     require!(

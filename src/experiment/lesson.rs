@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AgentSpec, Assignments, Axis};
 use crate::run::{Metric, Notation};
+use crate::world::WorldSpec;
 use crate::{choice, number};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,8 +43,21 @@ choice! {
         Profile: "Values in a row", Update: "Last update", Curves: "Learning curve",
         SecondCurve: "Second curve", Policies: "On-policy and off-policy", Model: "Learned model",
         Features: "Features", Surface: "Surface", Seeds: "Seeds", History: "One state over time",
+        Strength: "Strength", Openings: "Opening moves", Units: "Hidden units",
     }
 }
+
+impl Panel {
+    /// Whether it has anything to show in this world.
+    pub fn fits(self, world: &WorldSpec) -> bool {
+        match self {
+            Self::World | Self::Update => true,
+            Self::Strength | Self::Openings | Self::Units => world.is_game(),
+            _ => !world.is_game(),
+        }
+    }
+}
+
 choice! {
     /// What the values panel shows.
     Layer("layer", "Layer"), live true {

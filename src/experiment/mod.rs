@@ -5,6 +5,7 @@ mod catalogue;
 mod compiled;
 mod curve;
 mod ensemble;
+mod gammon_school;
 mod lesson;
 mod preset;
 pub mod statistics;
@@ -15,6 +16,7 @@ pub use catalogue::{AgentSpec, Badge, ExploreSpec, FeatureSpec, LearnerSpec, Sof
 pub use compiled::Experiment;
 pub use curve::{Axis, Curve, Series, Style};
 pub use ensemble::{Ensemble, Factory, Sampling};
+pub use gammon_school::GammonSchool;
 pub use lesson::{Layer, Lesson, Panel, TryThis, View};
 pub use preset::{
     Change, Episodes, FORMAT_VERSION, Gamma, KeyedMoves, MAX_AGENTS, MaxEpisodeSteps, Preset, Seeds, Steps,

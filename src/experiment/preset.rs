@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentSpec, Assignments, LearnerSpec, Lesson, View};
+use super::{AgentSpec, Assignments, LearnerSpec, Lesson, Panel, View};
 use crate::agent::step_size::Alpha;
 use crate::agent::td::TdSettings;
 use crate::number;
@@ -151,6 +151,9 @@ impl Preset {
         }
         let suggested = self.lesson.try_this.iter_mut().flat_map(|try_this| &mut try_this.add);
         self.agents.iter_mut().chain(suggested).for_each(|agent| agent.settle_in(&self.world));
+        if self.world.is_game() && self.view == View::default() {
+            self.view.panels = vec![Panel::World, Panel::Update, Panel::Strength, Panel::Openings];
+        }
         self.changes.sort_by_key(|change| change.after);
     }
 
@@ -160,6 +163,22 @@ impl Preset {
             (_, Some(_)) => Clock::Sweeps,
             _ => Clock::Episodes,
         }
+    }
+
+    /// What its runs call an episode, and a step of one.
+    pub fn units(&self) -> (&'static str, &'static str) {
+        match self.clock() {
+            _ if self.world.is_game() => ("game", "turn"),
+            Clock::Sweeps => ("sweep", "backup"),
+            _ => ("episode", "step"),
+        }
+    }
+
+    /// Whether replaying it takes long enough that edits had better apply from the cursor.
+    pub fn is_slow_to_replay(&self) -> bool {
+        self.agents
+            .iter()
+            .any(|agent| matches!(agent.learner, LearnerSpec::Dqn(_) | LearnerSpec::TdGammon(_)))
     }
 
     /// The run's length, in ticks of its clock.

@@ -14,6 +14,7 @@ pub use map_text::{is_lake, parse_map, parse_map_rows};
 pub use preset_text::{parse_preset, preset_to_text};
 pub use table_json::parse_table;
 
+use crate::agent::td_gammon::Player;
 use crate::experiment::{Experiment, Preset, built_in};
 use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
@@ -49,11 +50,15 @@ pub fn is_bare_world(path: &Path) -> bool {
     has_extension(path, "txt") || has_extension(path, "json")
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 fn read_file(path: &Path) -> Result<Preset, Invalid> {
+    require!(
+        !has_extension(path, "weights"),
+        "these are backgammon weights; open the td-gammon lesson, and load them there"
+    );
     let text = read_text(path)?;
     let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     if has_extension(path, "txt") {
@@ -69,19 +74,30 @@ fn read_file(path: &Path) -> Result<Preset, Invalid> {
     }
 }
 
-/// A text file's contents, with Unix line endings.
-pub fn read_text(path: &Path) -> Result<String, Invalid> {
+fn read_bytes(path: &Path) -> Result<Vec<u8>, Invalid> {
     let unreadable = |error: io::Error| Invalid(format!("cannot be read: {error}"));
     let file = File::open(path).map_err(unreadable)?;
     let mut bytes = Vec::new();
     let declared = file.metadata().map_err(unreadable)?.len();
     if declared <= MAX_FILE_BYTES {
+        bytes.reserve(declared as usize + 1);
         file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     }
     require!(
         declared.max(bytes.len() as u64) <= MAX_FILE_BYTES,
         "the file is larger than the limit of 256 MB"
     );
+    Ok(bytes)
+}
+
+/// Reads a backgammon network.
+pub fn read_weights(path: &Path) -> Result<Player, Invalid> {
+    read_bytes(path).and_then(|bytes| Player::from_bytes(&bytes)).map_err(|error| error.at(path.display()))
+}
+
+/// A text file's contents, with Unix line endings.
+pub fn read_text(path: &Path) -> Result<String, Invalid> {
+    let bytes = read_bytes(path)?;
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     if let Some(bad) = text.find(['\u{FFFD}', '\0']).filter(|&at| is_damaged || text[at..].starts_with('\0'))
     {
@@ -113,6 +129,12 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
+}
+
+/// Fails as writing would, and writes nothing. It spares long work that could not be kept.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    let outcome = write_atomically(path, |_| Err(io::ErrorKind::Interrupted.into()));
+    outcome.or_else(|error| if error.kind() == io::ErrorKind::Interrupted { Ok(()) } else { Err(error) })
 }
 
 /// Saves a preset, atomically.

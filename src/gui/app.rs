@@ -20,6 +20,7 @@ use crate::worker::Wake;
 use crate::worker::curves::Curves;
 use crate::worker::exact::Exact;
 use crate::worker::player::Snapshot;
+use crate::world::backgammon::Bout;
 use crate::world::grid::Direction;
 
 /// What the window starts with.
@@ -65,9 +66,10 @@ impl App {
                 launch.is_modified,
                 &mut preferences,
             ),
+            focus: Focus::for_preset(launch.experiment.preset()),
             view: launch.experiment.preset().view.clone(),
             session: Session::new(launch.experiment, &wake),
-            focus: Focus::default(),
+
             preferences,
             filing: Filing::new(launch.dialogs, &wake),
             prompt: None,
@@ -99,6 +101,11 @@ impl App {
         self.session.exact.as_ref()
     }
 
+    /// The user's own game of backgammon.
+    pub fn bout(&self) -> Option<&Bout> {
+        self.focus.gammon.bout.as_ref()
+    }
+
     /// Whether nothing is playing, loading or being computed.
     pub fn is_settled(&self) -> bool {
         !self.session.is_busy()
@@ -111,7 +118,7 @@ impl App {
         let ctx = self.ctx.clone();
         let mut commands = Vec::new();
         if self.prompt.is_none() {
-            if self.focus.is_driving && !ctx.text_edit_focused() {
+            if self.focus.is_driving && !self.preset().world.is_game() && !ctx.text_edit_focused() {
                 commands.extend(self.driven_actions().into_iter().map(Command::Drive));
             }
             commands.extend(Action::pressed(&ctx).into_iter().map(Command::Act));
@@ -201,7 +208,7 @@ impl eframe::App for App {
 
         let Self { document, session, view, focus, .. } = self;
         let mut desk = Desk { preset: document.preset(), session, view, focus, commands };
-        layout::window_ui(ui, &mut desk, document, &self.preferences);
+        layout::window_ui(ui, &mut desk, document, &self.preferences, &self.filing);
         let commands = desk.commands;
         self.prompt_ui();
 
@@ -214,9 +221,9 @@ impl eframe::App for App {
             self.document.end_gesture();
         }
         self.session.play(ui.input(|input| input.unstable_dt).into());
-        self.session.request(&self.view, &self.focus);
+        let has_news = self.session.request(&self.view, &mut self.focus);
         self.update_title();
-        if needs_another_frame || self.session.playback.is_playing {
+        if needs_another_frame || has_news || self.session.playback.is_playing {
             ui.request_repaint();
         }
     }

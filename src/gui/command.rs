@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
+use super::dialogs::FileKind;
+use super::exporting::Export;
 use super::playback::Speed;
 use crate::experiment::{Assignments, Preset, TryThis};
 use crate::run::Moment;
@@ -30,6 +32,11 @@ pub enum Command {
     SetTheme(egui::ThemePreference),
     ForgetOldFuture,
     PasteMap,
+    PastePosition,
+    /// Asks for a file of this kind, and takes it into the open preset.
+    Import(FileKind),
+    Export(Export),
+    CancelExport,
 }
 
 impl Command {
@@ -80,7 +87,7 @@ actions! {
     Restart: "Restart", PLAIN, Home, "Go back to before the first step";
     Faster: "Faster", PLAIN, CloseBracket, "Play faster";
     Slower: "Slower", PLAIN, OpenBracket, "Play more slowly";
-    Drive: "Take the controls", PLAIN, D, "Choose the agents' moves with the arrow or number keys, while they learn from them";
+    Drive: "Take the controls", PLAIN, D, "Choose the agents' moves with the arrow or number keys, while they learn from them; or play backgammon";
     Open: "Open…", CTRL, O, "Open a preset, a text map or a transition table";
     Save: "Save", CTRL, S, "Save the preset";
     SaveAs: "Save As…", CTRL_SHIFT, S, "Save the preset under a new name";

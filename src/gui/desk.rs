@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::command::{Action, Command};
+use super::gammon::GammonFocus;
 use super::scene::Camera;
 use super::session::Session;
 use super::widgets;
@@ -47,9 +48,14 @@ pub struct Focus {
     pub shows_watched_curve: bool,
     /// What to look for, after a lesson's button was pressed.
     pub expectation: String,
+    pub gammon: GammonFocus,
 }
 
 impl Focus {
+    pub fn for_preset(preset: &Preset) -> Self {
+        Self { from_here: preset.is_slow_to_replay(), ..Self::default() }
+    }
+
     /// The ticks after which an edit takes effect.
     pub fn edits_after(&self, cursor: crate::run::Moment) -> u64 {
         if self.from_here { cursor.ticks_begun() } else { 0 }

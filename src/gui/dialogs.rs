@@ -7,6 +7,38 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub enum Purpose {
     Open,
     Save,
+    Import(FileKind),
+    Export(FileKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Weights,
+    Csv,
+    Png,
+    Svg,
+    Gif,
+}
+
+impl FileKind {
+    pub fn extension(self) -> &'static str {
+        ["weights", "csv", "png", "svg", "gif"][self as usize]
+    }
+
+    pub fn matches(self, path: &Path) -> bool {
+        crate::files::has_extension(path, self.extension())
+    }
+}
+
+impl Purpose {
+    /// The extension of the file that is to be written, if one is.
+    pub fn writes(self) -> Option<&'static str> {
+        match self {
+            Self::Open | Self::Import(_) => None,
+            Self::Save => Some("ron"),
+            Self::Export(kind) => Some(kind.extension()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,13 +92,19 @@ impl Dialogs for Native {
             }
         }
         let dialog = rfd::AsyncFileDialog::new().set_directory(suggestion.parent().unwrap_or(suggestion));
-        if purpose == Purpose::Open {
-            let dialog = dialog.add_filter("Presets, maps and tables", &["ron", "txt", "json"]).pick_file();
-            Box::new(move || wait(dialog))
-        } else {
+        if let Some(extension) = purpose.writes() {
             let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
-            let dialog = dialog.add_filter("Presets", &["ron"]).set_file_name(name).save_file();
-            Box::new(move || wait(dialog))
+            let dialog =
+                dialog.add_filter(format!("*.{extension}"), &[extension]).set_file_name(name).save_file();
+            return Box::new(move || wait(dialog));
         }
+        let dialog = match purpose {
+            Purpose::Import(kind) => {
+                dialog.add_filter(format!("*.{}", kind.extension()), &[kind.extension()])
+            }
+            _ => dialog.add_filter("Presets, maps, tables and logs", &["ron", "txt", "json", "csv", "tsv"]),
+        };
+        let dialog = dialog.add_filter("All files", &["*"]).pick_file();
+        Box::new(move || wait(dialog))
     }
 }

@@ -8,6 +8,8 @@ use super::app::App;
 use super::desk::Focus;
 use super::dialogs::{Dialogs, Picked, Purpose};
 use super::document::Document;
+use super::exporting::{Export, Writing};
+use super::gammon::Network;
 use super::preferences::Preferences;
 use super::prompts::Prompt;
 use super::session::Session;
@@ -45,15 +47,36 @@ pub struct Filing {
     /// The preset that the user has agreed to leave. An edit made since then is asked about again.
     given_up: Option<Arc<Preset>>,
     pub is_quitting: bool,
+    /// The export that waits for a path, the one under way, and where the last one went.
+    export: Option<Export>,
+    writing: Option<Writing>,
+    pub written: Option<PathBuf>,
 }
 
 impl Filing {
     pub fn new(dialogs: Arc<dyn Dialogs>, wake: &Wake) -> Self {
-        Self { dialogs, dialog: None, loader: Service::spawn(wake), given_up: None, is_quitting: false }
+        Self {
+            dialogs,
+            dialog: None,
+            loader: Service::spawn(wake),
+            given_up: None,
+            is_quitting: false,
+            export: None,
+            writing: None,
+            written: None,
+        }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.dialog.is_some() || self.loader.is_busy()
+        self.dialog.is_some() || self.loader.is_busy() || self.is_writing()
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.writing.is_some()
+    }
+
+    pub fn cancel_writing(&mut self) {
+        self.writing = None;
     }
 }
 
@@ -99,7 +122,42 @@ impl App {
         }
     }
 
-    fn suggested_path(&self) -> PathBuf {
+    pub(super) fn export(&mut self, export: Export) {
+        if self.filing.is_writing() {
+            self.complain(
+                "Not written",
+                "The last file is still being written. Wait for it, or cancel it.".to_owned(),
+            );
+        } else if self.filing.dialog.is_none() {
+            let purpose = Purpose::Export(export.kind);
+            self.filing.export = Some(export);
+            self.ask_for_path(purpose, None);
+        }
+    }
+
+    pub(super) fn load_weights(&mut self, path: &Path) {
+        match files::read_weights(path) {
+            Ok(player) => {
+                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                (self.focus.gammon.loaded, self.focus.gammon.network) =
+                    (Some((name, Arc::new(player))), Network::Loaded);
+            }
+            Err(problem) => self.complain("Not opened", problem.0),
+        }
+    }
+
+    fn suggested_path(&self, purpose: Purpose) -> PathBuf {
+        let preset = self.path_for_the_preset();
+        let Some(export) = self.filing.export.as_ref().filter(|_| matches!(purpose, Purpose::Export(_)))
+        else {
+            return preset;
+        };
+        let stem = preset.file_stem().unwrap_or_default().to_string_lossy();
+        let name = format!("{stem}-{}.{}", export.suffix, export.kind.extension());
+        self.filing.written.as_ref().unwrap_or(&preset).with_file_name(name)
+    }
+
+    fn path_for_the_preset(&self) -> PathBuf {
         self.document.path.clone().unwrap_or_else(|| {
             let title: String =
                 self.preset().title.chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c)).collect();
@@ -114,7 +172,8 @@ impl App {
 
     pub(super) fn ask_for_path(&mut self, purpose: Purpose, then: Option<Errand>) {
         if self.filing.dialog.is_none() {
-            let (wait, wake) = (self.filing.dialogs.ask(purpose, &self.suggested_path()), self.wake.clone());
+            let (wait, wake) =
+                (self.filing.dialogs.ask(purpose, &self.suggested_path(purpose)), self.wake.clone());
             let (answer, receiver) = channel();
             std::thread::spawn(move || answer.send(wait()).map(|()| wake()));
             self.filing.dialog = Some((receiver, purpose, then));
@@ -129,17 +188,21 @@ impl App {
         mut may_replace: bool,
         then: Option<Errand>,
     ) {
-        if purpose == Purpose::Open {
-            return self.filing.loader.send(path);
-        }
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
-            path.add_extension("ron");
+        let extension = match purpose.writes() {
+            Some(extension) => extension,
+            None if purpose == Purpose::Open => return self.filing.loader.send(path),
+            None => return self.load_weights(&path),
+        };
+        if !files::has_extension(&path, extension) {
+            path.add_extension(extension);
             may_replace = false;
         }
         if path.exists() && !may_replace {
-            self.prompt = Some(Prompt::Replace { path, then });
-        } else {
+            self.prompt = Some(Prompt::Replace { purpose, path, then });
+        } else if purpose == Purpose::Save {
             self.write(path, then);
+        } else {
+            self.filing.writing = self.filing.export.take().map(|export| export.write_to(path, &self.wake));
         }
     }
 
@@ -174,12 +237,23 @@ impl App {
                 Ok(Picked::Path(path)) => self.use_path(purpose, path, true, then),
                 Ok(Picked::Cancelled) => {}
                 Ok(Picked::Unavailable) | Err(TryRecvError::Disconnected) => {
-                    let text = if purpose == Purpose::Save {
-                        self.suggested_path().display().to_string()
+                    let text = if purpose.writes().is_some() {
+                        self.suggested_path(purpose).display().to_string()
                     } else {
                         String::new()
                     };
                     self.prompt = Some(Prompt::TypePath { purpose, text, then });
+                }
+            }
+        }
+        if let Some(writing) = self.filing.writing.take() {
+            let failure = |why: String| format!("{}: cannot be written: {why}", writing.path.display());
+            match writing.outcome.try_recv() {
+                Err(TryRecvError::Empty) => self.filing.writing = Some(writing),
+                Ok(Ok(())) => self.filing.written = Some(writing.path.clone()),
+                Ok(Err(error)) => self.complain("Not written", failure(error.to_string())),
+                Err(TryRecvError::Disconnected) => {
+                    self.complain("Not written", failure("a computation failed".to_owned()))
                 }
             }
         }
@@ -198,7 +272,7 @@ impl App {
         }
         self.document = document(&experiment, &source, false, &mut self.preferences);
         self.view = experiment.preset().view.clone();
-        self.focus = Focus { hides_setup: self.focus.hides_setup, ..Focus::default() };
+        self.focus = Focus { hides_setup: self.focus.hides_setup, ..Focus::for_preset(experiment.preset()) };
         self.session = Session::new(experiment, &self.wake);
         self.waiting.clear();
     }

@@ -4,6 +4,7 @@ use egui::{CursorIcon, Frame, Margin, Rect, Sense, Ui, vec2};
 
 use super::desk::Desk;
 use super::document::Document;
+use super::filing::Filing;
 use super::preferences::Preferences;
 use super::theme::{GAP, Palette};
 use super::{menu, panels, transport, widgets};
@@ -20,13 +21,28 @@ const IN_COLUMNS: [Panel; 8] = [
     Panel::Features,
     Panel::Update,
 ];
-pub const AT_THE_SIDE: [Panel; 5] =
-    [Panel::SecondCurve, Panel::Policies, Panel::Model, Panel::Seeds, Panel::History];
+pub const AT_THE_SIDE: [Panel; 7] = [
+    Panel::SecondCurve,
+    Panel::Policies,
+    Panel::Model,
+    Panel::Seeds,
+    Panel::History,
+    Panel::Openings,
+    Panel::Units,
+];
 
-pub fn window_ui(ui: &mut Ui, desk: &mut Desk, document: &Document, preferences: &Preferences) {
+pub fn window_ui(
+    ui: &mut Ui,
+    desk: &mut Desk,
+    document: &Document,
+    preferences: &Preferences,
+    filing: &Filing,
+) {
     let palette = Palette::of(ui);
     let bar = |x, y| Frame::new().fill(palette.card).inner_margin(Margin::symmetric(x, y));
-    egui::Panel::top("menu").frame(bar(8, 6)).show(ui, |ui| menu::menu_ui(ui, desk, document, preferences));
+    egui::Panel::top("menu")
+        .frame(bar(8, 6))
+        .show(ui, |ui| menu::menu_ui(ui, desk, document, preferences, filing));
     egui::Panel::bottom("transport")
         .frame(bar(12, 4))
         .exact_size(50.0)
@@ -45,25 +61,51 @@ pub fn window_ui(ui: &mut Ui, desk: &mut Desk, document: &Document, preferences:
 
 /// The small panel that is in view, if any.
 pub fn front_panel(desk: &Desk) -> Option<Panel> {
-    let usual = || AT_THE_SIDE.into_iter().find(|panel| desk.view.panels.contains(panel));
+    let usual = || {
+        AT_THE_SIDE
+            .into_iter()
+            .find(|panel| desk.view.panels.contains(panel) && panel.fits(&desk.preset.world))
+    };
     desk.focus.enlarged.or(desk.focus.side_panel).or_else(usual).filter(|panel| AT_THE_SIDE.contains(panel))
 }
 
 fn stage_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
-    let shown = desk.focus.enlarged.map_or_else(|| desk.view.panels.clone(), |panel| vec![panel]);
+    let mut shown = desk.focus.enlarged.map_or_else(|| desk.view.panels.clone(), |panel| vec![panel]);
+    shown.retain(|panel| panel.fits(&desk.preset.world));
+    let is_game = desk.preset.world.is_game();
     let in_columns: Vec<Panel> = IN_COLUMNS.into_iter().filter(|panel| shown.contains(panel)).collect();
     let at_the_side = front_panel(desk);
-    let has_curves = shown.contains(&Panel::Curves);
+    let has_curves = shown.contains(&Panel::Curves) || shown.contains(&Panel::Strength);
 
     let has_top = desk.focus.is_editing_map || !in_columns.is_empty();
     let (top, bottom) = split(ui, "rows", rect, 1, 0.685, [has_top, has_curves || at_the_side.is_some()]);
-    let (left, right) = split(ui, "bottom", bottom, 0, 0.61, [has_curves, at_the_side.is_some()]);
+    let (left, right) = split(
+        ui,
+        "bottom",
+        bottom,
+        0,
+        if is_game { 0.55 } else { 0.61 },
+        [has_curves, at_the_side.is_some()],
+    );
     if desk.focus.is_editing_map {
         panels::editor::editor_ui(&mut widgets::card(ui, top, "editor"), desk);
+    } else if has_top && is_game {
+        // The user's own game needs its controls, even when the board is enlarged.
+        let wanted =
+            [Panel::World, Panel::Update].map(|panel| shown.contains(&panel) || desk.focus.is_driving);
+        let (board, commentary) = split(ui, "board", top, 0, 0.55, wanted);
+        if wanted[0] {
+            panels::backgammon::board_ui(&mut widgets::card(ui, board, "board"), desk);
+        }
+        if wanted[1] {
+            panels::backgammon::commentary_ui(&mut widgets::card(ui, commentary, "commentary"), desk);
+        }
     } else if has_top {
         panels::column::columns_ui(ui, desk, top, &in_columns);
     }
-    if has_curves {
+    if has_curves && is_game {
+        panels::backgammon::strength::strength_ui(&mut widgets::card(ui, left, "curves"), desk);
+    } else if has_curves {
         panels::curves::curves_ui(&mut widgets::card(ui, left, "curves"), desk);
     }
     if let Some(panel) = at_the_side {

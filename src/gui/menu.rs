@@ -5,13 +5,20 @@ use egui::{Align, Button, Layout, RichText, ThemePreference, Ui, UiBuilder};
 use super::command::{Action, Command};
 use super::desk::Desk;
 use super::document::Document;
+use super::filing::Filing;
 use super::preferences::Preferences;
 use super::{theme, widgets};
 use crate::experiment::{Panel, built_in};
 use crate::files;
 use crate::words::shorten;
 
-pub fn menu_ui(ui: &mut Ui, desk: &mut Desk, document: &Document, preferences: &Preferences) {
+pub fn menu_ui(
+    ui: &mut Ui,
+    desk: &mut Desk,
+    document: &Document,
+    preferences: &Preferences,
+    filing: &Filing,
+) {
     let whole = ui.max_rect();
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 8.0;
@@ -59,6 +66,14 @@ pub fn menu_ui(ui: &mut Ui, desk: &mut Desk, document: &Document, preferences: &
             } else if let Some(file) = file {
                 ui.label(widgets::muted(file));
             }
+            if filing.is_writing()
+                && widgets::chip(ui, true, "Writing… Cancel", "Stop, and leave no file").clicked()
+            {
+                desk.commands.push(Command::CancelExport);
+            } else if let Some(path) = filing.written.as_ref().filter(|_| !filing.is_writing()) {
+                let name = shorten(&path.file_name().unwrap_or_default().to_string_lossy(), 20);
+                ui.label(widgets::muted(format!("Wrote {name}"))).on_hover_text(path.display().to_string());
+            }
         });
     });
     title_ui(ui, desk, whole);
@@ -94,7 +109,7 @@ fn lessons_ui(ui: &mut Ui, desk: &mut Desk) {
 }
 
 fn view_ui(ui: &mut Ui, desk: &mut Desk) {
-    for &panel in Panel::ALL {
+    for &panel in Panel::ALL.iter().filter(|panel| panel.fits(&desk.preset.world)) {
         let mut is_shown = desk.view.panels.contains(&panel);
         if ui.checkbox(&mut is_shown, panel.label()).on_hover_text("Show or hide this panel").changed() {
             desk.view.panels.retain(|&other| other != panel);

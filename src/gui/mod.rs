@@ -7,7 +7,9 @@ mod command;
 mod desk;
 mod dialogs;
 mod document;
+mod exporting;
 mod filing;
+mod gammon;
 mod layout;
 mod menu;
 mod panels;
@@ -28,7 +30,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use app::{App, Launch};
 pub use command::{Action, Command};
-pub use dialogs::{Dialogs, Picked, Purpose};
+pub use dialogs::{Dialogs, FileKind, Picked, Purpose};
 
 use crate::experiment::Experiment;
 

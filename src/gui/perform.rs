@@ -4,7 +4,7 @@ use egui::{Theme, ThemePreference};
 
 use super::app::App;
 use super::command::{Action, Command};
-use super::dialogs::Purpose;
+use super::dialogs::{FileKind, Purpose};
 use super::filing::Errand;
 use super::playback::Speed;
 use super::prompts::Prompt;
@@ -12,6 +12,7 @@ use crate::experiment::{Change, Layer, Panel, Preset, built_in};
 use crate::run::Moment;
 use crate::words::Invalid;
 use crate::worker::player::Travel;
+use crate::world::backgammon::Bout;
 use crate::world::grid::Board;
 use crate::world::{Grid, WorldSpec};
 
@@ -22,6 +23,9 @@ impl App {
     pub fn perform(&mut self, command: Command) {
         match command {
             Command::Act(action) => self.act(action),
+            Command::Open(source) if self.preset().world.is_game() && FileKind::Weights.matches(&source) => {
+                self.load_weights(&source)
+            }
             Command::Open(source) => self.leave_for(Errand::Open(source)),
             Command::Set(set) => {
                 let mut trial = self.preset().clone();
@@ -62,6 +66,10 @@ impl App {
                 self.preferences.update(|preferences| preferences.dark = dark);
             }
             Command::ForgetOldFuture => self.session.forget_old_future(),
+            Command::PastePosition => self.prompt = Some(Prompt::PastePosition(String::new())),
+            Command::Import(kind) => self.ask_for_path(Purpose::Import(kind), None),
+            Command::Export(export) => self.export(export),
+            Command::CancelExport => self.filing.cancel_writing(),
             Command::PasteMap => self.prompt = Some(Prompt::PasteMap(String::new())),
         }
     }
@@ -114,6 +122,9 @@ impl App {
             Action::Save => self.save(None),
             Action::SaveAs => self.ask_for_path(Purpose::Save, None),
             Action::Quit => self.leave_for(Errand::Quit),
+            Action::Undo if self.focus.is_driving && self.bout().is_some() => {
+                self.focus.gammon.bout.iter_mut().for_each(Bout::undo)
+            }
             Action::Undo | Action::Redo => {
                 if action == Action::Undo {
                     self.document.undo()

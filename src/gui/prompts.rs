@@ -8,10 +8,12 @@ use super::app::App;
 use super::command::{Action, Command};
 use super::dialogs::Purpose;
 use super::filing::Errand;
+use super::gammon::fresh_seed;
 use super::theme::Palette;
 use super::widgets;
 use crate::files;
 use crate::world::WorldSpec;
+use crate::world::backgammon::{Game, Position};
 
 pub enum Prompt {
     Complaint {
@@ -26,10 +28,12 @@ pub enum Prompt {
         then: Option<Errand>,
     },
     Replace {
+        purpose: Purpose,
         path: PathBuf,
         then: Option<Errand>,
     },
     PasteMap(String),
+    PastePosition(String),
     Keys,
 }
 
@@ -71,7 +75,7 @@ impl App {
                 choice.is_some()
             }
             Prompt::TypePath { purpose, text, then } => {
-                let verb = if *purpose == Purpose::Open { "Open" } else { "Save" };
+                let verb = if purpose.writes().is_none() { "Open" } else { "Save" };
                 ui.heading(format!("{verb} a file"));
                 ui.label(
                     "This system has no file dialog (installing zenity gives it one), so type the path.",
@@ -84,16 +88,43 @@ impl App {
                 }
                 choice.is_some()
             }
-            Prompt::Replace { path, then } => {
+            Prompt::Replace { purpose, path, then } => {
                 ui.heading("Replace the file?");
                 ui.label(format!("{} already exists.", path.display()));
                 let choice = choice_ui(ui, &["Cancel", "Replace"]);
                 if choice == Some(1) {
-                    self.use_path(Purpose::Save, path.clone(), true, then.take());
+                    self.use_path(*purpose, path.clone(), true, then.take());
                 }
                 choice.is_some()
             }
             Prompt::PasteMap(text) => self.paste_map_ui(ui, text),
+            Prompt::PastePosition(text) => {
+                ui.heading("Paste a Position ID");
+                ui.label("Fourteen characters, as GNU Backgammon gives them. You play on from there, as the side on roll.");
+                // GNU Backgammon copies a match's ID after a colon.
+                let position = Position::unfinished(
+                    text.trim()
+                        .trim_start_matches("Position ID:")
+                        .split(':')
+                        .next()
+                        .unwrap_or_default()
+                        .trim(),
+                );
+                if let Some(problem) = position.as_ref().err().filter(|_| !text.trim().is_empty()) {
+                    ui.colored_label(Palette::of(ui).warning, &problem.0);
+                }
+                match (
+                    text_ui(ui, TextEdit::singleline(text), "Position ID", &["Play from here", "Cancel"]),
+                    position,
+                ) {
+                    (Some(0), Ok(position)) => {
+                        self.focus.gammon.begin(Game::from_position(position, fresh_seed()));
+                        self.focus.is_driving = true;
+                        true
+                    }
+                    (choice, _) => choice == Some(1),
+                }
+            }
             Prompt::Keys => {
                 keys_ui(ui);
                 choice_ui(ui, &["OK"]).is_some()

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::desk::Focus;
+use super::gammon::GammonSession;
 use super::playback::Playback;
 use crate::experiment::{Experiment, Panel, Preset, Style, View};
 use crate::run::{Metric, Moment};
@@ -68,6 +69,7 @@ pub struct Session {
     pub second_curves: CurveFeed,
     pub watched_curves: CurveFeed,
     pub old_curves: CurveFeed,
+    pub gammon: GammonSession,
     player: Service<Player>,
     /// Whether the player is on a journey that only the user or the journey's end will stop.
     is_racing: bool,
@@ -97,6 +99,7 @@ impl Session {
             curves: CurveFeed::new(wake),
             watched_curves: CurveFeed::new(wake),
             old_curves: CurveFeed::new(wake),
+            gammon: GammonSession::new(wake),
             player: Service::spawn(wake),
             is_racing: false,
             exact_service: Service::spawn(wake),
@@ -166,6 +169,7 @@ impl Session {
             || self.exact_service.is_busy()
             || self.history_service.is_busy()
             || self.trial_service.is_busy()
+            || self.gammon.is_busy()
             || feeds.iter().any(|feed| feed.is_busy())
     }
 
@@ -200,6 +204,7 @@ impl Session {
         let fits = |exact: &Exact| mdp.is_some_and(|mdp| mdp.has_shape_of(&exact.task.mdp));
         self.exact = self.exact_service.receive()?.or(self.exact.take()).filter(fits);
         self.history = self.history_service.receive()?.or(self.history.take());
+        self.gammon.receive()?;
         self.trials = self.trial_service.receive()?.or(self.trials.take());
         [&mut self.curves, &mut self.second_curves, &mut self.watched_curves, &mut self.old_curves]
             .into_iter()
@@ -221,8 +226,22 @@ impl Session {
         }
     }
 
-    /// Asks the workers for whatever the view shows and they have not been asked yet.
-    pub fn request(&mut self, view: &View, focus: &Focus) {
+    /// Asks the workers for whatever the view shows and they have not been asked yet. True if
+    /// that changed what is to be drawn.
+    pub fn request(&mut self, view: &View, focus: &mut Focus) -> bool {
+        match &self.snapshot {
+            Some(snapshot) if self.setup.preset.world.is_game() => {
+                self.gammon.follow(&self.setup, snapshot, &mut focus.gammon, focus.is_driving)
+            }
+            None if self.setup.preset.world.is_game() => false,
+            _ => {
+                self.request_for_a_world(view, focus);
+                false
+            }
+        }
+    }
+
+    fn request_for_a_world(&mut self, view: &View, focus: &Focus) {
         let View { against_optimum, axis, .. } = *view;
         let ask = |metric: Metric| {
             let is_running_total = metric == Metric::Regret

@@ -103,6 +103,28 @@ const DARK: Palette = Palette {
     ],
 };
 
+/// A backgammon board, which is the same in both themes.
+pub struct TableColours {
+    pub frame: Color32,
+    pub felt: Color32,
+    pub tray: Color32,
+    pub points: [Color32; 2],
+    pub numbers: Color32,
+    /// The face and the rim of White's, and of Black's.
+    pub chequers: [(Color32, Color32); 2],
+    pub mark: Color32,
+}
+
+pub const TABLE: TableColours = TableColours {
+    frame: hex(0x5c3d28),
+    felt: hex(0x2f6652),
+    tray: hex(0x3f2919),
+    points: [hex(0xcdb98d), hex(0xa04a38)],
+    numbers: hex(0xe3d2ae),
+    chequers: [(hex(0xfaf6ec), hex(0x8d8672)), (hex(0x23262d), hex(0x858b99))],
+    mark: hex(0xffb81f),
+};
+
 /// Marks that lie on a heatmap, which is the same in both themes.
 pub const ON_LIGHT: Color32 = LIGHT.ink;
 pub const ON_DARK: Color32 = Color32::WHITE;

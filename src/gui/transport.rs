@@ -16,7 +16,8 @@ use crate::worker::player::Travel;
 pub fn transport_ui(ui: &mut Ui, desk: &mut Desk) {
     let palette = Palette::of(ui);
     let is_roomy = ui.available_width() > 1350.0;
-    let unit = if desk.preset.clock() == Clock::Sweeps { "Sweep" } else { "Episode" };
+    let (unit, is_game) = (desk.preset.units().0, desk.preset.world.is_game());
+    let unit = unit[..1].to_uppercase() + &unit[1..];
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         desk.button(ui, if is_roomy { "Restart" } else { "⏮" }, Action::Restart);
@@ -37,9 +38,12 @@ pub fn transport_ui(ui: &mut Ui, desk: &mut Desk) {
         desk.button(ui, "Step ▶", Action::Step);
         desk.button(ui, &format!("{unit} ▶▶"), Action::NextEpisode);
         desk.button(ui, "End", Action::RunToEnd);
-        let until = ui.button("Until…").on_hover_text("Run until something happens");
-        widgets::popup(&until, |ui| until_ui(ui, desk));
-        if desk.preset.agents.iter().any(|agent| agent.learner.acts())
+        if !is_game {
+            let until = ui.button("Until…").on_hover_text("Run until something happens");
+            widgets::popup(&until, |ui| until_ui(ui, desk));
+        }
+        if !is_game
+            && desk.preset.agents.iter().any(|agent| agent.learner.acts())
             && widgets::chip(ui, desk.focus.is_driving, "Drive", &Action::Drive.tooltip(ui)).clicked()
         {
             desk.act(Action::Drive);
@@ -64,11 +68,11 @@ pub fn transport_ui(ui: &mut Ui, desk: &mut Desk) {
 
 fn position(desk: &Desk, cursor: Moment, step: u64) -> String {
     let (clock, length) = (desk.preset.clock(), count(desk.preset.length()));
-    let within = if clock == Clock::Sweeps { "backup" } else { "step" };
+    let (unit, within) = desk.preset.units();
     match clock {
-        Clock::Steps => format!("step {} of {length}", count(cursor.tick)),
-        _ if step == Moment::END => format!("{} {} of {length}", clock.unit(), count(cursor.tick + 1)),
-        _ => format!("{} {} of {length}, {within} {}", clock.unit(), count(cursor.tick + 1), count(step)),
+        Clock::Steps => format!("{within} {} of {length}", count(cursor.tick)),
+        _ if step == Moment::END => format!("{unit} {} of {length}", count(cursor.tick + 1)),
+        _ => format!("{unit} {} of {length}, {within} {}", count(cursor.tick + 1), count(step)),
     }
 }
 

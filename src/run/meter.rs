@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::contest::pair_of_games;
 use super::rollout::{Sampled, greedy_driver};
 use super::{Episode, Metric, Run};
+use crate::agent::td_gammon::{Player, Scratch};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Unsolved, Visits};
 use crate::world::Role;
 
@@ -87,6 +89,16 @@ impl Meter {
             Metric::BestAction | Metric::Regret => f64::NAN,
             Metric::StartValue => task.mdp.at_start(|state| beliefs.state_value(state)),
             Metric::Loss => beliefs.loss(),
+            Metric::Strength => run.self_play().map_or(f64::NAN, |run| {
+                // The steps so far differ from seed to seed and from game to game, and so then do the dice.
+                pair_of_games(
+                    run.player(),
+                    Some(Player::shipped()),
+                    progress.total_steps,
+                    &mut Scratch::default(),
+                )
+            }),
+            Metric::GreedyReturn | Metric::Looping if run.self_play().is_some() => f64::NAN,
             Metric::GreedyReturn => self.greedy_value(run, interrupt)?.0,
             Metric::Looping => f64::from(self.greedy_value(run, interrupt)?.1),
             Metric::PolicyLoss => {

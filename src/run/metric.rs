@@ -17,10 +17,11 @@ pub enum Metric {
     BestAction,
     Regret,
     Loss,
+    Strength,
 }
 
 impl Metric {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Return,
         Self::Steps,
         Self::StartValue,
@@ -32,6 +33,7 @@ impl Metric {
         Self::BestAction,
         Self::Regret,
         Self::Loss,
+        Self::Strength,
     ];
 
     fn words(self) -> (&'static str, &'static str, &'static str) {
@@ -40,6 +42,11 @@ impl Metric {
             Self::Loss => {
                 ("loss", "Loss", "DQN's squared error on its batches, over about the last hundred steps")
             }
+            Self::Strength => (
+                "strength",
+                "Strength",
+                "Backgammon points a game against the shipped network, from two games each time",
+            ),
             Self::Steps => ("steps", "Steps", "The length of each episode"),
             Self::StartValue => ("start_value", "Start value", "The agent's own estimate for the start"),
             Self::GreedyReturn => (

@@ -2,6 +2,7 @@
 //!
 //! Nothing here touches a file, a clock or a thread.
 
+pub mod contest;
 mod diagnosis;
 mod meter;
 mod metric;
@@ -9,6 +10,7 @@ mod plan;
 pub mod rollout;
 mod route;
 mod seen;
+mod self_play;
 mod sweeping;
 mod time;
 mod timeline;
@@ -23,6 +25,7 @@ pub use meter::Meter;
 pub use metric::Metric;
 pub use plan::{Keys, Plan, Settings, Stage};
 pub use route::{Route, RouteEnd};
+pub use self_play::SelfPlay;
 pub use sweeping::Sweeping;
 pub use time::{Clock, Moment, Progress, Stop};
 pub use timeline::{Footstep, Sight, Timeline};
@@ -43,6 +46,19 @@ pub struct Episode {
     pub start: u32,
     pub first_action: u16,
     pub stage: u16,
+}
+
+impl Episode {
+    /// The one that has just ended, in a run that has no numbered actions.
+    fn without_actions(progress: &Progress) -> Self {
+        Self {
+            total_reward: progress.total_reward,
+            steps: progress.step,
+            start: 0,
+            first_action: 0,
+            stage: 0,
+        }
+    }
 }
 
 /// A run of any kind. One call covers thousands of steps, so that the loop inside stays static.
@@ -80,6 +96,11 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
 
     /// How often each action has been taken in a state. Only a watched run counts.
     fn visits(&self, _state: usize) -> Option<&[u32]> {
+        None
+    }
+
+    /// The game and the network, if this is backgammon.
+    fn self_play(&self) -> Option<&SelfPlay> {
         None
     }
 

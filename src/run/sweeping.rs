@@ -59,13 +59,7 @@ impl<P: Sweeper> Run for Sweeping<P> {
             if !self.step(stop, &mut NoProbe) {
                 break;
             } else if self.progress.ended {
-                episodes.push(Episode {
-                    total_reward: f64::NAN,
-                    steps: self.progress.step,
-                    start: 0,
-                    first_action: 0,
-                    stage: 0,
-                });
+                episodes.push(Episode::without_actions(&self.progress));
             }
         }
         self.progress.has_reached(stop)

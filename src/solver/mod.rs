@@ -46,6 +46,8 @@ pub enum Unsolved {
     Unsettled,
     #[error("the cart-pole has four real coordinates, which is too many to solve on a grid")]
     TooManyCoordinates,
+    #[error("backgammon has about 10²⁰ positions, which is too many to solve")]
+    TooManyPositions,
     #[error("the work was interrupted")]
     Interrupted,
 }

@@ -6,7 +6,7 @@ use super::optimal::best_values;
 use super::stochastic::{best_blind_policy, boltzmann, boltzmann_fixed_point, evaluate};
 use super::{Chain, Interrupt, Policy, Solution, Unsolved};
 use crate::words::significant;
-use crate::world::{FiniteMdp, Role};
+use crate::world::{FiniteMdp, Layout, Role};
 
 /// Dragging the ε slider asks for one answer after another; only the latest are kept.
 const REMEMBERED: usize = 8;
@@ -117,6 +117,7 @@ impl Task {
         let optimal = || self.solve(&Aim::Optimal, interrupt);
         let policy = match aim {
             _ if mdp.axes().len() > 3 => return Err(Unsolved::TooManyCoordinates),
+            _ if matches!(mdp.layout(), Layout::Backgammon) => return Err(Unsolved::TooManyPositions),
             Aim::Optimal if mdp.is_blind() => best_blind_policy(mdp, gamma, 0.0, interrupt)?.into(),
             Aim::BestSoft(epsilon) if mdp.is_blind() => {
                 best_blind_policy(mdp, gamma, epsilon, interrupt)?.into()

@@ -2,9 +2,11 @@
 
 mod approximator;
 pub mod features;
+mod layer;
 mod matrix;
 pub mod network;
 mod row;
+pub mod sigmoid;
 mod state_table;
 mod table;
 pub mod tiles;

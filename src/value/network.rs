@@ -1,8 +1,7 @@
 //! A multilayer network of rectified linear units, with backpropagation and Adam.
 
-use rand::RngExt;
-
-use super::matrix::{LANES, Strides, add_product, vectorized};
+use super::layer::Layer;
+use super::matrix::{Strides, add_product, vectorized};
 use crate::world::{Point, Rng};
 use crate::{number, settings};
 
@@ -19,15 +18,6 @@ settings! {
 }
 
 const INPUTS: usize = 4;
-
-/// Its weights are a row for each input, and then a row of biases. Rows are padded to whole vectors
-/// with units that stay at zero.
-#[derive(Clone, Copy, Debug)]
-struct Layer {
-    first: usize,
-    inputs: usize,
-    outputs: usize,
-}
 
 #[derive(Clone, Debug)]
 pub struct Network {
@@ -63,12 +53,8 @@ impl Network {
         for used in
             std::iter::repeat_n(settings.hidden.0 as usize, settings.layers.0 as usize).chain([outputs])
         {
-            let layer = Layer { first: network.weights.len(), inputs, outputs: used.next_multiple_of(LANES) };
             let bound = (used_inputs as f32).sqrt().recip();
-            for index in 0..(inputs + 1) * layer.outputs {
-                let is_used = index / layer.outputs < used_inputs && index % layer.outputs < used;
-                network.weights.push(if is_used { rng.random_range(-bound..bound) } else { 0.0 });
-            }
+            let layer = Layer::append(&mut network.weights, [used_inputs, inputs], used, bound, rng);
             network.layers.push(layer);
             (used_inputs, inputs) = (used, layer.outputs);
         }
@@ -86,11 +72,8 @@ impl Network {
         pass.rows = pass.signals[0].len() / INPUTS;
         for (index, layer) in self.layers.iter().enumerate() {
             let (before, after) = pass.signals.split_at_mut(index + 1);
-            let (weights, biases) = self.weights[layer.first..].split_at(layer.inputs * layer.outputs);
             let out = &mut after[0];
-            out.clear();
-            (0..pass.rows).for_each(|_| out.extend_from_slice(&biases[..layer.outputs]));
-            add_product(out, &before[index], Strides::rows(layer.inputs), weights, layer.outputs);
+            layer.sum(&self.weights, &before[index], out);
             if index + 1 < self.layers.len() {
                 out.iter_mut().for_each(|x| *x = if *x > 0.0 { *x } else { 0.0 });
             }

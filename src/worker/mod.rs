@@ -1,6 +1,8 @@
 //! The threads behind the window. Each takes requests down one channel and sends self-contained
 //! answers back on another, so the window never waits.
 
+pub mod adviser;
+pub mod career;
 pub mod curves;
 pub mod exact;
 pub mod history;

@@ -80,6 +80,8 @@ pub enum Layout {
     Trial(Trial),
     /// The corners of a mesh over a continuous world.
     Mesh(Arc<Mesh>),
+    /// Only the opening position has a number.
+    Backgammon,
 }
 
 /// For each state, the state that it looks like. None for one that gives nothing to see or to learn in.
@@ -343,6 +345,7 @@ impl FiniteMdp {
             Layout::Named { states, .. } => states[state].clone(),
             Layout::Numbered => state.to_string(),
             Layout::Bandit(_) => "bandit".to_owned(),
+            Layout::Backgammon => "opening".to_owned(),
             Layout::Trial(trial) => trial.state_name(state),
             Layout::Mesh(mesh) => mesh.state_name(state),
         }
@@ -355,6 +358,7 @@ impl FiniteMdp {
             Layout::Numbered => action.to_string(),
             Layout::Bandit(_) => format!("arm {}", action + 1),
             Layout::Trial(_) => "wait".to_owned(),
+            Layout::Backgammon => "play".to_owned(),
             Layout::Mesh(mesh) => mesh.physics.actions()[action].to_owned(),
         }
     }

@@ -1,5 +1,6 @@
 //! Environments, as immutable models. A world holds no state and no generator; the runner does.
 
+pub mod backgammon;
 pub mod bandit;
 mod finite;
 pub mod grid;
@@ -125,6 +126,7 @@ pub enum WorldSpec {
     SquareWave,
     MountainCar(mesh::MountainCar),
     CartPole,
+    Backgammon,
 }
 
 impl WorldSpec {
@@ -138,6 +140,7 @@ impl WorldSpec {
             Self::Bandit(bandit) => bandit.compile(),
             Self::Trial(trial) => trial.compile(),
             Self::Episodes(lines) => Recording::parse(lines)?.compile(),
+            Self::Backgammon => backgammon::opening(),
             Self::SquareWave => wave::square_wave(),
             Self::MountainCar(car) => {
                 mesh::Mesh::uniform(Physics::MountainCar, car.resolution.0 as u32, 1).compile()
@@ -162,7 +165,11 @@ impl WorldSpec {
 
     /// Whether its states can be told apart by where they are.
     pub fn has_places(&self) -> bool {
-        !self.hides_states() && !matches!(self, Self::Bandit(_))
+        !self.hides_states() && !matches!(self, Self::Bandit(_) | Self::Backgammon)
+    }
+
+    pub fn is_game(&self) -> bool {
+        *self == Self::Backgammon
     }
 
     pub fn is_continuous(&self) -> bool {

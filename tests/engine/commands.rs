@@ -187,3 +187,42 @@ fn a_closed_pipe_ends_it_quietly() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+fn with_input(line: &str, input: &str) -> Output {
+    let mut child =
+        command(line).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), input.as_bytes()).unwrap();
+    child.wait_with_output().unwrap()
+}
+
+#[test]
+fn backgammon_answers_each_line_and_names_a_bad_one() {
+    let chosen = with_input("backgammon choose --plies 2", "\u{feff}4HPwATDgc/ABMA\t1 3\r\n\n");
+    assert_eq!(chosen.stdout, b"4HPwATDgc/ABMA 1 3 sGfwATDgc/ABMA\n");
+    let listed = with_input("backgammon moves", "4HPwATDgc/ABMA 6 5\n4HPwATDgc/ABMA 7 1\n");
+    assert_eq!(String::from_utf8_lossy(&listed.stdout).split_whitespace().count(), 3 + 7);
+    assert!(
+        listed.status.code() == Some(2) && String::from_utf8_lossy(&listed.stderr).contains("line 2: a die")
+    );
+    assert_eq!(answer("run td-gammon --episodes 20 --seeds 2")["agents"][0]["seeds"], 2);
+    assert!(text(&mut command("trace td-gammon --episodes 1")).contains("G = (1 - λ)"));
+}
+
+#[cfg(unix)]
+#[test]
+fn interrupted_training_keeps_what_it_learned() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("net.weights");
+    let mut child = command("backgammon train --seconds 1000 -o")
+        .arg(&path)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+    );
+    assert!(child.wait().unwrap().success());
+    assert!(puzzlebox::files::read_weights(&path).unwrap().games > 0);
+}

@@ -10,7 +10,7 @@ use puzzlebox::value::tiles::{TileSettings, Tiles};
 use puzzlebox::world::{Physics, Point, Rng};
 use rand::{RngExt, SeedableRng};
 
-use crate::lessons::{assert_between, score, tried};
+use crate::lessons::{score, tried};
 use crate::support::*;
 
 fn weights(run: &dyn Run) -> Vec<f64> {

@@ -23,11 +23,6 @@ pub fn score(experiment: &Experiment, agent: usize, metric: Metric) -> f64 {
     mean(&tails(experiment, agent, metric, preset.seeds.0.min(100.0) as u64, tail))
 }
 
-#[track_caller]
-pub fn assert_between(value: f64, low: f64, high: f64) {
-    assert!((low..=high).contains(&value), "{value} is not between {low} and {high}");
-}
-
 /// The highest row of each seed's greedy route on the cliff, or None for a loop.
 fn highest_rows(experiment: &Experiment, agent: usize) -> Vec<Option<usize>> {
     each_seed(100, |seed| {

@@ -1,5 +1,6 @@
 //! Tests of everything below the window, through the library and through the binary.
 
+mod backgammon;
 mod catalogue;
 mod commands;
 mod exploration;

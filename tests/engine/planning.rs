@@ -66,7 +66,7 @@ fn planners(transitions: Vec<Vec<Vec<Entry>>>, gamma: f64, sweeps: u32, arrays: 
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(0), failure_persistence: None, cases: 400, ..Default::default() })]
+    #![proptest_config(seeded(400))]
 
     #[test]
     fn every_planner_agrees_with_the_solver(transitions in tables(), gamma in prop::sample::select(&[0.0, 0.3, 0.9, 0.95][..]), in_place: bool) {

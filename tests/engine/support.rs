@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 use puzzlebox::agent::Explanation;
 use puzzlebox::experiment::statistics::Tally;
 use puzzlebox::experiment::{Experiment, Preset, Study};
@@ -149,4 +150,14 @@ pub fn fingerprint(run: &dyn Run) -> Vec<u64> {
         .map(f64::to_bits)
         .chain(counts)
         .collect()
+}
+
+#[track_caller]
+pub fn assert_between(value: f64, low: f64, high: f64) {
+    assert!((low..=high).contains(&value), "{value} is not between {low} and {high}");
+}
+
+/// Property tests draw the same cases every time.
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(0), failure_persistence: None, cases, ..Default::default() }
 }

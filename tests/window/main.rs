@@ -1,6 +1,7 @@
 //! Drives the whole window, with no display.
 #![cfg(feature = "gui")]
 
+mod backgammon;
 mod debugger;
 mod driver;
 mod editing;

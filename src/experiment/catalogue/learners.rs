@@ -15,6 +15,7 @@ use crate::agent::planning::{ModifiedSettings, PolicyIterationSettings, SweepSet
 use crate::agent::prioritized::PrioritizedSettings;
 use crate::agent::reinforce::{GradientBanditSettings, ReinforceSettings};
 use crate::agent::td::{SampleAverageSettings, TdSettings};
+use crate::agent::td_gammon::GammonSettings;
 use crate::agent::traces::{TraceSettings, TrueOnlineSettings};
 use crate::param::{Setting, Tunable};
 use crate::words::{Invalid, require};
@@ -31,6 +32,7 @@ const FREE: Badge =
     Badge("model-free", "It learns values or a policy straight from experience, with no model of the world.");
 const MODEL: Badge =
     Badge("model-based", "It learns the world's transitions and rewards, and plans with them.");
+const SELF: Badge = Badge("self-play", "It knows the rules, and is its own opponent.");
 const GIVEN: Badge = Badge("given the model", "It is told the world's rules and computes. It never acts.");
 
 /// What a learner is for, which settles how it may act and where it can work.
@@ -49,6 +51,8 @@ enum Kind {
     Planner,
     /// Sweeps over a fixed set of episodes.
     Batch,
+    /// Plays a game against itself.
+    SelfPlay,
 }
 
 macro_rules! learners {
@@ -141,6 +145,9 @@ learners! {
         BatchMonteCarlo(BatchSettings): "Batch Monte Carlo", Batch, [BATCH, FREE], "Repeats Monte Carlo over fixed episodes until it settles";
         CertaintyEquivalence(SweepSettings): "Certainty equivalence", Batch, [BATCH, MODEL], "Fits a model to fixed episodes, and evaluates it as if it were true";
     }
+    "Games" {
+        TdGammon(GammonSettings): "TD-Gammon", SelfPlay, [ON, SELF], "A network learns backgammon by TD(λ), playing both sides";
+    }
     "Planning" {
         PolicyEvaluation(SweepSettings): "Policy evaluation", PolicyPlanner, [GIVEN], "Computes one policy's values";
         SemiGradientSweeps(OffPolicySettings): "Semi-gradient sweeps", PolicyPlanner, [GIVEN], "Evaluates a policy with features, giving every state the same weight";
@@ -191,6 +198,7 @@ impl LearnerSpec {
                 | Self::MonteCarlo(_)
                 | Self::LambdaReturn(_)
                 | Self::Reinforce(_)
+                | Self::TdGammon(_)
         )
     }
 
@@ -200,7 +208,7 @@ impl LearnerSpec {
             Kind::Control | Kind::GreedyControl => !matches!(explore, ExploreSpec::Softmax(_)),
             Kind::Actor => matches!(explore, ExploreSpec::Softmax(_)),
             Kind::Prediction | Kind::PolicyPlanner => explore.is_fixed(),
-            Kind::Planner | Kind::Batch => false,
+            Kind::Planner | Kind::Batch | Kind::SelfPlay => false,
         }
     }
 
@@ -210,7 +218,7 @@ impl LearnerSpec {
             Kind::GreedyControl => Some(ExploreSpec::Greedy),
             Kind::Actor => Some(ExploreSpec::Softmax(Default::default())),
             Kind::Prediction | Kind::PolicyPlanner => Some(ExploreSpec::Random),
-            Kind::Planner | Kind::Batch => None,
+            Kind::Planner | Kind::Batch | Kind::SelfPlay => None,
         }
     }
 
@@ -218,6 +226,11 @@ impl LearnerSpec {
     pub fn check_fit(&self, world: &WorldSpec) -> Result<(), Invalid> {
         let (name, is_for_bandits) =
             (self.name(), matches!(self, Self::SampleAverage(_) | Self::GradientBandit(_)));
+        require!(self.kind() != Kind::SelfPlay || world.is_game(), "{name} needs the `Backgammon` world");
+        require!(
+            self.kind() == Kind::SelfPlay || !world.is_game(),
+            "{name} cannot play backgammon; use `TdGammon`"
+        );
         require!(!is_for_bandits || matches!(world, WorldSpec::Bandit(_)), "{name} needs a `Bandit` world");
         require!(
             self.kind() != Kind::Batch || matches!(world, WorldSpec::Episodes(_)),

@@ -1,9 +1,9 @@
 //! Learning curves over many seeds, with the exact reference lines.
 
 use egui::{RichText, Ui};
-use egui_plot::{FilledArea, LineStyle, VLine};
+use egui_plot::VLine;
 
-use super::plot::{self, EndLabel};
+use super::plot::{self, Across, Frame, Trace};
 use crate::experiment::statistics::quantile;
 use crate::experiment::{Axis, Curve, Panel};
 use crate::gui::command::Command;
@@ -69,7 +69,7 @@ fn metrics_ui(ui: &mut Ui, desk: &mut Desk) {
 
 fn options_ui(ui: &mut Ui, desk: &mut Desk) {
     ui.set_width(270.0);
-    for metric in Metric::ALL {
+    for metric in Metric::ALL.into_iter().filter(|&metric| metric != Metric::Strength) {
         ui.radio_value(&mut desk.view.curve, metric, metric.label()).on_hover_text(metric.help());
     }
     ui.separator();
@@ -190,13 +190,12 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         curves.preset.length() as f64
     };
 
-    let name = |(level, aim): &(f64, String)| EndLabel {
-        level: *level,
-        text: format!("{aim}: {}", significant(*level, 3)),
-        colour: palette.muted,
-        is_bold: false,
+    let is_labelled = !is_second || desk.focus.enlarged.is_some();
+    let reference = |(level, aim): &(f64, String)| {
+        Trace::level(aim, *level, palette.muted)
+            .labelled_as(is_labelled.then(|| format!("{aim}: {}", significant(*level, 3))))
     };
-    let mut labels: Vec<EndLabel> = references.iter().map(name).collect();
+    let mut traces: Vec<Trace> = references.iter().map(reference).collect();
     for (index, (curve, agent)) in curves.curves.iter().zip(&curves.preset.agents).enumerate() {
         let looping = curve
             .looping
@@ -210,15 +209,20 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
             looping.unwrap_or_default(),
             diverged.unwrap_or_default()
         );
-        let level = curve
-            .centre
-            .last()
-            .copied()
-            .filter(|level| level.is_finite())
-            .unwrap_or(if curve.diverged > 0 { range[0] } else { f64::NAN });
-        labels.push(EndLabel { level, text, colour: palette.agent(index), is_bold: true });
+        let trace = |suffix: &str, curve: &Curve| {
+            Trace::new(format!("{}{suffix}", agent.label), &curve.x, &curve.centre, palette.agent(index))
+        };
+        let others = [(", before", &old[index]), (", watched seed", &watched[index])];
+        traces.extend(
+            others
+                .iter()
+                .filter(|other| !other.1.x.is_empty())
+                .map(|(suffix, curve)| trace(suffix, curve).faint()),
+        );
+        traces.push(
+            trace("", curve).with_band(&curve.low, &curve.high).labelled_as(is_labelled.then_some(text)),
+        );
     }
-    labels.retain(|_| !is_second || desk.focus.enlarged.is_some());
     let steps_of =
         |agent: usize| Some(session.snapshot.as_ref()?.sights.get(agent)?.run.progress().total_steps as f64);
     let marks = if by_steps {
@@ -248,48 +252,17 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         if curves.question.is_running_total { "total " } else { "" },
         metric.label().to_lowercase()
     );
-    let frame = plot::Frame {
-        name: if is_second { "Second curves" } else { "Learning curves" },
-        x_ticks: &[],
+    let name = if is_second { "Second curves" } else { "Learning curves" };
+    let shown = Frame {
+        name,
         x_name: &x_name,
         y_name: &y_name,
-        x_end,
+        across: Across::UpTo(x_end),
         y_range: range,
-        labels,
-    };
-    let shown = frame.show(ui, move |plot| {
-        levels.iter().for_each(|&level| plot.line(plot::level(level, x_end, palette.wall)));
-        for (index, curve) in curves.curves.iter().enumerate() {
-            let colour = palette.agent(index);
-            let banded: Vec<usize> =
-                (0..curve.x.len()).filter(|&point| curve.low[point].is_finite()).collect();
-            let pick = |values: &[f64], [low, high]: [f64; 2]| {
-                banded.iter().map(|&point| values[point].clamp(low, high)).collect::<Vec<_>>()
-            };
-            if banded.len() > 1 {
-                let band = FilledArea::new(
-                    "",
-                    &pick(&curve.x, [0.0, x_end]),
-                    &pick(&curve.low, range),
-                    &pick(&curve.high, range),
-                );
-                plot.add(band.fill_color(colour.gamma_multiply(0.2)).allow_hover(false));
-            }
-            plot.line(
-                plot::line(&old[index].x, &old[index].centre, range)
-                    .color(colour.gamma_multiply(0.35))
-                    .width(1.2),
-            );
-            plot.line(
-                plot::line(&watched[index].x, &watched[index].centre, range)
-                    .color(colour.gamma_multiply(0.7))
-                    .width(0.8)
-                    .style(LineStyle::Solid),
-            );
-            plot.line(plot::line(&curve.x, &curve.centre, range).color(colour).width(1.7));
-        }
-        marks.into_iter().for_each(|mark| plot.vline(mark));
-    });
+        traces,
+        marks,
+    }
+    .show(ui);
 
     match plot::pressed_x(&shown) {
         Some(x) if by_steps && shown.response.clicked() => {

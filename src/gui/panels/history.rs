@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::column::Subject;
-use super::plot::{self, EndLabel};
+use super::plot::{self, Across, Frame, Trace};
 use crate::experiment::Layer;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
@@ -72,34 +72,21 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
     let colour = |line: usize| palette.agent(if lines.len() == 1 { agent } else { line + 2 });
     let range =
         plot::padded(lines.iter().flat_map(|(_, values, exact)| values.iter().copied().chain(*exact)));
-    let label = |(line, (name, values, _)): (usize, &(String, &Vec<f64>, _))| EndLabel {
-        level: values.last().copied().unwrap_or(f64::NAN),
-        text: name.clone(),
-        colour: colour(line),
-        is_bold: false,
-    };
-    let (x_end, marks) = (desk.preset.length() as f64, plot::time_marks(desk, palette));
-    let x_name = format!("{}   (dashed: exact; click any cell)", desk.preset.clock().unit());
-    let labels = lines.iter().enumerate().map(label).collect();
-    let frame = plot::Frame {
+    let mut traces = Vec::new();
+    for (line, (name, values, exact)) in lines.iter().enumerate() {
+        traces.extend(exact.map(|exact| Trace::level(format!("{name}, exact"), exact, colour(line))));
+        traces.push(Trace::new(name, &history.ticks, values, colour(line)).labelled());
+    }
+    let shown = Frame {
         name: "Values over time",
-        x_name: &x_name,
+        x_name: &format!("{}   (dashed: exact; click any cell)", desk.preset.clock().unit()),
         y_name: "value",
-        x_end,
-        x_ticks: &[],
+        across: Across::UpTo(desk.preset.length() as f64),
         y_range: range,
-        labels,
-    };
-    let shown = frame.show(ui, |plot| {
-        for (line, (_, values, exact)) in lines.iter().enumerate() {
-            exact
-                .iter()
-                .filter(|exact| exact.is_finite())
-                .for_each(|&exact| plot.line(plot::level(exact, x_end, colour(line))));
-            plot.line(plot::line(&history.ticks, values, range).color(colour(line)).width(1.5));
-        }
-        marks.into_iter().for_each(|mark| plot.vline(mark));
-    });
+        traces,
+        marks: plot::time_marks(desk, palette),
+    }
+    .show(ui);
     plot::pressed_x(&shown).into_iter().for_each(|tick| plot::seek_to_tick(desk, tick));
 }
 

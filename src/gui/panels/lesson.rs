@@ -52,7 +52,7 @@ fn news(desk: &Desk) -> Option<(String, bool)> {
         return Some((format!("This cannot run yet: {problem}"), true));
     }
     let snapshot = session.snapshot.as_ref()?;
-    if focus.is_driving {
+    if focus.is_driving && !desk.preset.world.is_game() {
         let mdp = &snapshot.experiment.task().mdp;
         let numbered: Vec<String> =
             (0..mdp.action_count().min(9)).map(|a| format!("{} {}", a + 1, mdp.action_name(a))).collect();

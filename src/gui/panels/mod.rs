@@ -2,6 +2,7 @@
 
 mod agents;
 mod anatomy;
+pub mod backgammon;
 mod bandit;
 pub mod column;
 pub mod curves;
@@ -20,6 +21,7 @@ mod profile;
 mod schedule;
 mod seeds;
 pub mod setup;
+mod trace;
 mod trial;
 mod values;
 mod world;
@@ -47,8 +49,8 @@ pub fn side_ui(ui: &mut Ui, desk: &mut Desk, front: Panel) {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 6.0);
         let is_offered = |panel: &Panel| match panel {
             Panel::Model => has_model,
-            Panel::SecondCurve => desk.view.panels.contains(panel),
-            _ => true,
+            Panel::SecondCurve => desk.view.panels.contains(panel) && panel.fits(&desk.preset.world),
+            _ => panel.fits(&desk.preset.world),
         };
         let mut offered: Vec<Panel> =
             AT_THE_SIDE.into_iter().filter(|panel| *panel != front && is_offered(panel)).collect();
@@ -76,6 +78,8 @@ pub fn side_ui(ui: &mut Ui, desk: &mut Desk, front: Panel) {
     match front {
         Panel::SecondCurve => curves::feed_ui(ui, desk, &desk.session.second_curves, true),
         Panel::Model => model::model_ui(ui, desk),
+        Panel::Openings => backgammon::openings::openings_ui(ui, desk),
+        Panel::Units => backgammon::units::units_ui(ui, desk),
         Panel::Seeds => seeds::seeds_ui(ui, desk),
         Panel::History => history::history_ui(ui, desk),
         _ => policies::policies_ui(ui, desk),

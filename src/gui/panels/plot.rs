@@ -1,8 +1,10 @@
 //! What the plots share: their look, and names written beside the ends of their lines.
 
-use egui::{Align2, Color32, Rect, Ui, pos2};
-use egui_plot::{AxisHints, GridMark, Line, LineStyle, Plot, PlotBounds, PlotResponse, PlotUi, VLine};
+use egui::{Align2, Rect, Ui, pos2};
+use egui_plot::{AxisHints, GridMark, LineStyle, Plot, PlotBounds, PlotResponse, VLine};
 
+use super::trace::EndLabel;
+pub use super::trace::Trace;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::theme::{self, Palette};
@@ -11,23 +13,44 @@ use crate::words::significant;
 
 const LABEL_HEIGHT: f32 = 13.5;
 
-/// A name for whatever lies at this height.
-pub struct EndLabel {
-    pub level: f64,
-    pub text: String,
-    pub colour: Color32,
-    pub is_bold: bool,
+/// What the x axis covers.
+#[derive(Clone, Copy)]
+pub enum Across<'a> {
+    /// Whole numbers from 0.
+    UpTo(f64),
+    /// Names for x = 1, 2 and so on.
+    Named(&'a [String]),
+    Span([f64; 2]),
+    /// The plot's own coordinate is then the logarithm.
+    Log([f64; 2]),
+}
+
+impl Across<'_> {
+    fn place(self, x: f64) -> f64 {
+        if matches!(self, Self::Log(_)) { x.log10() } else { x }
+    }
+
+    fn bounds(self) -> [f64; 2] {
+        match self {
+            Self::UpTo(end) => [0.0, end.max(1.0)],
+            Self::Named(names) => [0.5, names.len() as f64 + 0.5],
+            Self::Span(ends) | Self::Log(ends) => {
+                let [low, high] = ends.map(|end| self.place(end));
+                let air = if high > low { (high - low) * 0.02 } else { 0.5 };
+                [low - air, high + air]
+            }
+        }
+    }
 }
 
 pub struct Frame<'a> {
     pub name: &'a str,
     pub x_name: &'a str,
     pub y_name: &'a str,
-    pub x_end: f64,
-    /// Names for x = 1, 2 and so on. With none, the axis shows numbers.
-    pub x_ticks: &'a [String],
+    pub across: Across<'a>,
     pub y_range: [f64; 2],
-    pub labels: Vec<EndLabel>,
+    pub traces: Vec<Trace>,
+    pub marks: Vec<VLine>,
 }
 
 fn tick(mark: GridMark, _: &std::ops::RangeInclusive<f64>) -> String {
@@ -53,6 +76,19 @@ fn marks((low, high): (f64, f64), count: f32, smallest: f64) -> Vec<GridMark> {
     multiples.take(50).map(|multiple| GridMark { value: multiple as f64 * step_size, step_size }).collect()
 }
 
+/// Marks on an axis of logarithms: at powers of ten, and at 2 and 5 times them if about `count` allow.
+fn log_marks((low, high): (f64, f64), count: f32) -> Vec<GridMark> {
+    if 3.0 * (high - low) > f64::from(count) {
+        return marks((low, high), count, 1.0);
+    }
+    let round = (low.floor() as i32..=high as i32)
+        .flat_map(|power| [1.0, 2.0, 5.0_f64].map(|m| f64::from(power) + m.log10()));
+    round
+        .filter(|value| (low..=high).contains(value))
+        .map(|value| GridMark { value, step_size: 0.3 })
+        .collect()
+}
+
 /// A range with some air around these values.
 pub fn padded(values: impl Iterator<Item = f64>) -> [f64; 2] {
     let (low, high) = values
@@ -65,28 +101,39 @@ pub fn padded(values: impl Iterator<Item = f64>) -> [f64; 2] {
 
 impl Frame<'_> {
     /// Draws the plot in the rest of the panel.
-    pub fn show<'p>(mut self, ui: &mut Ui, contents: impl FnOnce(&mut PlotUi<'p>) + 'p) -> PlotResponse<()> {
+    pub fn show(self, ui: &mut Ui) -> PlotResponse<()> {
         let (palette, whole) = (Palette::of(ui), ui.available_rect_before_wrap());
+        let mut labels: Vec<EndLabel> =
+            self.traces.iter().filter_map(|trace| trace.end_label(self.y_range)).collect();
         let font = |label: &EndLabel| if label.is_bold { theme::bold(11.0) } else { theme::regular(11.0) };
         let width = |label: &EndLabel| {
             ui.painter().layout_no_wrap(label.text.clone(), font(label), label.colour).size().x
         };
         // In steps, so that the plot does not shiver as a number in a label changes.
-        let margin = ((self.labels.iter().map(width).fold(0.0, f32::max) + 8.0) / 24.0).ceil() * 24.0;
+        let margin = ((labels.iter().map(width).fold(0.0, f32::max) + 8.0) / 24.0).ceil() * 24.0;
         let rect = whole.with_max_x(whole.right() - margin.min(whole.width() * 0.4));
-        let axis = |hints: AxisHints<'p>, name: &str| {
+        let axis = |hints: AxisHints<'static>, name: &str| {
             let hints = hints.label(widgets::muted(name).size(11.0)).label_spacing(1.0..=2.0);
             vec![hints.tick_label_color(palette.muted).tick_label_font(theme::regular(10.5))]
         };
-        let (names, spacing) = (self.x_ticks.to_vec(), if self.x_ticks.is_empty() { 90.0 } else { 36.0 });
+        let (across, [left, right]) = (self.across, self.across.bounds());
+        let (names, spacing) =
+            if let Across::Named(names) = across { (names.to_vec(), 36.0) } else { (Vec::new(), 90.0) };
+        let is_log = matches!(across, Across::Log(_));
         let x_tick = move |mark: GridMark, range: &_| match (mark.value as usize).checked_sub(1) {
+            _ if is_log => tick(GridMark { value: 10_f64.powf(mark.value), ..mark }, range),
             _ if names.is_empty() => tick(mark, range),
             index => index.and_then(|index| names.get(index)).cloned().unwrap_or_default(),
+        };
+        let x_marks = move |input: egui_plot::GridInput| match across {
+            Across::Log(_) => log_marks(input.bounds, rect.width() / 50.0),
+            Across::Span(_) => marks(input.bounds, rect.width() / spacing, 0.0),
+            _ => marks(input.bounds, rect.width() / spacing, 1.0),
         };
         let plot = Plot::new(self.name)
             .custom_x_axes(axis(AxisHints::new_x().formatter(x_tick), self.x_name))
             .custom_y_axes(axis(AxisHints::new_y().formatter(tick).min_thickness(34.0), self.y_name))
-            .x_grid_spacer(move |input| marks(input.bounds, rect.width() / spacing, 1.0))
+            .x_grid_spacer(x_marks)
             .y_grid_spacer(move |input| marks(input.bounds, (rect.height() - 36.0) / 30.0, 0.0))
             .show_grid([false, true])
             .grid_color(palette.border)
@@ -102,22 +149,25 @@ impl Frame<'_> {
             .allow_boxed_zoom(false)
             .allow_axis_zoom_drag(false)
             .allow_double_click_reset(false);
-        let bounds = PlotBounds::from_min_max(
-            [if self.x_ticks.is_empty() { 0.0 } else { 0.5 }, self.y_range[0]],
-            [self.x_end.max(1.0) * (1.0 + 16.0 / f64::from(rect.width())), self.y_range[1]],
-        );
-        let shown = plot.show(&mut widgets::region(ui, rect, self.name), move |plot| {
-            plot.set_plot_bounds(bounds);
-            contents(plot);
+        let air = (right - left) * 16.0 / f64::from(rect.width());
+        let shown = plot.show(&mut widgets::region(ui, rect, self.name), |plot| {
+            plot.set_plot_bounds(PlotBounds::from_min_max(
+                [left, self.y_range[0]],
+                [right + air, self.y_range[1]],
+            ));
+            self.traces
+                .iter()
+                .for_each(|trace| trace.draw(plot, |x| across.place(x), [left, right], self.y_range));
+            self.marks.into_iter().for_each(|mark| plot.vline(mark.width(1.2).allow_hover(false)));
         });
         shown.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, self.name));
 
         // Labels are pushed apart, downward and then back up from the bottom edge.
         let frame = *shown.transform.frame();
-        self.labels.retain(|label| label.level.is_finite());
-        self.labels.sort_by(|a, b| b.level.total_cmp(&a.level));
+        labels.retain(|label| label.level.is_finite());
+        labels.sort_by(|a, b| b.level.total_cmp(&a.level));
         let mut heights: Vec<f32> =
-            self.labels.iter().map(|label| shown.transform.position_from_point_y(label.level)).collect();
+            labels.iter().map(|label| shown.transform.position_from_point_y(label.level)).collect();
         heights.iter_mut().fold(frame.top() + 2.0, |least, y| (*y = y.max(least), *y + LABEL_HEIGHT).1);
         heights
             .iter_mut()
@@ -126,7 +176,7 @@ impl Frame<'_> {
             frame.right()..=whole.right() + 4.0,
             whole.y_range().expand(5.0),
         ));
-        for (label, y) in self.labels.iter().zip(heights) {
+        for (label, y) in labels.iter().zip(heights) {
             painter.text(
                 pos2(frame.right() + 6.0, y),
                 Align2::LEFT_CENTER,
@@ -139,31 +189,13 @@ impl Frame<'_> {
     }
 }
 
-/// A line through the points that exist, held near the plot so that a huge value cannot break the drawing.
-pub fn line<'p>(x: &[f64], y: &[f64], [low, high]: [f64; 2]) -> Line<'p> {
-    let held = |y: f64| y.clamp(low - 20.0 * (high - low), high + 20.0 * (high - low));
-    Line::new(
-        "",
-        x.iter().zip(y).filter(|(_, y)| y.is_finite()).map(|(&x, &y)| [x, held(y)]).collect::<Vec<_>>(),
-    )
-    .allow_hover(false)
-}
-
-pub fn level<'p>(y: f64, x_end: f64, colour: Color32) -> Line<'p> {
-    Line::new("", vec![[0.0, y], [x_end, y]])
-        .color(colour)
-        .width(1.0)
-        .style(LineStyle::Dashed { length: 5.0 })
-        .allow_hover(false)
-}
-
 /// Lines for the cursor and for the preset's changes, where the x axis is the preset's clock.
 pub fn time_marks(desk: &Desk, palette: &Palette) -> Vec<VLine> {
     let changes = desk.preset.changes.iter().map(|change| {
         VLine::new("", change.after as f64).color(palette.next).style(LineStyle::dotted_dense())
     });
     let cursor = VLine::new("", desk.session.cursor.ticks_begun() as f64).color(palette.ink);
-    changes.chain([cursor]).map(|line| line.width(1.2).allow_hover(false)).collect()
+    changes.chain([cursor]).collect()
 }
 
 /// The x value at which the user is clicking or dragging.

@@ -6,6 +6,8 @@ use super::agents;
 use crate::experiment::{Change, Preset};
 use crate::gui::command::{Action, Command};
 use crate::gui::desk::Desk;
+use crate::gui::dialogs::FileKind;
+use crate::gui::exporting::Export;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::param::{Setting, Tunable};
@@ -49,6 +51,9 @@ pub fn more_ui(ui: &mut Ui, name: &str) -> bool {
 
 fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     widgets::section(ui, "WORLD");
+    if shown.world.is_game() {
+        return weights_ui(ui, desk);
+    }
     let mdp = desk.session.snapshot.as_ref().map(|snapshot| &snapshot.experiment.task().mdp);
     let name = match (&shown.world, mdp) {
         (WorldSpec::Grid(grid), _) => format!("Grid {} × {}", grid.size().1, grid.size().0),
@@ -104,6 +109,31 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     }
 }
 
+fn weights_ui(ui: &mut Ui, desk: &mut Desk) {
+    ui.label("Backgammon, without the cube");
+    super::backgammon::network_picker_ui(ui, desk, ui.available_width());
+    ui.horizontal(|ui| {
+        let network = desk.session.gammon.network(&desk.focus.gammon, desk.focus.gammon.network);
+        let save = widgets::chip(ui, false, "Save weights…", "Write the network chosen above to a file");
+        if let Some((_, player)) = network.filter(|_| save.clicked()) {
+            let suffix = format!("{}-games", player.games);
+            desk.commands.push(Command::Export(Export::new(FileKind::Weights, &suffix, move |file, _| {
+                file.write_all(&player.to_bytes())
+            })));
+        }
+        if widgets::chip(
+            ui,
+            false,
+            "Load weights…",
+            "Open a network, to play against it and to see its units",
+        )
+        .clicked()
+        {
+            desk.commands.push(Command::Import(FileKind::Weights));
+        }
+    });
+}
+
 fn episodes_ui(ui: &mut Ui, desk: &mut Desk, lines: &[String]) {
     let mut text = lines.join("\n");
     let editor =
@@ -119,7 +149,9 @@ fn episodes_ui(ui: &mut Ui, desk: &mut Desk, lines: &[String]) {
 fn run_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     widgets::section(ui, "RUN");
     setting_ui(ui, desk, "", shown.length_setting());
-    if shown.agents.iter().any(|agent| agent.learner.acts()) {
+    if shown.world.is_game() {
+        setting_ui(ui, desk, "", &shown.watch_seed);
+    } else if shown.agents.iter().any(|agent| agent.learner.acts()) {
         for setting in [&shown.seeds as &dyn Setting, &shown.watch_seed, &shown.max_episode_steps] {
             setting_ui(ui, desk, "", setting);
         }

@@ -1,5 +1,6 @@
 //! Draws a world's states, however they are laid out. A scene never asks which algorithm it is showing.
 
+mod backgammon;
 mod graph;
 mod heat;
 mod lattice;
@@ -10,6 +11,7 @@ mod terrain;
 
 use egui::{Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
+pub use backgammon::Table;
 pub use heat::{Arrow, Heat};
 pub use marks::{agent_marks, planning_marks, trace_marks};
 pub use plane::Plane;

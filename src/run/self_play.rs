@@ -1,0 +1,151 @@
+//! A run in which a network plays backgammon against itself. A game is its episode, and a turn its step.
+
+use std::sync::Arc;
+
+use super::{Episode, Plan, Progress, Run, Stop};
+use crate::agent::td_gammon::{GammonSettings, Player, Scratch, TdGammon};
+use crate::agent::{Beliefs, Explanation, NoProbe, Probe};
+use crate::param::Tunable;
+use crate::solver::{Aim, Task};
+use crate::world::backgammon::{Game, Position};
+
+/// A turn takes about as long as this many steps in a table.
+const EFFORT_OF_A_TURN: u64 = 64;
+
+#[derive(Clone)]
+pub struct SelfPlay {
+    plan: Arc<Plan>,
+    stage: usize,
+    seed: u64,
+    learner: TdGammon,
+    pub game: Game,
+    progress: Progress,
+    scratch: Scratch,
+}
+
+impl SelfPlay {
+    pub fn new(settings: &GammonSettings, plan: Arc<Plan>, seed: u64) -> Self {
+        let (learner, game) = (TdGammon::new(settings, seed), Game::new(seed, 0));
+        Self {
+            plan,
+            stage: 0,
+            seed,
+            learner,
+            game,
+            progress: Progress::default(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    pub fn player(&self) -> &Player {
+        &self.learner.player
+    }
+
+    /// Takes one turn toward `stop`, unless it is there already.
+    fn step(&mut self, stop: Stop, probe: &mut impl Probe) -> bool {
+        if self.progress.ended && !self.progress.has_reached(stop) {
+            self.progress.begin_episode();
+            self.game = Game::new(self.seed, self.progress.episode);
+        }
+        let Self { plan, stage, learner, game, progress, scratch, .. } = self;
+        if progress.has_reached(stop) {
+            return false;
+        }
+        if plan.clock.ticks(progress) >= plan.end_of_stage(*stage) {
+            *stage += 1;
+            plan.stages[*stage].settings.write(learner.settings());
+        }
+        probe.record(Explanation::begin_step);
+        learner.player.take_turn(game, scratch);
+        progress.step += 1;
+        progress.total_steps += 1;
+        let points = game.whites_points();
+        progress.was_cut_off = points.is_none() && progress.step >= plan.max_episode_steps;
+        progress.cut_offs += u64::from(progress.was_cut_off);
+        progress.ended = points.is_some() || progress.was_cut_off;
+        progress.total_reward = points.unwrap_or(0.0);
+        if progress.ended {
+            learner.learn(&game.positions, scratch, probe);
+        }
+        true
+    }
+}
+
+impl Run for SelfPlay {
+    fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool {
+        for _ in 0..budget.div_ceil(EFFORT_OF_A_TURN) {
+            if !self.step(stop, &mut NoProbe) {
+                break;
+            } else if self.progress.ended {
+                episodes.push(Episode::without_actions(&self.progress));
+            }
+        }
+        self.progress.has_reached(stop)
+    }
+
+    fn explain_step(&mut self, stop: Stop, explanation: &mut Explanation) -> bool {
+        self.step(stop, explanation)
+    }
+
+    fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    fn beliefs(&self) -> &dyn Beliefs {
+        self
+    }
+
+    fn task(&self) -> &Arc<Task> {
+        &self.plan.stages[self.stage].task
+    }
+
+    fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    fn effort(&self) -> u64 {
+        self.progress.total_steps * EFFORT_OF_A_TURN
+    }
+
+    fn adopt(&mut self, plan: Arc<Plan>) {
+        self.stage = plan.stage_after(self.plan.stages[self.stage].after);
+        self.plan = plan;
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&self.player().network.weights[..])
+            + size_of_val(&self.game.positions[..])
+    }
+
+    fn self_play(&self) -> Option<&SelfPlay> {
+        Some(self)
+    }
+}
+
+/// The one state that has a number is the opening position.
+impl Beliefs for SelfPlay {
+    fn action_values(&self, _: usize, row: &mut [f64]) {
+        row.fill(f64::NAN);
+    }
+
+    fn state_value(&self, _: usize) -> f64 {
+        self.player().value(&Position::START, &mut Scratch::default()).equity().into()
+    }
+
+    fn behaviour_policy(&self, _: usize, row: &mut [f64]) {
+        row.fill(1.0);
+    }
+
+    fn greedy_policy(&self, _: usize, row: &mut [f64]) {
+        row.fill(1.0);
+    }
+
+    fn aim(&self) -> Aim {
+        Aim::Optimal
+    }
+
+    fn eventual_behaviour(&self) -> Aim {
+        Aim::Optimal
+    }
+}
