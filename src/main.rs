@@ -2,11 +2,13 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use puzzlebox::cli::{Arguments, Failure, Source};
+#[cfg(feature = "gui")]
+use puzzlebox::gui::draw_figure;
 
 fn main() -> ExitCode {
     let Arguments { command, preset, set } = Arguments::parse();
     let outcome = match command {
-        Some(command) => command.execute(),
+        Some(command) => command.execute(draw_figure),
         None => open_window(&Source { preset, set }),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
@@ -21,4 +23,13 @@ fn open_window(source: &Source) -> Result<(), Failure> {
 fn open_window(source: &Source) -> Result<(), Failure> {
     source.load()?;
     Err(Failure::Other("this build has no window to display; `puzzlebox run` works without one".to_owned()))
+}
+
+#[cfg(not(feature = "gui"))]
+fn draw_figure(
+    _: puzzlebox::experiment::Experiment,
+    _: &puzzlebox::experiment::Figure,
+    _: &mut dyn std::io::Write,
+) -> std::io::Result<()> {
+    Err(std::io::Error::other("this build has no window, and so nothing to draw a figure with"))
 }

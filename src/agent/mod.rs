@@ -14,11 +14,13 @@ pub mod dqn;
 pub mod dyna;
 pub mod exploration;
 pub mod follow;
+pub mod from_log;
 pub mod gittins;
 pub mod model;
 pub mod monte_carlo;
 pub mod n_step;
 pub mod off_policy;
+pub mod offline;
 pub mod planning;
 pub mod prioritized;
 pub mod probe;
@@ -40,7 +42,7 @@ pub use probe::{Explanation, NoProbe, Probe};
 use crate::param::Tunable;
 use crate::solver::{Aim, Policy, Task};
 use crate::value::{Function, Values};
-use crate::world::{Rng, State};
+use crate::world::{Rng, State, Transition};
 use model::Model;
 
 /// One step, as an agent lives it.
@@ -171,7 +173,7 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
 
 /// Computes values by sweeping over states, without acting.
 pub trait Sweeper: Beliefs + Tunable + Clone + Send + Sync + 'static {
-    /// Prepares a sweep, and appends the states that it will visit.
+    /// Prepares a sweep, and appends the states that it will visit, or whatever else it backs up.
     fn begin_sweep(&mut self, task: &Arc<Task>, states: &mut Vec<usize>);
 
     fn back_up(&mut self, state: usize, probe: &mut impl Probe);
@@ -185,6 +187,11 @@ pub trait Sweeper: Beliefs + Tunable + Clone + Send + Sync + 'static {
 
     /// Roughly how much memory a clone takes.
     fn bytes(&self) -> usize;
+
+    /// By action, how much data it has on a state, if it learns from data.
+    fn visits(&self, _state: usize) -> Option<&[u32]> {
+        None
+    }
 }
 
 /// What can be read from an agent without changing it. Rows have one entry for each action.
@@ -209,6 +216,11 @@ pub trait Beliefs<S = usize> {
 
     /// The model that it has learned, if it learns one.
     fn model(&self) -> Option<&Model> {
+        None
+    }
+
+    /// The transitions that it was given, if it is a batch learner.
+    fn log(&self) -> Option<&[Transition]> {
         None
     }
 

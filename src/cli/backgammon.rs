@@ -8,11 +8,11 @@ use std::time::Instant;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::{Failure, Output, Threads, cannot_write, note, positive, print_json, progress_bar};
+use super::{Failure, Output, Threads, cannot_write, note, positive, print_json, progress_bar, set_among};
 use crate::agent::td_gammon::{GammonSettings, MAX_PLIES, Player, Scratch};
 use crate::experiment::GammonSchool;
 use crate::files;
-use crate::param::{Tunable, Value};
+use crate::param::Value;
 use crate::words::{Invalid, counted, require, shorten};
 use crate::world::backgammon::{Dice, Position};
 
@@ -144,15 +144,11 @@ fn parse_question(line: &str) -> Result<Option<(Position, Dice)>, Invalid> {
 fn train(out: &mut impl Write, training: &Training) -> Result<(), Failure> {
     static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
     let mut settings = GammonSettings::default();
-    for (name, value) in &training.set {
-        // Training lowers α by a schedule of its own.
-        let mut known = settings.settings();
-        known.retain(|setting| !setting.param().name.starts_with("alpha_"));
-        let names: Vec<_> = known.iter().map(|setting| setting.param().name).collect();
-        let setting = known.into_iter().find(|setting| setting.param().name == name);
-        let setting = setting.ok_or_else(|| Invalid::unknown("parameter", name, names).at("--set"))?;
-        setting.store(setting.param().check(value).map_err(|error| error.at("--set"))?);
-    }
+    // Training lowers α by a schedule of its own, so that is not offered.
+    set_among(
+        &training.set,
+        vec![&mut settings.hidden, &mut settings.inputs, &mut settings.alpha, &mut settings.lambda],
+    )?;
     ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed)).map_err(io::Error::other)?;
     let (pool, mut school) = (training.threads.pool()?, GammonSchool::new(&settings, training.seed));
     let (began, bar, end) = (Instant::now(), progress_bar(1000), training.games.unwrap_or(u64::MAX));

@@ -1,14 +1,19 @@
 //! The commands. Results go to standard output; progress and messages go to standard error.
 
 mod backgammon;
+mod figure;
+mod fit;
 mod game_trace;
 mod progress;
 mod run;
 mod solve;
+mod sweep;
 mod table;
 mod trace;
+mod training;
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -16,10 +21,10 @@ use clap::{Args, Parser, Subcommand};
 use serde_json::json;
 
 use self::progress::progress_bar;
-use crate::experiment::{Experiment, built_in};
+use crate::experiment::{Experiment, MAX_RUNS, built_in};
 use crate::files;
-use crate::param::Value;
-use crate::words::Invalid;
+use crate::param::{Setting, Value};
+use crate::words::{Invalid, count, require};
 
 /// A debugger for reinforcement learning. With no command, it opens the window.
 #[derive(Parser)]
@@ -27,7 +32,7 @@ use crate::words::Invalid;
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// A built-in name, a .ron preset, a .txt map or a .json transition table
+    /// A built-in name, a .ron preset, a .txt map, a .json transition table or a .csv log
     #[arg(default_value = built_in::DEFAULT)]
     pub preset: PathBuf,
     /// Set a parameter: alpha=0.3, SARSA.alpha=0.3, world.slip=0 or gamma=0.9
@@ -47,7 +52,9 @@ pub enum Command {
         output: Output,
     },
     /// Train without a window, and print a summary
-    Run(run::Options),
+    Run(training::Training),
+    /// Run every combination of some parameters' values
+    Sweep(sweep::Options),
     /// Print the exact values and the optimal policy of a preset's world
     Solve {
         #[command(flatten)]
@@ -60,6 +67,12 @@ pub enum Command {
     },
     /// Print one agent's updates, with their numbers
     Trace(trace::Options),
+    /// Learn a policy from a CSV log of transitions
+    Fit(fit::Options),
+    /// Write one run's transitions as a CSV log
+    Record(fit::Recording),
+    /// Draw a panel to a file, with no display
+    Figure(figure::Options),
     /// List legal moves, choose moves, or train a network
     #[command(subcommand)]
     Backgammon(backgammon::Command),
@@ -68,7 +81,7 @@ pub enum Command {
 /// A preset, and changes to it.
 #[derive(Args)]
 pub struct Source {
-    /// A built-in name, a .ron preset, a .txt map or a .json transition table
+    /// A built-in name, a .ron preset, a .txt map, a .json transition table or a .csv log
     pub preset: PathBuf,
     /// Set a parameter: alpha=0.3, SARSA.alpha=0.3, world.slip=0 or gamma=0.9
     #[arg(long, value_name = "NAME=VALUE", value_parser = Value::parse_assignment)]
@@ -90,10 +103,69 @@ pub struct Threads {
 }
 
 impl Threads {
-    fn pool(&self) -> Result<rayon::ThreadPool, Failure> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
-        pool.map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))
+    fn builder(&self) -> rayon::ThreadPoolBuilder {
+        rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from))
     }
+
+    fn pool(&self) -> Result<rayon::ThreadPool, Failure> {
+        Ok(self.builder().build()?)
+    }
+
+    /// For work that starts threads of its own.
+    fn limit_everything(&self) -> Result<(), Failure> {
+        Ok(self.builder().build_global()?)
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Length {
+    /// The run's length in episodes, or in the sweeps or games that stand for them
+    #[arg(long, value_name = "N", value_parser = positive)]
+    episodes: Option<u64>,
+    /// The run's length in steps
+    #[arg(long, value_name = "N", value_parser = positive)]
+    steps: Option<u64>,
+}
+
+/// Writes a result whole or not at all, and never over the input that it came from.
+fn write_file<T>(
+    path: &Path,
+    input: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    require!(
+        !files::is_same_file(path, input),
+        "{} is also the input; choose another file to write",
+        path.display()
+    );
+    let mut outcome = Err(Failure::Other(String::new()));
+    let written = files::write_atomically(path, |file| match write(file) {
+        Err(Failure::Output(error)) => Err(error),
+        result => {
+            outcome = result;
+            outcome.as_ref().map(drop).map_err(|_| io::ErrorKind::Interrupted.into())
+        }
+    });
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::Interrupted => Err(cannot_write(path)(error).into()),
+        _ => outcome,
+    }
+}
+
+/// Applies `--set` to a command's own few settings.
+fn set_among(set: &[(String, Value)], mut settings: Vec<&mut dyn Setting>) -> Result<(), Invalid> {
+    let names: Vec<_> = settings.iter().map(|setting| setting.param().name).collect();
+    for (name, value) in set {
+        let setting = settings.iter_mut().find(|setting| setting.param().name == name);
+        let setting = setting.ok_or_else(|| Invalid::unknown("parameter", name, &names).at("--set"))?;
+        setting.store(setting.param().check(value).map_err(|error| error.at("--set"))?);
+    }
+    Ok(())
+}
+
+/// The agent that `--agent` names, or the first.
+fn one_agent(experiment: &Experiment, label: Option<&str>) -> Result<usize, Invalid> {
+    label.map_or(Ok(0), |label| experiment.find_agent(label).map_err(|error| error.at("--agent")))
 }
 
 /// Names the file in an error from writing it.
@@ -108,6 +180,8 @@ pub enum Failure {
     BadInput(#[from] Invalid),
     #[error(transparent)]
     Output(#[from] io::Error),
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("{0}")]
     Other(String),
 }
@@ -139,7 +213,15 @@ impl Source {
 }
 
 impl Command {
-    pub fn execute(self) -> Result<(), Failure> {
+    pub fn execute(self, draw: figure::Draw) -> Result<(), Failure> {
+        // Training has its own answer to Ctrl+C.
+        if !matches!(self, Self::Backgammon(_)) {
+            ctrlc::try_set_handler(|| {
+                files::abandon_writes();
+                std::process::exit(130);
+            })
+            .ok();
+        }
         let out = &mut io::BufWriter::new(io::stdout().lock());
         match self {
             Self::List(output) => list(out, &output)?,
@@ -148,6 +230,10 @@ impl Command {
             Self::Run(options) => run::execute(out, &options)?,
             Self::Solve { source, output, .. } => solve::execute(out, &source, &output)?,
             Self::Backgammon(command) => backgammon::execute(out, &command)?,
+            Self::Sweep(options) => sweep::execute(out, &options)?,
+            Self::Fit(options) => fit::execute(out, &options)?,
+            Self::Record(options) => fit::record(&options)?,
+            Self::Figure(options) => figure::execute(&options, draw)?,
             Self::Trace(options) => trace::execute(out, &options)?,
         }
         Ok(out.flush()?)
@@ -176,4 +262,14 @@ fn positive(text: &str) -> Result<u64, String> {
     let count =
         text.replace('_', "").parse::<f64>().ok().filter(|n| (1.0..=1e12).contains(n) && n.fract() == 0.0);
     count.map(|count| count as u64).ok_or_else(|| "it must be a whole number from 1 to 1e12".to_owned())
+}
+
+fn seed_range(text: &str) -> Result<Range<u64>, Invalid> {
+    let (first, end) = text.split_once("..").unwrap_or(("0", text));
+    let (Ok(first), Ok(end)) = (first.trim().parse(), end.trim().parse()) else {
+        return Err(Invalid("write a count such as 100, or a range such as 500..1000".to_owned()));
+    };
+    require!(first < end, "there must be at least one seed");
+    require!(end - first <= MAX_RUNS, "the limit is {} seeds", count(MAX_RUNS));
+    Ok(first..end)
 }

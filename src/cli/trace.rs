@@ -33,7 +33,7 @@ pub struct Options {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     /// The same, as a range of one seed
-    #[arg(long, value_name = "A..B", value_parser = super::run::seed_range, conflicts_with = "seed")]
+    #[arg(long, value_name = "A..B", value_parser = super::seed_range, conflicts_with = "seed")]
     seeds: Option<Range<u64>>,
     /// Skip this many steps first
     #[arg(long, value_name = "K", default_value_t = 0)]
@@ -45,10 +45,7 @@ pub struct Options {
 pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Failure> {
     let experiment = options.source.load()?;
     let preset = experiment.preset();
-    let agent = options
-        .agent
-        .as_ref()
-        .map_or(Ok(0), |label| experiment.find_agent(label).map_err(|e| e.at("--agent")))?;
+    let agent = super::one_agent(&experiment, options.agent.as_deref())?;
     let seeds = options.seeds.as_ref();
     require!(
         seeds.is_none_or(|seeds| seeds.end - seeds.start == 1),

@@ -175,9 +175,10 @@ impl Experiment {
         let run = match self.agent(agent, &task) {
             Some(agent) => Some(agent.into_run(plan, seed)),
             None => self.workshop(agent, &task).sweeping(
-                &self.preset.agents[agent].learner,
+                &self.preset.agents[agent],
                 &self.preset.world,
                 plan,
+                seed,
             ),
         };
         run.expect("every learner that fits its world either acts or sweeps")
@@ -221,6 +222,10 @@ fn check(preset: &Preset) -> Result<(), Invalid> {
         preset.changes.iter().all(|change| change.after > 0),
         "changes: `after` must be at least 1; what holds from the start belongs in the preset itself"
     );
+    if let Some(sweep) = &preset.sweep {
+        require!((1..=2).contains(&sweep.vary.len()), "sweep: a preset's sweep varies one or two parameters");
+        sweep.check(preset, 1).map_err(|error| error.at("sweep"))?;
+    }
     for (index, agent @ AgentSpec { label, learner, .. }) in preset.agents.iter().enumerate() {
         require!(label != "world", "agents: the label `world` is kept for the world's parameters");
         require!(

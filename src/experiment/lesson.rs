@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentSpec, Assignments, Axis};
+use super::{AgentSpec, Assignments, Axis, is_default};
 use crate::run::{Metric, Notation};
 use crate::world::WorldSpec;
 use crate::{choice, number};
@@ -44,14 +44,26 @@ choice! {
         SecondCurve: "Second curve", Policies: "On-policy and off-policy", Model: "Learned model",
         Features: "Features", Surface: "Surface", Seeds: "Seeds", History: "One state over time",
         Strength: "Strength", Openings: "Opening moves", Units: "Hidden units",
+        Sweep: "Sweep", Results: "Results", Coverage: "Coverage",
     }
 }
 
 impl Panel {
+    /// Its name on the command line.
+    pub fn name(self) -> String {
+        if self == Self::SecondCurve { "second_curve".to_owned() } else { format!("{self:?}").to_lowercase() }
+    }
+
+    /// Whether each agent has its own.
+    pub fn is_in_columns(self) -> bool {
+        use Panel::*;
+        matches!(self, World | Values | Surface | Policy | Truth | Profile | Features | Update)
+    }
+
     /// Whether it has anything to show in this world.
     pub fn fits(self, world: &WorldSpec) -> bool {
         match self {
-            Self::World | Self::Update => true,
+            Self::World | Self::Update | Self::Sweep => true,
             Self::Strength | Self::Openings | Self::Units => world.is_game(),
             _ => !world.is_game(),
         }
@@ -88,6 +100,9 @@ pub struct View {
     /// Whether errors are taken against the optimal values instead of each agent's own truth.
     pub against_optimum: bool,
     pub notation: Notation,
+    /// Whether a sweep of two parameters is drawn as a family of curves instead of a heatmap.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sweep_as_curves: bool,
 }
 
 impl Default for View {
@@ -104,6 +119,7 @@ impl Default for View {
             shared_scale: true,
             against_optimum: false,
             notation: Notation::default(),
+            sweep_as_curves: false,
         }
     }
 }

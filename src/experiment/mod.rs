@@ -2,25 +2,36 @@
 
 pub mod built_in;
 mod catalogue;
+mod comparison;
 mod compiled;
 mod curve;
 mod ensemble;
+mod figure;
 mod gammon_school;
 mod lesson;
 mod preset;
 pub mod statistics;
 mod study;
+mod sweep;
 mod tuning;
 
 pub use catalogue::{AgentSpec, Badge, ExploreSpec, FeatureSpec, LearnerSpec, SoftmaxSpec};
+pub use comparison::Difference;
 pub use compiled::Experiment;
 pub use curve::{Axis, Curve, Series, Style};
 pub use ensemble::{Ensemble, Factory, Sampling};
+pub use figure::{Figure, Format};
 pub use gammon_school::GammonSchool;
 pub use lesson::{Layer, Lesson, Panel, TryThis, View};
 pub use preset::{
-    Change, Episodes, FORMAT_VERSION, Gamma, KeyedMoves, MAX_AGENTS, MaxEpisodeSteps, Preset, Seeds, Steps,
-    Sweeps, WatchSeed,
+    Change, Episodes, FORMAT_VERSION, Gamma, KeyedMoves, LOG_GAMMA, MAX_AGENTS, MaxEpisodeSteps, Preset,
+    Seeds, Steps, Sweeps, WatchSeed,
 };
-pub use study::{AgentSummary, SeedResult, Study};
+pub use study::{AgentSummary, MAX_KEPT_SCORES, SeedResult, Study};
+pub use sweep::{MAX_RUNS, Sweep, Varied};
 pub use tuning::Assignments;
+
+/// Lets a preset leave out a field that is as usual.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,21 +1,26 @@
 //! A preset: the whole of a lesson, as plain data. Whatever a file leaves out has a default.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentSpec, Assignments, LearnerSpec, Lesson, Panel, View};
+use super::{AgentSpec, Assignments, LearnerSpec, Lesson, Panel, Sweep, View, is_default};
+use crate::agent::from_log::ReplaySettings;
 use crate::agent::step_size::Alpha;
 use crate::agent::td::TdSettings;
 use crate::number;
 use crate::param::{Setting, Tunable};
-use crate::run::{Clock, Keys, Moment};
-use crate::world::WorldSpec;
+use crate::run::{Clock, Keys, Metric, Moment};
 use crate::world::grid::Cell;
+use crate::world::{Log, WorldSpec};
 
 /// The newest preset format that this program reads, and the one that it writes.
 pub const FORMAT_VERSION: u32 = 1;
 pub const MAX_AGENTS: usize = 32;
+/// The discount for a log, unless another is set.
+pub const LOG_GAMMA: f64 = 0.95;
 
 number! {
     /// How much a reward is worth if it comes one step later.
@@ -42,6 +47,10 @@ number! {
     Seeds("seeds", "Seeds") = 100.0, Count [1.0, 1e6], slider [1.0, 1e4], live false
 }
 number! {
+    /// The first of those runs' seeds.
+    FirstSeed("first_seed", "First seed") = 0.0, Count [0.0, 1e15], slider [0.0, 1e4], live false
+}
+number! {
     /// The seed of the run that is shown moving.
     WatchSeed("watch_seed", "Watch seed") = 0.0, Count [0.0, 1e15], slider [0.0, 99.0], live false
 }
@@ -64,12 +73,16 @@ pub struct Preset {
     pub sweeps: Option<Sweeps>,
     pub max_episode_steps: MaxEpisodeSteps,
     pub seeds: Seeds,
+    #[serde(skip_serializing_if = "is_default")]
+    pub first_seed: FirstSeed,
     pub watch_seed: WatchSeed,
     pub agents: Vec<AgentSpec>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<KeyedMoves>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sweep: Option<Sweep>,
     pub lesson: Lesson,
     pub view: View,
 }
@@ -118,6 +131,8 @@ impl Default for Preset {
             agents: [LearnerSpec::Sarsa(td), LearnerSpec::QLearning(td)].map(AgentSpec::new).into(),
             changes: Vec::new(),
             moves: Vec::new(),
+            first_seed: FirstSeed::default(),
+            sweep: None,
             lesson: Lesson::default(),
             view: View::default(),
         }
@@ -142,6 +157,42 @@ impl Preset {
             agents: [LearnerSpec::Sarsa(td), LearnerSpec::QLearning(td)].map(AgentSpec::new).into(),
             ..Self::default()
         }
+    }
+
+    /// A log on its own, with the three ways to learn from it.
+    pub fn for_log(title: String, log: Log) -> Self {
+        let replay = ReplaySettings { alpha: Alpha(0.1), ..ReplaySettings::default() };
+        let learners = [
+            LearnerSpec::BatchModel(Default::default()),
+            LearnerSpec::FittedQ(Default::default()),
+            LearnerSpec::ReplayedQ(replay),
+        ];
+        let text = "Three ways to learn from this log. Each chooses only among the actions that were tried, and a state that is never left is worth 0. The exact values here are those of the log's own model, which may be far from the real world's.";
+        Self {
+            title,
+            world: WorldSpec::Log(Arc::new(log)),
+            gamma: Gamma(LOG_GAMMA),
+            episodes: None,
+            sweeps: Some(Sweeps(200.0)),
+            agents: learners.map(AgentSpec::new).into(),
+            lesson: Lesson { text: text.to_owned(), ..Lesson::default() },
+            view: View {
+                panels: vec![Panel::Values, Panel::Update, Panel::Curves, Panel::Coverage],
+                curve: Metric::RmsError,
+                ..View::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    pub fn seed_range(&self) -> Range<u64> {
+        self.first_seed.0 as u64..(self.first_seed.0 + self.seeds.0) as u64
+    }
+
+    /// Whether an agent's run has transitions that a log could hold.
+    pub fn has_transitions(&self, agent: usize) -> bool {
+        let learner = &self.agents[agent].learner;
+        learner.acts() && !self.world.is_game() || learner.learns_from_a_log()
     }
 
     /// Writes out the defaults that depend on other fields.
@@ -248,7 +299,8 @@ impl Preset {
     /// Whether the two give the same many-seed curves.
     pub fn has_same_curves(&self, other: &Self) -> bool {
         self.starts_like(other)
-            && (self.length(), self.seeds, &self.changes) == (other.length(), other.seeds, &other.changes)
+            && (self.length(), self.seed_range(), &self.changes)
+                == (other.length(), other.seed_range(), &other.changes)
     }
 
     /// The moment until which the watched runs of the two are the same, if they begin the same.
@@ -293,6 +345,13 @@ fn length_setting<'a>(
 impl Tunable for Preset {
     fn settings(&mut self) -> Vec<&mut dyn Setting> {
         let length = length_setting(&mut self.episodes, &mut self.steps, &mut self.sweeps);
-        vec![&mut self.gamma, length, &mut self.seeds, &mut self.watch_seed, &mut self.max_episode_steps]
+        vec![
+            &mut self.gamma,
+            length,
+            &mut self.seeds,
+            &mut self.first_seed,
+            &mut self.watch_seed,
+            &mut self.max_episode_steps,
+        ]
     }
 }

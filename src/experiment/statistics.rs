@@ -66,3 +66,11 @@ pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
     below + (above - below) * position.fract()
 }
+
+/// The median, and the mean of the middle half (Agarwal et al., 2021). NaN is left out, and is the answer for none.
+pub fn middles(values: &[f64]) -> [f64; 2] {
+    let mut sorted: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let middle = &sorted[sorted.len() / 4..sorted.len() - sorted.len() / 4];
+    [quantile(&sorted, 0.5), middle.iter().sum::<f64>() / middle.len() as f64]
+}

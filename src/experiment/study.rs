@@ -3,11 +3,15 @@
 use super::Experiment;
 use super::statistics::Tally;
 use crate::run::{Episode, Meter, Metric, Run, Stop};
-use crate::solver::PATIENT;
+use crate::solver::{Interrupt, PATIENT};
+use crate::words::{count, counted};
 
 /// Steps between reports of progress. It also bounds the episodes held at once.
 const MOST_HELD: usize = 1 << 20;
 const STRIDE: u64 = 1 << 18;
+
+/// Medians and differences need every score, so they are given for at most this many seeds.
+pub const MAX_KEPT_SCORES: u64 = 20_000;
 
 /// Takes an episode's number, from 1, and its metrics.
 pub type Report<'a> = &'a mut dyn FnMut(u64, &[f64]);
@@ -21,6 +25,8 @@ pub struct Study<'a> {
     /// How many of the last episodes are averaged. By default, a fifth.
     pub tail: Option<u64>,
     pub metrics: Vec<Metric>,
+    /// Once this holds, runs end early, and their results mean nothing.
+    pub interrupt: Interrupt<'a>,
 }
 
 /// How one run ended.
@@ -41,6 +47,8 @@ pub struct AgentSummary {
     pub cut_offs: u64,
     pub diverged: u64,
     pub metrics: Vec<Tally>,
+    /// By metric and then seed; NaN for one that diverged. Empty once there are too many.
+    pub scores: Vec<Vec<f64>>,
 }
 
 impl AgentSummary {
@@ -49,6 +57,14 @@ impl AgentSummary {
             (self.seeds + 1, self.steps + seed.steps, self.cut_offs + seed.cut_offs);
         self.diverged += u64::from(seed.diverged);
         self.metrics.resize(seed.means.len(), Tally::default());
+        self.scores.resize(seed.means.len(), Vec::new());
+        for (scores, &mean) in self.scores.iter_mut().zip(&seed.means) {
+            if self.seeds > MAX_KEPT_SCORES {
+                scores.clear()
+            } else {
+                scores.push(if seed.diverged { f64::NAN } else { mean })
+            }
+        }
         if !seed.diverged {
             self.metrics.iter_mut().zip(&seed.means).for_each(|(tally, &mean)| tally.add(mean));
         }
@@ -60,7 +76,14 @@ impl<'a> Study<'a> {
     pub fn new(experiment: &'a Experiment, metrics: Vec<Metric>) -> Self {
         let preset = experiment.preset();
         let steps = preset.steps.map(|_| preset.length());
-        Self { experiment, episodes: steps.is_none().then(|| preset.length()), steps, tail: None, metrics }
+        Self {
+            experiment,
+            episodes: steps.is_none().then(|| preset.length()),
+            steps,
+            tail: None,
+            metrics,
+            interrupt: PATIENT,
+        }
     }
 
     pub fn stop(&self) -> Stop {
@@ -70,6 +93,18 @@ impl<'a> Study<'a> {
     /// How many of this many episodes the summary averages.
     pub fn tail_of(&self, episodes: u64) -> u64 {
         self.tail.unwrap_or(episodes.div_ceil(5)).min(episodes)
+    }
+
+    /// The episodes that the summary averages, in words.
+    pub fn span(&self) -> String {
+        let (unit, within) = (self.experiment.preset().units().0, counted(self.steps.unwrap_or(0), "step"));
+        match (self.episodes, self.steps, self.tail) {
+            (Some(all), None, _) => {
+                format!("{unit}s {} to {}", count(all - self.tail_of(all) + 1), count(all))
+            }
+            (_, _, Some(tail)) => format!("the last {} within {within}", counted(tail, unit)),
+            _ => format!("the last fifth of the {unit}s within {within}"),
+        }
     }
 
     /// Runs one seed. If there is a `report`, it gets every episode.
@@ -87,7 +122,7 @@ impl<'a> Study<'a> {
             let arrived = run.advance(stop, STRIDE, &mut episodes);
             on_episode(&episodes, run);
             episodes.clear();
-            if arrived {
+            if arrived || (self.interrupt)() {
                 break;
             }
             let share = |done: u64, all: Option<u64>| all.map_or(0.0, |all| done as f64 / all as f64);
@@ -121,6 +156,14 @@ impl<'a> Study<'a> {
             travel(&mut *run, stop.or_after_episodes(before_tail), &mut |_, _| {});
         }
 
+        if (self.interrupt)() {
+            return SeedResult {
+                steps: 0,
+                cut_offs: 0,
+                diverged: true,
+                means: vec![f64::NAN; self.metrics.len()],
+            };
+        }
         let (mut sums, mut row) = (vec![0.0; self.metrics.len()], vec![0.0; self.metrics.len()]);
         let mut number = run.progress().finished_episodes() - held.len() as u64;
         let mut record = |row: &[f64]| {
@@ -149,7 +192,7 @@ impl<'a> Study<'a> {
                 travel(&mut *run, stop.or_after_episodes(number + 1), &mut |episodes, _| {
                     ended = episodes.last().copied()
                 });
-                if run.progress().diverged_at.is_some() {
+                if run.progress().diverged_at.is_some() || (self.interrupt)() {
                     break;
                 }
                 self.measure(&mut meter, &*run, ended.as_ref(), &mut row);
@@ -170,8 +213,10 @@ impl<'a> Study<'a> {
     fn measure(&self, meter: &mut Meter, run: &dyn Run, episode: Option<&Episode>, row: &mut [f64]) {
         for (value, &metric) in row.iter_mut().zip(&self.metrics) {
             let measured = match episode {
-                Some(episode) if !metric.reads_agent() => meter.of_episode(metric, episode, run, PATIENT),
-                _ => meter.measure(metric, run, PATIENT),
+                Some(episode) if !metric.reads_agent() => {
+                    meter.of_episode(metric, episode, run, self.interrupt)
+                }
+                _ => meter.measure(metric, run, self.interrupt),
             };
             *value = measured.unwrap_or(f64::NAN);
         }

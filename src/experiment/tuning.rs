@@ -10,6 +10,12 @@ use crate::world::Grid;
 /// Values by name: `alpha` for every agent, `SARSA.alpha` for one, `world.slip`, or `gamma`.
 pub type Assignments = BTreeMap<String, Value>;
 
+/// The names that a setting of this owner answers to.
+fn names(owner: &str, param: &Param) -> impl Iterator<Item = String> {
+    let own = (!owner.is_empty()).then(|| format!("{owner}.{}", param.name));
+    (owner != "world").then(|| param.name.to_owned()).into_iter().chain(own)
+}
+
 impl Preset {
     /// Calls `visit` with each setting, and with `world`, an agent's label or nothing as its owner.
     fn each_setting(&mut self, mut visit: impl FnMut(&str, &mut dyn Setting)) {
@@ -21,26 +27,32 @@ impl Preset {
         }
     }
 
-    /// Sets every parameter of this name, and returns its declaration.
-    pub fn set(&mut self, name: &str, value: &Value) -> Result<&'static Param, Invalid> {
-        let (mut outcome, mut known) = (None, Vec::new());
-        self.each_setting(|owner, setting| {
-            let param = setting.param();
-            let names = [
-                (owner != "world").then(|| param.name.to_owned()),
-                (!owner.is_empty()).then(|| format!("{owner}.{}", param.name)),
-            ];
-            if names.iter().flatten().any(|known| known == name) && !matches!(outcome, Some(Err(_))) {
-                outcome = Some(param.check(value).map(|number| setting.store(number)).map(|()| param));
-            }
-            for name in names.into_iter().flatten() {
-                if !known.contains(&name) {
-                    known.push(name);
+    /// Every name that [`Preset::set`] takes, with its declaration and its value. Those for all agents come first.
+    pub fn parameters(&self) -> Vec<(String, &'static Param, f64)> {
+        let mut all: Vec<(String, &'static Param, f64)> = Vec::new();
+        self.clone().each_setting(|owner, setting| {
+            for name in names(owner, setting.param()) {
+                if all.iter().all(|known| known.0 != name) {
+                    all.push((name, setting.param(), setting.number()));
                 }
             }
         });
+        all.sort_by_key(|known| known.0.contains('.'));
+        all
+    }
+
+    /// Sets every parameter of this name, and returns its declaration.
+    pub fn set(&mut self, name: &str, value: &Value) -> Result<&'static Param, Invalid> {
+        let mut outcome = None;
+        self.each_setting(|owner, setting| {
+            let param = setting.param();
+            let is_named = name.ends_with(param.name) && names(owner, param).any(|known| known == name);
+            if is_named && !matches!(outcome, Some(Err(_))) {
+                outcome = Some(param.check(value).map(|number| setting.store(number)).map(|()| param));
+            }
+        });
         outcome.unwrap_or_else(|| {
-            known.sort_by_key(|known| known.contains('.'));
+            let known: Vec<String> = self.parameters().into_iter().map(|known| known.0).collect();
             let in_world = format!("world.{name}");
             require!(!known.contains(&in_world), "unknown parameter `{name}`; did you mean `{in_world}`?");
             Err(Invalid::unknown("parameter", name, known))
@@ -142,14 +154,18 @@ impl Preset {
         let new = self.free_label(wanted.trim());
         self.agents[index].label.clone_from(&new);
         self.agents.iter_mut().for_each(|agent| agent.rename_leader(&old, &new));
+        let rename = |name: &str| match name.rsplit_once('.') {
+            Some((owner, param)) if owner == old => format!("{new}.{param}"),
+            _ => name.to_owned(),
+        };
         let buttons = self.lesson.try_this.iter_mut().map(|button| &mut button.set);
         for set in self.changes.iter_mut().map(|change| &mut change.set).chain(buttons) {
-            let rename = |(name, value): (String, Value)| match name.rsplit_once('.') {
-                Some((owner, param)) if owner == old => (format!("{new}.{param}"), value),
-                _ => (name, value),
-            };
-            *set = std::mem::take(set).into_iter().map(rename).collect();
+            *set = std::mem::take(set).into_iter().map(|(name, value)| (rename(&name), value)).collect();
         }
+        self.sweep
+            .iter_mut()
+            .flat_map(|sweep| &mut sweep.vary)
+            .for_each(|varied| varied.name = rename(&varied.name));
     }
 
     /// Drops the later maps, and cuts or extends the painted policies, after the map changed its shape.
@@ -182,6 +198,12 @@ impl Preset {
         for change in &mut self.changes {
             change.set.retain(|name, value| trial.set(name, value).is_ok());
         }
+        if let Some(sweep) = &mut self.sweep {
+            sweep
+                .vary
+                .retain(|varied| varied.values.iter().all(|value| trial.set(&varied.name, value).is_ok()));
+        }
+        self.sweep.take_if(|sweep| sweep.vary.is_empty());
         self.changes.retain(|change| *change != Change { after: change.after, ..Change::default() });
     }
 }

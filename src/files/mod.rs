@@ -1,15 +1,23 @@
 //! Reading and writing presets, maps, tables and results.
 
+mod atomic;
 mod csv_rows;
+mod log_csv;
+mod log_header;
+mod log_labels;
+mod log_numbers;
 mod map_text;
 mod preset_text;
 mod table_json;
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
-pub use csv_rows::{csv_header, csv_row};
+pub use atomic::{abandon_writes, check_writable, is_same_file, write_atomically};
+pub use csv_rows::{as_text, csv_row, record_log};
+pub use log_csv::{LogFormat, read_log, read_log_header};
+pub use log_header::{Header, ROLES};
 pub use map_text::{is_lake, parse_map, parse_map_rows};
 pub use preset_text::{parse_preset, preset_to_text};
 pub use table_json::parse_table;
@@ -47,7 +55,20 @@ pub fn compile(preset: Preset, source: &Path) -> Result<Experiment, Invalid> {
 
 /// Whether this path holds a world alone, going by its extension.
 pub fn is_bare_world(path: &Path) -> bool {
-    has_extension(path, "txt") || has_extension(path, "json")
+    has_extension(path, "txt") || has_extension(path, "json") || is_log(path)
+}
+
+pub fn is_log(path: &Path) -> bool {
+    has_extension(path, "csv") || has_extension(path, "tsv")
+}
+
+fn title_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A log, with the agents that learn from one.
+pub fn read_log_preset(path: &Path, format: &LogFormat) -> Result<Preset, Invalid> {
+    Ok(Preset::for_log(title_of(path), read_log(path, format)?.0))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
@@ -59,8 +80,10 @@ fn read_file(path: &Path) -> Result<Preset, Invalid> {
         !has_extension(path, "weights"),
         "these are backgammon weights; open the td-gammon lesson, and load them there"
     );
-    let text = read_text(path)?;
-    let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    if is_log(path) {
+        return read_log_preset(path, &LogFormat::default());
+    }
+    let (text, title) = (read_text(path)?, title_of(path));
     if has_extension(path, "txt") {
         let grid = parse_map(&text)?;
         let (rows, columns) = grid.size();
@@ -105,36 +128,6 @@ pub fn read_text(path: &Path) -> Result<String, Invalid> {
         return Err(Invalid(format!("line {line}: this is not UTF-8 text; save the file as UTF-8")));
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-/// Writes a file whole or not at all: an error leaves what was there before.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let existing = std::fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        // A pipe or a device cannot be replaced, only written to.
-        return write(&mut File::options().write(true).open(path)?);
-    }
-    if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
-    // Resolved first, so that a link keeps pointing at the file.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    let mut file =
-        tempfile::Builder::new().prefix(".puzzlebox-").make_in(folder, |path| File::create_new(path))?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    write(file.as_file_mut())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
-}
-
-/// Fails as writing would, and writes nothing. It spares long work that could not be kept.
-pub fn check_writable(path: &Path) -> io::Result<()> {
-    let outcome = write_atomically(path, |_| Err(io::ErrorKind::Interrupted.into()));
-    outcome.or_else(|error| if error.kind() == io::ErrorKind::Interrupted { Ok(()) } else { Err(error) })
 }
 
 /// Saves a preset, atomically.

@@ -37,6 +37,8 @@ pub enum Command {
     Import(FileKind),
     Export(Export),
     CancelExport,
+    /// Saves an agent's transitions as a log.
+    ExportLog(usize),
 }
 
 impl Command {
@@ -88,9 +90,10 @@ actions! {
     Faster: "Faster", PLAIN, CloseBracket, "Play faster";
     Slower: "Slower", PLAIN, OpenBracket, "Play more slowly";
     Drive: "Take the controls", PLAIN, D, "Choose the agents' moves with the arrow or number keys, while they learn from them; or play backgammon";
-    Open: "Open…", CTRL, O, "Open a preset, a text map or a transition table";
+    Open: "Open…", CTRL, O, "Open a preset, a text map, a transition table or a CSV log";
     Save: "Save", CTRL, S, "Save the preset";
     SaveAs: "Save As…", CTRL_SHIFT, S, "Save the preset under a new name";
+    Export: "Export…", CTRL, E, "Save a panel as a picture, an animation or data, or copy it";
     Quit: "Quit", CTRL, Q, "Close the window";
     Undo: "Undo", CTRL, Z, "Take back the last edit";
     Redo: "Redo", CTRL_SHIFT, Z, "Make the edit again";

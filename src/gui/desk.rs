@@ -19,7 +19,7 @@ pub struct Desk<'a> {
 }
 
 /// View state that is not saved with a preset.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Focus {
     /// The state under the pointer in the last frame, and in this one so far.
     pub hovered: Option<usize>,
@@ -48,6 +48,10 @@ pub struct Focus {
     pub shows_watched_curve: bool,
     /// What to look for, after a lesson's button was pressed.
     pub expectation: String,
+    pub is_editing_sweep: bool,
+    pub has_stopped_sweep: bool,
+    /// The two agents whose difference the results give.
+    pub compared: Option<[usize; 2]>,
     pub gammon: GammonFocus,
 }
 

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::experiment::Format;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Open,
@@ -14,15 +16,12 @@ pub enum Purpose {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     Weights,
-    Csv,
-    Png,
-    Svg,
-    Gif,
+    Figure(Format),
 }
 
 impl FileKind {
     pub fn extension(self) -> &'static str {
-        ["weights", "csv", "png", "svg", "gif"][self as usize]
+        if let Self::Figure(format) = self { format.extension() } else { "weights" }
     }
 
     pub fn matches(self, path: &Path) -> bool {
@@ -52,6 +51,15 @@ pub enum Picked {
 pub trait Dialogs {
     /// Opens a dialog on the UI thread. The function that it returns waits for the answer on another.
     fn ask(&self, purpose: Purpose, suggestion: &Path) -> Box<dyn FnOnce() -> Picked + Send>;
+}
+
+/// For an app with no window.
+pub struct Absent;
+
+impl Dialogs for Absent {
+    fn ask(&self, _: Purpose, _: &Path) -> Box<dyn FnOnce() -> Picked + Send> {
+        Box::new(|| Picked::Unavailable)
+    }
 }
 
 pub struct Native;

@@ -10,6 +10,8 @@ const UNDO_STEPS: usize = 200;
 
 pub struct Document {
     preset: Arc<Preset>,
+    /// What was opened.
+    pub source: PathBuf,
     /// Where Save writes. None for a built-in preset or a bare world.
     pub path: Option<PathBuf>,
     /// The built-in preset that it began as.
@@ -25,6 +27,7 @@ pub struct Document {
 impl Document {
     pub fn new(
         preset: Arc<Preset>,
+        source: PathBuf,
         path: Option<PathBuf>,
         built_in: Option<String>,
         is_modified: bool,
@@ -32,6 +35,7 @@ impl Document {
         let saved = (!is_modified).then(|| preset.clone());
         Self {
             preset,
+            source,
             path,
             built_in,
             saved,

@@ -10,11 +10,12 @@ use super::dialogs::{Dialogs, Picked, Purpose};
 use super::document::Document;
 use super::exporting::{Export, Writing};
 use super::gammon::Network;
+use super::log_form::LogForm;
 use super::preferences::Preferences;
 use super::prompts::Prompt;
 use super::session::Session;
 use crate::experiment::{Experiment, Preset, built_in};
-use crate::files;
+use crate::files::{self, LogFormat};
 use crate::words::Invalid;
 use crate::worker::{Outlet, Service, Wake, Worker};
 
@@ -31,11 +32,27 @@ pub enum Errand {
 struct Loader;
 
 impl Worker for Loader {
-    type Request = PathBuf;
-    type Answer = (Result<Experiment, Invalid>, PathBuf);
+    type Request = (PathBuf, LogFormat);
+    /// With a log that the user could help to read, the form that asks them.
+    type Answer = (Result<Experiment, (Invalid, Option<LogForm>)>, PathBuf);
 
-    fn handle(&mut self, source: PathBuf, _: &Outlet<Self::Answer>) -> Option<Self::Answer> {
-        Some((files::read(&source).and_then(|preset| files::compile(preset, &source)), source))
+    fn handle(&mut self, (source, format): Self::Request, _: &Outlet<Self::Answer>) -> Option<Self::Answer> {
+        let is_log = files::is_log(&source);
+        let preset = if is_log {
+            files::read_log_preset(&source, &format).map_err(|error| error.at(source.display()))
+        } else {
+            files::read(&source)
+        };
+        let with_form = |problem: Invalid| {
+            let header = (is_log && problem.0.contains("; say which"))
+                .then(|| files::read_log_header(&source).ok())
+                .flatten();
+            (
+                problem.clone(),
+                header.map(|header| LogForm { path: source.clone(), header, format, problem: problem.0 }),
+            )
+        };
+        Some((preset.and_then(|preset| files::compile(preset, &source)).map_err(with_form), source))
     }
 }
 
@@ -71,6 +88,10 @@ impl Filing {
         self.dialog.is_some() || self.loader.is_busy() || self.is_writing()
     }
 
+    pub fn load(&mut self, source: PathBuf, format: LogFormat) {
+        self.loader.send((source, format));
+    }
+
     pub fn is_writing(&self) -> bool {
         self.writing.is_some()
     }
@@ -93,7 +114,13 @@ pub fn document(
     }
     // Saving a preset over a map or a table would destroy it.
     let path = (built_in.is_none() && !files::is_bare_world(source)).then(|| source.to_owned());
-    Document::new(experiment.preset().clone(), path, built_in.map(String::from), is_modified)
+    Document::new(
+        experiment.preset().clone(),
+        source.to_owned(),
+        path,
+        built_in.map(String::from),
+        is_modified,
+    )
 }
 
 impl App {
@@ -114,7 +141,7 @@ impl App {
         self.filing.given_up = Some(self.document.preset().clone());
         match errand {
             Errand::ChooseFile => self.ask_for_path(Purpose::Open, None),
-            Errand::Open(source) => self.filing.loader.send(source),
+            Errand::Open(source) => self.filing.load(source, LogFormat::default()),
             Errand::Quit => {
                 self.filing.is_quitting = true;
                 self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
@@ -190,14 +217,19 @@ impl App {
     ) {
         let extension = match purpose.writes() {
             Some(extension) => extension,
-            None if purpose == Purpose::Open => return self.filing.loader.send(path),
+            None if purpose == Purpose::Open => return self.filing.load(path, LogFormat::default()),
             None => return self.load_weights(&path),
         };
         if !files::has_extension(&path, extension) {
             path.add_extension(extension);
             may_replace = false;
         }
-        if path.exists() && !may_replace {
+        if purpose != Purpose::Save && files::is_same_file(&path, &self.document.source) {
+            self.complain(
+                "Not written",
+                format!("{} is the file that is open; choose another name.", path.display()),
+            );
+        } else if path.exists() && !may_replace {
             self.prompt = Some(Prompt::Replace { purpose, path, then });
         } else if purpose == Purpose::Save {
             self.write(path, then);
@@ -260,7 +292,8 @@ impl App {
         match self.filing.loader.receive() {
             Ok(None) => {}
             Ok(Some((Ok(experiment), source))) => self.adopt(experiment, source),
-            Ok(Some((Err(Invalid(text)), _))) | Err(text) => self.complain("Not opened", text),
+            Ok(Some((Err((_, Some(form))), _))) => self.prompt = Some(Prompt::Log(form)),
+            Ok(Some((Err((Invalid(text), None)), _))) | Err(text) => self.complain("Not opened", text),
         }
     }
 

@@ -20,7 +20,7 @@ pub enum Network {
     Loaded,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct GammonFocus {
     pub agent: usize,
     pub network: Network,
@@ -111,7 +111,7 @@ impl GammonSession {
         setup: &Arc<Setup>,
         snapshot: &Snapshot,
         focus: &mut GammonFocus,
-        is_playing: bool,
+        [wants_career, is_playing]: [bool; 2],
     ) -> bool {
         focus.agent = focus.agent.min(snapshot.sights.len().min(setup.preset.agents.len()) - 1);
         let Some(watched) = snapshot.sights[focus.agent].run.self_play() else { return false };
@@ -119,10 +119,11 @@ impl GammonSession {
         if has_changed {
             self.in_training = Some(Arc::new(watched.player().clone()));
         }
-        if !self
-            .career_asked
-            .as_ref()
-            .is_some_and(|asked| Arc::ptr_eq(&asked.0, setup) && asked.1 == focus.agent)
+        if wants_career
+            && !self
+                .career_asked
+                .as_ref()
+                .is_some_and(|asked| Arc::ptr_eq(&asked.0, setup) && asked.1 == focus.agent)
         {
             self.old_career =
                 self.career.take().filter(|career| career.is_complete).or(self.old_career.take());

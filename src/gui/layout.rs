@@ -2,13 +2,13 @@
 
 use egui::{CursorIcon, Frame, Margin, Rect, Sense, Ui, vec2};
 
-use super::desk::Desk;
+use super::desk::{Desk, Focus};
 use super::document::Document;
 use super::filing::Filing;
 use super::preferences::Preferences;
 use super::theme::{GAP, Palette};
 use super::{menu, panels, transport, widgets};
-use crate::experiment::Panel;
+use crate::experiment::{Panel, Preset, View};
 
 /// The panels that each agent has its own of, and the small ones that share the lower right corner.
 const IN_COLUMNS: [Panel; 8] = [
@@ -21,14 +21,17 @@ const IN_COLUMNS: [Panel; 8] = [
     Panel::Features,
     Panel::Update,
 ];
-pub const AT_THE_SIDE: [Panel; 7] = [
+pub const AT_THE_SIDE: [Panel; 10] = [
     Panel::SecondCurve,
+    Panel::Coverage,
     Panel::Policies,
     Panel::Model,
     Panel::Seeds,
     Panel::History,
     Panel::Openings,
     Panel::Units,
+    Panel::Results,
+    Panel::Sweep,
 ];
 
 pub fn window_ui(
@@ -61,15 +64,21 @@ pub fn window_ui(
 
 /// The small panel that is in view, if any.
 pub fn front_panel(desk: &Desk) -> Option<Panel> {
-    let usual = || {
-        AT_THE_SIDE
-            .into_iter()
-            .find(|panel| desk.view.panels.contains(panel) && panel.fits(&desk.preset.world))
-    };
-    desk.focus.enlarged.or(desk.focus.side_panel).or_else(usual).filter(|panel| AT_THE_SIDE.contains(panel))
+    front_of(desk.view, desk.focus, desk.preset)
 }
 
-fn stage_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
+pub fn front_of(view: &View, focus: &Focus, preset: &Preset) -> Option<Panel> {
+    // A sweep that is wanted at all is the point of its lesson.
+    let usual = || {
+        [Panel::Sweep]
+            .into_iter()
+            .chain(AT_THE_SIDE)
+            .find(|panel| view.panels.contains(panel) && panel.fits(&preset.world))
+    };
+    focus.enlarged.or(focus.side_panel).or_else(usual).filter(|panel| AT_THE_SIDE.contains(panel))
+}
+
+pub fn stage_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
     let mut shown = desk.focus.enlarged.map_or_else(|| desk.view.panels.clone(), |panel| vec![panel]);
     shown.retain(|panel| panel.fits(&desk.preset.world));
     let is_game = desk.preset.world.is_game();
@@ -78,21 +87,19 @@ fn stage_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
     let has_curves = shown.contains(&Panel::Curves) || shown.contains(&Panel::Strength);
 
     let has_top = desk.focus.is_editing_map || !in_columns.is_empty();
-    let (top, bottom) = split(ui, "rows", rect, 1, 0.685, [has_top, has_curves || at_the_side.is_some()]);
-    let (left, right) = split(
-        ui,
-        "bottom",
-        bottom,
-        0,
-        if is_game { 0.55 } else { 0.61 },
-        [has_curves, at_the_side.is_some()],
-    );
+    // A sweep is a main plot, and gets the room of one.
+    let (name, [upper, leftmost]) = match at_the_side {
+        Some(Panel::Sweep) => ("sweep", [if is_game { 0.55 } else { 0.42 }, 0.44]),
+        _ => ("usual", [0.685, if is_game { 0.55 } else { 0.61 }]),
+    };
+    let (top, bottom) = split(ui, name, rect, 1, upper, [has_top, has_curves || at_the_side.is_some()]);
+    let (left, right) = split(ui, name, bottom, 0, leftmost, [has_curves, at_the_side.is_some()]);
     if desk.focus.is_editing_map {
         panels::editor::editor_ui(&mut widgets::card(ui, top, "editor"), desk);
     } else if has_top && is_game {
         // The user's own game needs its controls, even when the board is enlarged.
-        let wanted =
-            [Panel::World, Panel::Update].map(|panel| shown.contains(&panel) || desk.focus.is_driving);
+        let wanted = [Panel::World, Panel::Update]
+            .map(|panel| shown.contains(&panel) || desk.focus.is_driving && !widgets::is_print(ui));
         let (board, commentary) = split(ui, "board", top, 0, 0.55, wanted);
         if wanted[0] {
             panels::backgammon::board_ui(&mut widgets::card(ui, board, "board"), desk);
@@ -128,7 +135,7 @@ fn split(
     if wanted != [true; 2] {
         return (rect, rect);
     }
-    let id = egui::Id::unique(("divider", name));
+    let id = egui::Id::unique(("divider", name, axis));
     let share = ui.data(|data| data.get_temp(id)).unwrap_or(usual_share);
     let line = rect.min[axis] + share * rect.size()[axis];
     let (mut first, mut second, mut handle) = (rect, rect, rect);

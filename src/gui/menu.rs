@@ -6,6 +6,7 @@ use super::command::{Action, Command};
 use super::desk::Desk;
 use super::document::Document;
 use super::filing::Filing;
+use super::layout::AT_THE_SIDE;
 use super::preferences::Preferences;
 use super::{theme, widgets};
 use crate::experiment::{Panel, built_in};
@@ -36,7 +37,21 @@ pub fn menu_ui(
             });
             ui.menu_button("Built-in lessons", |ui| lessons_ui(ui, desk));
             ui.separator();
-            items_ui(ui, desk, &[Action::Save, Action::SaveAs, Action::Quit]);
+            items_ui(ui, desk, &[Action::Save, Action::SaveAs, Action::Export]);
+            let agents: Vec<usize> =
+                (0..desk.preset.agents.len()).filter(|&agent| desk.preset.has_transitions(agent)).collect();
+            ui.add_enabled_ui(!agents.is_empty(), |ui| {
+                ui.menu_button("Record a log", |ui| {
+for agent in agents {
+let help = "Save this agent's transitions as CSV: up to the cursor, or the whole run if that is at the start";
+if ui.button(format!("of {}…", desk.preset.agents[agent].label)).on_hover_text(help).clicked() {
+desk.commands.push(Command::ExportLog(agent));
+}
+}
+});
+            });
+            ui.separator();
+            items_ui(ui, desk, &[Action::Quit]);
         });
         ui.menu_button("Edit", |ui| {
             ui.add_enabled_ui(document.can_undo(), |ui| items_ui(ui, desk, &[Action::Undo]));
@@ -114,7 +129,7 @@ fn view_ui(ui: &mut Ui, desk: &mut Desk) {
         if ui.checkbox(&mut is_shown, panel.label()).on_hover_text("Show or hide this panel").changed() {
             desk.view.panels.retain(|&other| other != panel);
             desk.view.panels.extend(is_shown.then_some(panel));
-            desk.focus.side_panel = None;
+            desk.focus.side_panel = (is_shown && AT_THE_SIDE.contains(&panel)).then_some(panel);
         }
     }
     ui.separator();

@@ -7,10 +7,14 @@ mod command;
 mod desk;
 mod dialogs;
 mod document;
+mod export_form;
 mod exporting;
+mod feeds;
+mod figure;
 mod filing;
 mod gammon;
 mod layout;
+mod log_form;
 mod menu;
 mod panels;
 mod perform;
@@ -31,6 +35,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use app::{App, Launch};
 pub use command::{Action, Command};
 pub use dialogs::{Dialogs, FileKind, Picked, Purpose};
+pub use figure::draw_figure;
 
 use crate::experiment::Experiment;
 

@@ -69,6 +69,7 @@ impl App {
             Command::PastePosition => self.prompt = Some(Prompt::PastePosition(String::new())),
             Command::Import(kind) => self.ask_for_path(Purpose::Import(kind), None),
             Command::Export(export) => self.export(export),
+            Command::ExportLog(agent) => self.export_log(agent),
             Command::CancelExport => self.filing.cancel_writing(),
             Command::PasteMap => self.prompt = Some(Prompt::PasteMap(String::new())),
         }
@@ -121,6 +122,10 @@ impl App {
             Action::Open => self.leave_for(Errand::ChooseFile),
             Action::Save => self.save(None),
             Action::SaveAs => self.ask_for_path(Purpose::Save, None),
+            Action::Export => {
+                self.session.pause();
+                self.prompt = Some(Prompt::Export(self.first_figure()));
+            }
             Action::Quit => self.leave_for(Errand::Quit),
             Action::Undo if self.focus.is_driving && self.bout().is_some() => {
                 self.focus.gammon.bout.iter_mut().for_each(Bout::undo)

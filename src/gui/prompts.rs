@@ -9,8 +9,10 @@ use super::command::{Action, Command};
 use super::dialogs::Purpose;
 use super::filing::Errand;
 use super::gammon::fresh_seed;
+use super::log_form::LogForm;
 use super::theme::Palette;
 use super::widgets;
+use crate::experiment::Figure;
 use crate::files;
 use crate::world::WorldSpec;
 use crate::world::backgammon::{Game, Position};
@@ -33,6 +35,8 @@ pub enum Prompt {
         then: Option<Errand>,
     },
     PasteMap(String),
+    Export(Figure),
+    Log(LogForm),
     PastePosition(String),
     Keys,
 }
@@ -94,6 +98,15 @@ impl App {
                 let choice = choice_ui(ui, &["Cancel", "Replace"]);
                 if choice == Some(1) {
                     self.use_path(*purpose, path.clone(), true, then.take());
+                }
+                choice.is_some()
+            }
+            Prompt::Export(figure) => self.export_ui(ui, figure),
+            Prompt::Log(form) => {
+                form.ui(ui);
+                let choice = choice_ui(ui, &["Open", "Cancel"]);
+                if choice == Some(0) {
+                    self.filing.load(form.path.clone(), form.format.clone());
                 }
                 choice.is_some()
             }

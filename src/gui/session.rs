@@ -3,53 +3,20 @@
 use std::sync::Arc;
 
 use super::desk::Focus;
+use super::feeds::{CurveFeed, SweepFeed};
 use super::gammon::GammonSession;
+use super::layout;
 use super::playback::Playback;
-use crate::experiment::{Experiment, Panel, Preset, Style, View};
+use crate::experiment::{Experiment, Panel, Preset, Style, Sweep, View};
 use crate::run::{Metric, Moment};
 use crate::words::Invalid;
-use crate::worker::curves::{CurveWorker, Curves, Question};
+use crate::worker::curves::Question;
 use crate::worker::exact::{self, Exact, ExactWorker, Verdict};
 use crate::worker::history::{History, HistoryWorker};
 use crate::worker::player::{Player, Request, Snapshot, Travel};
 use crate::worker::trials::{TrialWorker, Trials};
 use crate::worker::{Service, Setup, Wake};
 use crate::world::WorldSpec;
-
-/// One set of curves, kept in step with a set-up and a question.
-pub struct CurveFeed {
-    service: Service<CurveWorker>,
-    asked: Option<(Arc<Setup>, Question)>,
-    pub latest: Option<Curves>,
-}
-
-impl CurveFeed {
-    fn new(wake: &Wake) -> Self {
-        Self { service: Service::spawn(wake), asked: None, latest: None }
-    }
-
-    fn follow(&mut self, setup: Option<&Arc<Setup>>, question: Question) {
-        let Some(setup) = setup else {
-            self.service.cancel();
-            (self.asked, self.latest) = (None, None);
-            return;
-        };
-        if !self.asked.as_ref().is_some_and(|(known, asked)| Arc::ptr_eq(known, setup) && *asked == question)
-        {
-            self.service.send((setup.clone(), question));
-            self.asked = Some((setup.clone(), question));
-        }
-    }
-
-    fn receive(&mut self) -> Result<(), String> {
-        self.latest = self.service.receive()?.or(self.latest.take()).filter(|_| self.asked.is_some());
-        Ok(())
-    }
-
-    pub fn is_busy(&self) -> bool {
-        self.service.is_busy()
-    }
-}
 
 pub struct Session {
     setup: Arc<Setup>,
@@ -69,6 +36,10 @@ pub struct Session {
     pub second_curves: CurveFeed,
     pub watched_curves: CurveFeed,
     pub old_curves: CurveFeed,
+    pub sweep: SweepFeed,
+    pub results: SweepFeed,
+    /// The last set-up that changed the sweep. Moving a parameter that it varies does not.
+    sweep_setup: Arc<Setup>,
     pub gammon: GammonSession,
     player: Service<Player>,
     /// Whether the player is on a journey that only the user or the journey's end will stop.
@@ -86,6 +57,9 @@ impl Session {
         let setup = Setup::compiled(experiment);
         let mut session = Self {
             ensemble_setup: setup.clone(),
+            sweep_setup: setup.clone(),
+            sweep: SweepFeed::new(wake),
+            results: SweepFeed::new(wake),
             setup,
             old_future: None,
             cursor: Moment::default(),
@@ -123,6 +97,15 @@ impl Session {
         self.setup = self.setup.edited(preset.clone());
         if !preset.has_same_curves(&self.ensemble_setup.preset) {
             self.ensemble_setup = self.setup.clone();
+        }
+        let first_setting = |preset: &Preset| preset.sweep.as_ref()?.apply(preset, 0).ok();
+        let known = &self.sweep_setup.preset;
+        if preset.sweep != known.sweep
+            || !first_setting(preset)
+                .zip(first_setting(known))
+                .is_some_and(|(new, old)| new.has_same_curves(&old))
+        {
+            self.sweep_setup = self.setup.clone();
         }
         self.go(self.cursor, Travel::Stay);
     }
@@ -170,6 +153,8 @@ impl Session {
             || self.history_service.is_busy()
             || self.trial_service.is_busy()
             || self.gammon.is_busy()
+            || self.sweep.is_busy()
+            || self.results.is_busy()
             || feeds.iter().any(|feed| feed.is_busy())
     }
 
@@ -205,6 +190,8 @@ impl Session {
         self.exact = self.exact_service.receive()?.or(self.exact.take()).filter(fits);
         self.history = self.history_service.receive()?.or(self.history.take());
         self.gammon.receive()?;
+        self.sweep.receive()?;
+        self.results.receive()?;
         self.trials = self.trial_service.receive()?.or(self.trials.take());
         [&mut self.curves, &mut self.second_curves, &mut self.watched_curves, &mut self.old_curves]
             .into_iter()
@@ -229,16 +216,31 @@ impl Session {
     /// Asks the workers for whatever the view shows and they have not been asked yet. True if
     /// that changed what is to be drawn.
     pub fn request(&mut self, view: &View, focus: &mut Focus) -> bool {
-        match &self.snapshot {
-            Some(snapshot) if self.setup.preset.world.is_game() => {
-                self.gammon.follow(&self.setup, snapshot, &mut focus.gammon, focus.is_driving)
-            }
-            None if self.setup.preset.world.is_game() => false,
-            _ => {
-                self.request_for_a_world(view, focus);
-                false
+        let (preset, front) = (self.setup.preset.clone(), layout::front_of(view, focus, &self.setup.preset));
+        match preset.sweep.clone() {
+            // A sweep that goes out of sight stops, and carries on when it is back.
+            Some(_) if focus.has_stopped_sweep || front != Some(Panel::Sweep) => self.sweep.stop(),
+            sweep => {
+                self.sweep.follow(sweep.is_some().then_some(&self.sweep_setup), sweep.unwrap_or_default())
             }
         }
+        self.results.follow(
+            (front == Some(Panel::Results)).then_some(&self.ensemble_setup),
+            Sweep { metric: view.curve, ..Sweep::default() },
+        );
+        if !preset.world.is_game() {
+            self.request_for_a_world(view, focus);
+            return false;
+        }
+        let wants = [
+            [Panel::Strength, Panel::Openings]
+                .iter()
+                .any(|panel| view.panels.contains(panel) || front == Some(*panel)),
+            focus.is_driving,
+        ];
+        self.snapshot
+            .as_ref()
+            .is_some_and(|snapshot| self.gammon.follow(&self.setup, snapshot, &mut focus.gammon, wants))
     }
 
     fn request_for_a_world(&mut self, view: &View, focus: &Focus) {
@@ -273,6 +275,8 @@ impl Session {
                 snapshot: snapshot.clone(),
                 against_optimum,
                 appraise: shows(Panel::Policies),
+                survey: shows(Panel::Coverage)
+                    || self.setup.preset.agents.iter().any(|agent| agent.learner.learns_from_a_log()),
                 editing_after,
             };
             let is_due = self.exact_asked.as_ref().is_none_or(|asked| {
@@ -280,7 +284,12 @@ impl Session {
                 let is_edited = !Arc::ptr_eq(&asked.snapshot.experiment, &snapshot.experiment);
                 let has_moved = !Arc::ptr_eq(&asked.snapshot, snapshot) && !self.exact_service.is_busy();
                 let options = |request: &exact::Request| {
-                    (request.against_optimum, request.appraise, request.editing_after.is_some())
+                    (
+                        request.against_optimum,
+                        request.appraise,
+                        request.survey,
+                        request.editing_after.is_some(),
+                    )
                 };
                 is_edited || has_moved || options(asked) != options(&wanted)
             });

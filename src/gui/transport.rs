@@ -51,19 +51,24 @@ pub fn transport_ui(ui: &mut Ui, desk: &mut Desk) {
         ui.add_space(8.0);
         speed_ui(ui, desk);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let longest = position(desk, desk.preset.end(), 888);
+            // Sized for the longest text, so that the timeline keeps still.
+            let steps = desk.session.snapshot.as_ref().map_or(0, |snapshot| snapshot.step);
+            let longest = position(desk, desk.preset.end(), 10_u64.pow(steps.max(100).ilog10() + 1) - 1);
             let width =
                 ui.painter().layout_no_wrap(longest, theme::regular(theme::TEXT), palette.ink).size().x + 8.0;
             ui.allocate_ui_with_layout(vec2(width, theme::ROW), Layout::right_to_left(Align::Center), |ui| {
                 ui.set_width(width);
-                let snapshot =
-                    desk.session.snapshot.as_ref().filter(|snapshot| snapshot.cursor == desk.session.cursor);
-                let step = snapshot.map_or(desk.session.cursor.step, |snapshot| snapshot.step);
-                widgets::one_line(ui, position(desk, desk.session.cursor, step));
+                widgets::one_line(ui, present_position(desk));
             });
             timeline_ui(ui, desk);
         });
     });
+}
+
+/// Where the cursor is, in words.
+pub fn present_position(desk: &Desk) -> String {
+    let snapshot = desk.session.snapshot.as_ref().filter(|snapshot| snapshot.cursor == desk.session.cursor);
+    position(desk, desk.session.cursor, snapshot.map_or(desk.session.cursor.step, |snapshot| snapshot.step))
 }
 
 fn position(desk: &Desk, cursor: Moment, step: u64) -> String {

@@ -11,6 +11,20 @@ use crate::words::{count, significant};
 const LABEL_WIDTH: f32 = 86.0;
 const VALUE_WIDTH: f32 = 46.0;
 
+/// Makes a context draw for paper: controls are left out, or become plain words.
+pub fn set_print(ctx: &egui::Context) {
+    ctx.data_mut(|data| data.insert_temp(egui::Id::unique("print"), ()));
+}
+
+pub fn is_print(ctx: &egui::Context) -> bool {
+    ctx.data(|data| data.get_temp::<()>(egui::Id::unique("print"))).is_some()
+}
+
+/// Words on how to use the pointer, which paper has no use for.
+pub fn hint<'a>(ui: &Ui, text: &'a str) -> &'a str {
+    if is_print(ui) { "" } else { text }
+}
+
 /// A child whose contents stay inside `rect`, and which takes no room from its parent.
 pub fn region(ui: &mut Ui, rect: Rect, salt: impl egui::AsIdSalt) -> Ui {
     let mut child =
@@ -80,6 +94,9 @@ pub fn section(ui: &mut Ui, name: &str) {
 
 /// A button that is dark while it is on.
 pub fn chip(ui: &mut Ui, is_on: bool, text: &str, help: &str) -> Response {
+    if is_print(ui) {
+        return if is_on { ui.label(title(text)) } else { ui.response() };
+    }
     let palette = Palette::of(ui);
     let label = RichText::new(text).size(12.0);
     let button =
@@ -96,6 +113,9 @@ pub fn toggle(ui: &mut Ui, is_on: &mut bool, text: &str, help: &str) {
 
 /// A bare symbol. Its `name` is its tooltip, and what a screen reader says.
 pub fn icon(ui: &mut Ui, symbol: &str, name: &str) -> Response {
+    if is_print(ui) {
+        return ui.response();
+    }
     let padding = std::mem::replace(&mut ui.spacing_mut().button_padding.x, 4.0);
     let response = ui.add(Button::new(RichText::new(symbol).size(14.0).weak()).frame_when_inactive(false));
     ui.spacing_mut().button_padding.x = padding;
@@ -150,6 +170,10 @@ pub fn drop_down<T>(
     current: &str,
     contents: impl FnOnce(&mut Ui) -> Option<T>,
 ) -> Option<T> {
+    if is_print(ui) {
+        one_line(ui, title(current));
+        return None;
+    }
     let scope = ui.scope(|ui| {
         let (palette, widget) = (Palette::of(ui), &mut ui.visuals_mut().widgets.inactive);
         (widget.weak_bg_fill, widget.bg_stroke.color) = (palette.card, palette.border);

@@ -94,12 +94,16 @@ pub enum Value {
 }
 
 impl Value {
+    pub fn parse(text: &str) -> Self {
+        text.parse().map_or_else(|_| Self::Name(text.to_owned()), Self::Number)
+    }
+
     /// Splits `NAME=VALUE`.
     pub fn parse_assignment(text: &str) -> Result<(String, Self), Invalid> {
         let (name, value) = text.rsplit_once('=').unwrap_or((text, ""));
         let (name, value) = (name.trim(), value.trim());
         require!(!name.is_empty() && !value.is_empty(), "write NAME=VALUE, such as alpha=0.3");
-        Ok((name.to_owned(), value.parse().map_or_else(|_| Self::Name(value.to_owned()), Self::Number)))
+        Ok((name.to_owned(), Self::parse(value)))
     }
 }
 

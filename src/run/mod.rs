@@ -3,6 +3,7 @@
 //! Nothing here touches a file, a clock or a thread.
 
 pub mod contest;
+mod coverage;
 mod diagnosis;
 mod meter;
 mod metric;
@@ -20,6 +21,7 @@ mod worked;
 
 use std::sync::Arc;
 
+pub use coverage::Coverage;
 pub use diagnosis::{Diagnosis, diagnose};
 pub use meter::Meter;
 pub use metric::Metric;
@@ -94,7 +96,7 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
     /// Roughly how much memory a clone takes.
     fn bytes(&self) -> usize;
 
-    /// How often each action has been taken in a state. Only a watched run counts.
+    /// How often each action has been taken in a state. Only a watched run or a batch learner counts.
     fn visits(&self, _state: usize) -> Option<&[u32]> {
         None
     }

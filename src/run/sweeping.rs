@@ -94,6 +94,10 @@ impl<P: Sweeper> Run for Sweeping<P> {
         size_of::<Self>() + self.planner.bytes() + size_of_val(&self.states[..])
     }
 
+    fn visits(&self, state: usize) -> Option<&[u32]> {
+        self.planner.visits(state)
+    }
+
     fn activity(&self) -> Option<String> {
         Some(self.planner.activity())
     }

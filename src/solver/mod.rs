@@ -4,6 +4,7 @@
 
 mod chain;
 mod components;
+mod empirical;
 mod linear;
 mod optimal;
 mod policy;
@@ -14,6 +15,7 @@ mod stochastic;
 mod task;
 
 pub use chain::Chain;
+pub use empirical::{Empirical, solve_empirical};
 pub use policy::{Policy, share_among_best, softmax};
 pub use refine::compile_refined;
 pub use solution::Solution;

@@ -1,9 +1,12 @@
 //! The values of the best policy, among those that take a random action with probability ε.
 //!
 //! Values only ever rise. They start below the truth and are swept in place, outward from the end of
-//! the episode, which settles most worlds. Between rounds of sweeps the policy is evaluated exactly,
+//! the episode, which settles most worlds. Most sweeps follow just the present policy, which is
+//! several times cheaper. Between rounds of sweeps the policy is evaluated exactly,
 //! so that a γ near 1 costs no accuracy. A policy changes only for a strictly better action; hence at
 //! γ = 1 it can fall into an endless loop only if that loop pays, and that proves values unbounded.
+
+use std::hint::select_unpredictable;
 
 use super::reach::Reach;
 use super::{Chain, Interrupt, Links, Policy, Unsolved, carry_on, largest};
@@ -13,6 +16,10 @@ use crate::world::{FiniteMdp, World};
 const ACCURACY: f64 = 1e-12;
 /// A smaller share than this is rounding, and no reason to change an action.
 const ROUNDING: f64 = 1e-14;
+
+/// Between full sweeps, the policy alone is swept until its rises are this share of the last, or this often.
+const SETTLING: f64 = 0.02;
+const MOST_POLICY_SWEEPS: usize = 40;
 
 /// The value of each state: NaN for a wall, and −∞ where every policy may run up costs for ever.
 pub(super) fn best_values(
@@ -29,13 +36,19 @@ pub(super) fn best_values(
     let sweeps_in_a_round = if gamma < 1.0 { 50 + search.order.len().isqrt() } else { 20 };
     let mut evaluated: Option<Vec<f64>> = None;
     loop {
-        for _ in 0..sweeps_in_a_round {
+        let mut sweeps = 0;
+        while sweeps < sweeps_in_a_round {
             carry_on(interrupt)?;
             let rise = search.sweep();
-            if gamma < 1.0 && rise * gamma <= ACCURACY * search.scale * (1.0 - gamma) {
+            let enough = ACCURACY * search.scale * (1.0 - gamma);
+            if gamma < 1.0 && rise * gamma <= enough {
                 return Ok(search.values_by_state());
             } else if rise == 0.0 {
                 break;
+            }
+            sweeps += 1;
+            if gamma < 1.0 && epsilon == 0.0 {
+                sweeps += search.sweep_the_policy((rise * SETTLING).max(enough / 2.0));
             }
         }
         search.evaluate(interrupt)?;
@@ -91,9 +104,21 @@ struct Search<'a> {
     reward: Vec<f64>,
     links: Links,
     policy: Vec<usize>,
-    /// One more than there are states: the last stands for all that were left out.
+    /// After the states come one slot for all that were left out, one that stays 0, and a spare one.
     values: Vec<f64>,
     scale: f64,
+    /// The policy's own links, end to end.
+    route: Vec<Hop>,
+}
+
+/// One term of a backup. The last of a state's terms names the state and adds the reward; the others name
+/// a spare slot. A sweep then has no branch to guess wrongly, however the states' terms vary in number.
+#[derive(Clone, Copy)]
+struct Hop {
+    next: u32,
+    into: u32,
+    weight: f64,
+    reward: f64,
 }
 
 impl<'a> Search<'a> {
@@ -112,8 +137,20 @@ impl<'a> Search<'a> {
             }
         }
         let mut values = vec![if gamma < 1.0 { worst / (1.0 - gamma) } else { 0.0 }; order.len()];
-        values.push(f64::NEG_INFINITY);
-        Self { mdp, gamma, epsilon, order, position, reward, links, policy, values, scale: 0.0 }
+        values.extend([f64::NEG_INFINITY, 0.0, 0.0]);
+        Self {
+            mdp,
+            gamma,
+            epsilon,
+            order,
+            position,
+            reward,
+            links,
+            policy,
+            values,
+            scale: 0.0,
+            route: Vec::new(),
+        }
     }
 
     /// Backs up every state once, and returns the largest rise.
@@ -128,12 +165,9 @@ impl<'a> Search<'a> {
                 let value = links
                     .iter()
                     .fold(reward, |sum, &(next, weight)| sum + weight * self.values[next as usize]);
-                if value > best {
-                    (best, best_action) = (value, action);
-                }
-                if action == *chosen {
-                    kept = value;
-                }
+                (best, best_action) =
+                    select_unpredictable(value > best, (value, action), (best, best_action));
+                kept = select_unpredictable(action == *chosen, value, kept);
                 if self.epsilon > 0.0 && reward > f64::NEG_INFINITY {
                     (total, allowed) = (total + value, allowed + 1.0);
                 }
@@ -150,6 +184,36 @@ impl<'a> Search<'a> {
         }
         self.scale = scale;
         rise
+    }
+
+    /// Backs up the chosen actions alone, until no value rises by more than `enough`. It counts the sweeps.
+    fn sweep_the_policy(&mut self, enough: f64) -> usize {
+        let (actions, zero, spare) =
+            (self.mdp.action_count(), self.order.len() as u32 + 1, self.order.len() as u32 + 2);
+        self.route.clear();
+        for (state, &action) in self.policy.iter().enumerate() {
+            let pair = state * actions + action;
+            let (&(next, weight), earlier) = self.links.row(pair).split_last().unwrap_or((&(zero, 0.0), &[]));
+            self.route.extend(earlier.iter().map(|&(next, weight)| Hop {
+                next,
+                into: spare,
+                weight,
+                reward: 0.0,
+            }));
+            self.route.push(Hop { next, into: state as u32, weight, reward: self.reward[pair] });
+        }
+        let values = &mut self.values[..];
+        let has_settled = |_: &usize| {
+            let (mut sum, mut is_rising) = (0.0, false);
+            for &Hop { next, into, weight, reward } in &self.route {
+                sum += weight * values[next as usize] + reward;
+                is_rising |=
+                    (into != spare) & (sum - std::mem::replace(&mut values[into as usize], sum) > enough);
+                sum = f64::from_bits(sum.to_bits() & u64::from(into == spare).wrapping_neg());
+            }
+            !is_rising
+        };
+        (1..MOST_POLICY_SWEEPS).find(has_settled).unwrap_or(MOST_POLICY_SWEEPS)
     }
 
     fn evaluate(&mut self, interrupt: Interrupt) -> Result<(), Unsolved> {

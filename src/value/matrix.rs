@@ -36,6 +36,16 @@ pub(super) fn vectorized(work: impl FnMut(usize)) {
     pulp::Arch::new().dispatch(Work(work));
 }
 
+/// Goes through a row one vector at a time. Left alone, the compiler would vectorise a long row's loop
+/// across its vectors instead, with gathers that are several times slower.
+#[inline(always)]
+pub(super) fn each_vector(length: usize, mut work: impl FnMut(usize)) {
+    for vector in 0..length / LANES {
+        work(vector);
+        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+    }
+}
+
 /// out += a b, where `out` and `b` have rows of `width`.
 pub(super) fn add_product(out: &mut [f32], a: &[f32], strides: Strides, b: &[f32], width: usize) {
     vectorized(

@@ -3,7 +3,7 @@
 //! It values many similar inputs quickly, by adjusting one input's hidden sums for just what differs.
 
 use super::layer::Layer;
-use super::matrix::{LANES, vectorized};
+use super::matrix::{LANES, each_vector, vectorized};
 use crate::world::Rng;
 
 /// The inputs that are not zero, each with its number.
@@ -46,17 +46,24 @@ fn sigmoid(x: f32) -> f32 {
 
 #[inline(always)]
 fn squash(sums: &mut [f32]) {
-    sums.as_chunks_mut::<LANES>()
-        .0
-        .iter_mut()
-        .for_each(|sums| sums.iter_mut().for_each(|x| *x = sigmoid(*x)));
+    each_vector(
+        sums.len(),
+        #[inline(always)]
+        |vector| sums.as_chunks_mut::<LANES>().0[vector].iter_mut().for_each(|x| *x = sigmoid(*x)),
+    );
 }
 
 #[inline(always)]
 fn add_scaled(sums: &mut [f32], scale: f32, row: &[f32]) {
-    for (sums, row) in sums.as_chunks_mut::<LANES>().0.iter_mut().zip(row.as_chunks::<LANES>().0) {
-        *sums = std::array::from_fn(|lane| scale.mul_add(row[lane], sums[lane]));
-    }
+    each_vector(
+        row.len(),
+        #[inline(always)]
+        |vector| {
+            let (sums, row) =
+                (&mut sums.as_chunks_mut::<LANES>().0[vector], row.as_chunks::<LANES>().0[vector]);
+            *sums = std::array::from_fn(|lane| scale.mul_add(row[lane], sums[lane]));
+        },
+    );
 }
 
 impl SigmoidNetwork {

@@ -89,10 +89,14 @@ fn ensemble(experiment: Arc<Experiment>, question: Question) -> Ensemble {
     let seeds = preset
         .agents
         .iter()
-        .map(|agent| if question.watched || !agent.learner.acts() { 1 } else { preset.seeds.0 as usize });
-    let watch_seed = preset.watch_seed.0 as u64;
+        .map(|agent| if question.watched || !agent.draws_at_random() { 1 } else { preset.seeds.0 as usize });
+    let (watch_seed, first_seed) = (preset.watch_seed.0 as u64, preset.seed_range().start);
     let factory: Factory = Arc::new(move |agent, seed| {
-        if question.watched { experiment.watched_run(agent, watch_seed) } else { experiment.run(agent, seed) }
+        if question.watched {
+            experiment.watched_run(agent, watch_seed)
+        } else {
+            experiment.run(agent, first_seed + seed)
+        }
     });
     Ensemble::new(factory, seeds.collect(), sampling)
 }

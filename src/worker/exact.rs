@@ -6,8 +6,8 @@ use super::player::Snapshot;
 use super::{Outlet, Worker};
 use crate::experiment::Experiment;
 use crate::experiment::statistics::Tally;
-use crate::run::Metric;
 use crate::run::rollout::{Sampled, greedy_driver};
+use crate::run::{Coverage, Metric};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
 use crate::world::WorldSpec;
 
@@ -17,6 +17,8 @@ pub struct Request {
     pub against_optimum: bool,
     /// Whether to evaluate each agent's present policies, which is slow in a large world.
     pub appraise: bool,
+    /// Whether to look at how much of the world their data covers.
+    pub survey: bool,
     /// The ticks after which the world being edited is in force, if one is being edited.
     pub editing_after: Option<u64>,
 }
@@ -40,6 +42,7 @@ pub struct Verdict {
     pub aim: Aim,
     pub truth: Answer,
     pub appraisal: Option<Appraisal>,
+    pub coverage: Option<Coverage>,
 }
 
 /// What an agent's present policies are really worth from the start. NaN where that cannot be solved.
@@ -121,6 +124,7 @@ impl Worker for ExactWorker {
                 truth: uninterrupted(task.solve(&aim, interrupt))?,
                 aim,
                 appraisal: None,
+                coverage: request.survey.then(|| Coverage::of(&*sight.run)).flatten(),
             });
         }
         if is_new {
@@ -179,17 +183,12 @@ impl Worker for ExactWorker {
 
 /// Where each seed draws its own bandit, the curves are compared with the mean of their best arms.
 fn mean_best_of_drawn_worlds(experiment: &Experiment) -> Option<f64> {
-    const SAMPLED_SEEDS: u64 = 10_000;
+    const SAMPLED_SEEDS: usize = 10_000;
     let best = |seed| match experiment.preset().world.drawn_for(seed)? {
         WorldSpec::Bandit(bandit) => bandit.means.into_iter().reduce(f64::max),
         _ => None,
     };
-    Some(
-        (0..SAMPLED_SEEDS.min(experiment.preset().seeds.0 as u64))
-            .map(best)
-            .collect::<Option<Tally>>()?
-            .mean(),
-    )
+    Some(experiment.preset().seed_range().take(SAMPLED_SEEDS).map(best).collect::<Option<Tally>>()?.mean())
 }
 
 fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result<Reference, Unsolved> {

@@ -10,6 +10,7 @@ pub mod player;
 mod search;
 mod service;
 mod setup;
+pub mod sweeps;
 pub mod trials;
 
 pub use search::Condition;

@@ -16,7 +16,7 @@ pub const MAX_STATES: usize = 1_000_000;
 pub const MAX_ACTIONS: usize = 1_000;
 const MAX_PAIRS: usize = 16_000_000;
 const MAX_OUTCOMES: usize = 40_000_000;
-const MAX_REWARD: f64 = 1e12;
+pub const MAX_REWARD: f64 = 1e12;
 /// Among more outcomes than this, a draw is found by halving.
 const MANY_OUTCOMES: usize = 24;
 /// Wide enough for thirds typed as 0.333333.
@@ -104,6 +104,7 @@ pub struct FiniteMdp {
     /// By pair, the standard deviation of normal noise on its reward. Empty if there is none.
     reward_noise: Vec<f64>,
     observations: Option<Observations>,
+    is_fitted: bool,
     layout: Layout,
 }
 
@@ -127,9 +128,20 @@ impl FiniteMdp {
         action_count: usize,
         starts: Vec<(usize, f64)>,
         layout: Layout,
-        mut describe: impl FnMut(usize, usize, &mut Vec<Outcome>),
+        describe: impl FnMut(usize, usize, &mut Vec<Outcome>),
     ) -> Result<Self, Invalid> {
         Self::check_size(roles.len(), action_count)?;
+        Self::build_of_any_size(roles, action_count, starts, layout, describe)
+    }
+
+    /// The same, for a caller that has limits of its own.
+    pub(crate) fn build_of_any_size(
+        roles: Vec<Role>,
+        action_count: usize,
+        starts: Vec<(usize, f64)>,
+        layout: Layout,
+        mut describe: impl FnMut(usize, usize, &mut Vec<Outcome>),
+    ) -> Result<Self, Invalid> {
         let pairs = roles.len() * action_count;
         let mut mdp = Self {
             action_count,
@@ -142,6 +154,7 @@ impl FiniteMdp {
             sure: true,
             reward_noise: Vec::new(),
             observations: None,
+            is_fitted: false,
             layout,
         };
         mdp.check_starts().map_err(|error| error.at("start"))?;
@@ -234,6 +247,15 @@ impl FiniteMdp {
             );
         })?;
         Ok(Self { observations: self.observations.clone(), ..kept })
+    }
+
+    pub(super) fn marked_as_fitted(self) -> Self {
+        Self { is_fitted: true, ..self }
+    }
+
+    /// Whether it was counted from a log, so that what it lacks is unknown and not impossible.
+    pub fn is_fitted(&self) -> bool {
+        self.is_fitted
     }
 
     pub fn observations(&self) -> Option<&Observations> {

@@ -2,8 +2,10 @@
 
 pub mod backgammon;
 pub mod bandit;
+mod dataset;
 mod finite;
 pub mod grid;
+mod log;
 pub mod mesh;
 mod named;
 mod physics;
@@ -14,10 +16,14 @@ pub mod trial;
 mod walk;
 mod wave;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-pub use finite::{FiniteMdp, Layout, MAX_ACTIONS, MAX_STATES, Observations, Outcome, Role};
+pub use dataset::Dataset;
+pub use finite::{FiniteMdp, Layout, MAX_ACTIONS, MAX_REWARD, MAX_STATES, Observations, Outcome, Role};
 pub use grid::Grid;
+pub use log::{Log, Transition};
 pub use named::{NamedMdp, NamedTransition};
 pub use physics::Physics;
 pub use point::{InPlaces, Point};
@@ -127,6 +133,7 @@ pub enum WorldSpec {
     MountainCar(mesh::MountainCar),
     CartPole,
     Backgammon,
+    Log(Arc<Log>),
 }
 
 impl WorldSpec {
@@ -141,6 +148,7 @@ impl WorldSpec {
             Self::Trial(trial) => trial.compile(),
             Self::Episodes(lines) => Recording::parse(lines)?.compile(),
             Self::Backgammon => backgammon::opening(),
+            Self::Log(log) => log.compile().map(FiniteMdp::marked_as_fitted),
             Self::SquareWave => wave::square_wave(),
             Self::MountainCar(car) => {
                 mesh::Mesh::uniform(Physics::MountainCar, car.resolution.0 as u32, 1).compile()

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::support::*;
 
-fn command(line: &str) -> Command {
+pub fn command(line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_puzzlebox"));
     command
         .args(line.split_whitespace())
@@ -17,13 +17,13 @@ fn command(line: &str) -> Command {
     command
 }
 
-fn text(command: &mut Command) -> String {
+pub fn text(command: &mut Command) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
     assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
     String::from_utf8(stdout).unwrap()
 }
 
-fn answer(line: &str) -> Value {
+pub fn answer(line: &str) -> Value {
     serde_json::from_str(&text(command(line).arg("--json"))).unwrap()
 }
 

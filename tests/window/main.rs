@@ -7,3 +7,4 @@ mod driver;
 mod editing;
 mod filing;
 mod playing;
+mod results;

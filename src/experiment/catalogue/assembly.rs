@@ -6,7 +6,6 @@ use super::{AgentSpec, ExploreSpec, LearnerSpec};
 use crate::agent::actor::Softmax;
 use crate::agent::actor_critic::ActorCritic;
 use crate::agent::adp::{Adp, Mode, Tries};
-use crate::agent::batch::Batch;
 use crate::agent::behaviour::{Epsilon, EpsilonGreedy, Fixed};
 use crate::agent::double_q::DoubleQ;
 use crate::agent::dyna::{Dyna, Kappa, PlanningSteps};
@@ -15,7 +14,6 @@ use crate::agent::follow::{Follow, Leader};
 use crate::agent::gittins::Gittins;
 use crate::agent::monte_carlo::{MonteCarlo, Visits};
 use crate::agent::n_step::NStep;
-use crate::agent::planning::{Method, Planner, SweepSettings};
 use crate::agent::prioritized::PrioritizedSweeping;
 use crate::agent::reinforce::{GradientBandit, Reinforce};
 use crate::agent::step_size::{Alpha, InitialValue};
@@ -24,12 +22,12 @@ use crate::agent::thompson::Thompson;
 use crate::agent::traces::{Variant, WithTraces};
 use crate::agent::{Agent, Behaviour, Learner};
 use crate::param::{Clocked, Schedule};
-use crate::run::{Plan, Run, Sweeping, Training};
+use crate::run::{Plan, Run, Training};
 use crate::solver::{Policy, Task};
 use crate::value::features::Features;
 use crate::value::{StateTable, Table, Values};
 use crate::words::Invalid;
-use crate::world::{Layout, Recording, State, WorldSpec};
+use crate::world::{Layout, State};
 
 /// An agent whose type is known only to itself, until it is given a run or a follower.
 pub(in crate::experiment) trait AnyAgent: Leader<usize> {
@@ -168,42 +166,6 @@ impl Workshop {
             L::PrioritizedSweeping(s) => join(PrioritizedSweeping::new(mdp, *s), behaviour),
             _ => return None,
         })
-    }
-
-    /// A fresh run, if this learner sweeps.
-    pub fn sweeping(
-        &self,
-        learner: &LearnerSpec,
-        world: &WorldSpec,
-        plan: Arc<Plan>,
-    ) -> Option<Box<dyn Run>> {
-        use LearnerSpec as L;
-        let (method, arrays, initial_value) = match (learner, world) {
-            (L::BatchTd(s) | L::BatchMonteCarlo(s), WorldSpec::Episodes(lines)) => {
-                let batch = Batch::new(
-                    &self.task,
-                    Recording::parse(lines).ok()?,
-                    matches!(learner, L::BatchMonteCarlo(_)),
-                    *s,
-                );
-                return Some(Box::new(Sweeping::new(batch, plan)));
-            }
-            (L::PolicyEvaluation(s), _) => (Method::Evaluation, s.arrays, s.initial_value),
-            // The world of a fixed set of episodes is already the model fitted to them, and has one action.
-            (L::ValueIteration(s) | L::CertaintyEquivalence(s), _) => {
-                (Method::ValueIteration, s.arrays, s.initial_value)
-            }
-            (L::PolicyIteration(s), _) => (Method::PolicyIteration(s.tolerance), s.arrays, s.initial_value),
-            (L::ModifiedPolicyIteration(s), _) => {
-                (Method::Modified(s.evaluation_sweeps), s.arrays, s.initial_value)
-            }
-            _ => return None,
-        };
-        let policy = self.policy.clone().unwrap_or_else(|| Arc::new(Policy::random(&self.task.mdp)));
-        Some(Box::new(Sweeping::new(
-            Planner::new(self.task.clone(), method, SweepSettings { arrays, initial_value }, policy),
-            plan,
-        )))
     }
 
     pub(super) fn behaviour<S: State>(&self, explore: &ExploreSpec) -> Option<Box<dyn Behaviour<S>>> {

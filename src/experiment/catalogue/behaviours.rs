@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::actor::Floor;
 use crate::agent::exploration::{BoltzmannSettings, BonusSettings, EpsilonSettings, UcbSettings};
+use crate::agent::from_log::LogSettings;
 use crate::param::{Setting, Tunable};
 use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
@@ -30,6 +31,8 @@ pub enum ExploreSpec {
     Actions(BTreeMap<String, String>),
     /// The very moves of the agent with this label.
     Follow(String),
+    /// For a batch learner: a log that is collected beforehand, by an expert and at random.
+    Logged(LogSettings),
 }
 
 /// Constraints on an actor's policy, and where it starts.
@@ -59,6 +62,7 @@ impl ExploreSpec {
             Self::Softmax(Default::default()),
             Self::Random,
             Self::Optimal,
+            Self::Logged(Default::default()),
         ];
         all.extend(world.grid().map(|grid| Self::Arrows(vec![".".repeat(grid.size().1); grid.size().0])));
         all
@@ -89,6 +93,10 @@ impl ExploreSpec {
             Self::Actions(_) => {
                 ("given policy", "Takes the action named for each state, and acts at random elsewhere")
             }
+            Self::Logged(_) => (
+                "a collected log",
+                "Learns from episodes that an expert and a random policy played beforehand",
+            ),
             Self::Follow(_) => ("follows", "Lives through the very steps of another agent"),
         }
     }
@@ -133,6 +141,7 @@ impl Tunable for ExploreSpec {
             Self::Boltzmann(settings) => settings.settings(),
             Self::Ucb(settings) => settings.settings(),
             Self::CountBonus(settings) => settings.settings(),
+            Self::Logged(settings) => settings.settings(),
             Self::Softmax(constraints) => constraints.floor.settings(),
             _ => Vec::new(),
         }

@@ -15,7 +15,8 @@ impl ExploreSpec {
         let mdp = &task.mdp;
         Ok(Some(match self {
             Self::Random => Policy::random(mdp),
-            Self::Optimal => {
+            Self::Logged(log) if log.random_share.0 == 1.0 => Policy::random(mdp),
+            Self::Optimal | Self::Logged(_) => {
                 let optimal = task
                     .solve(&Aim::Optimal, PATIENT)
                     .map_err(|why| Invalid(format!("there is no optimal policy: {why}")))?;

@@ -8,6 +8,7 @@ use crate::agent::adp::{AdpSettings, ExploringSettings};
 use crate::agent::batch::BatchSettings;
 use crate::agent::dqn::DqnSettings;
 use crate::agent::dyna::{DynaPlusSettings, DynaSettings};
+use crate::agent::from_log::{OfflineSettings, ReplaySettings};
 use crate::agent::monte_carlo::{AverageSettings, LambdaReturnSettings, MonteCarloSettings};
 use crate::agent::n_step::NStepSettings;
 use crate::agent::off_policy::OffPolicySettings;
@@ -51,6 +52,8 @@ enum Kind {
     Planner,
     /// Sweeps over a fixed set of episodes.
     Batch,
+    /// Learns action values from a log.
+    Offline,
     /// Plays a game against itself.
     SelfPlay,
 }
@@ -145,6 +148,11 @@ learners! {
         BatchMonteCarlo(BatchSettings): "Batch Monte Carlo", Batch, [BATCH, FREE], "Repeats Monte Carlo over fixed episodes until it settles";
         CertaintyEquivalence(SweepSettings): "Certainty equivalence", Batch, [BATCH, MODEL], "Fits a model to fixed episodes, and evaluates it as if it were true";
     }
+    "From a log" {
+        BatchModel(OfflineSettings): "Batch maximum likelihood", Offline, [BATCH, MODEL], "Counts a model from the log, and solves it";
+        FittedQ(OfflineSettings): "Fitted Q-iteration", Offline, [BATCH, FREE], "Fits Q to the log's targets, again and again";
+        ReplayedQ(ReplaySettings): "Replayed Q-learning", Offline, [BATCH, FREE], "Q-learning on the log's rows, again and again";
+    }
     "Games" {
         TdGammon(GammonSettings): "TD-Gammon", SelfPlay, [ON, SELF], "A network learns backgammon by TD(λ), playing both sides";
     }
@@ -160,7 +168,11 @@ learners! {
 impl LearnerSpec {
     /// Whether it acts in the world, instead of sweeping over it.
     pub fn acts(&self) -> bool {
-        !matches!(self.kind(), Kind::PolicyPlanner | Kind::Planner | Kind::Batch)
+        !matches!(self.kind(), Kind::PolicyPlanner | Kind::Planner | Kind::Batch | Kind::Offline)
+    }
+
+    pub fn learns_from_a_log(&self) -> bool {
+        self.kind() == Kind::Offline
     }
 
     /// Whether it can keep features or a network in place of a table.
@@ -205,7 +217,10 @@ impl LearnerSpec {
     /// Whether it can work with this way of acting.
     pub fn accepts(&self, explore: &ExploreSpec) -> bool {
         match self.kind() {
-            Kind::Control | Kind::GreedyControl => !matches!(explore, ExploreSpec::Softmax(_)),
+            Kind::Control | Kind::GreedyControl => {
+                !matches!(explore, ExploreSpec::Softmax(_) | ExploreSpec::Logged(_))
+            }
+            Kind::Offline => matches!(explore, ExploreSpec::Logged(_)),
             Kind::Actor => matches!(explore, ExploreSpec::Softmax(_)),
             Kind::Prediction | Kind::PolicyPlanner => explore.is_fixed(),
             Kind::Planner | Kind::Batch | Kind::SelfPlay => false,
@@ -218,7 +233,7 @@ impl LearnerSpec {
             Kind::GreedyControl => Some(ExploreSpec::Greedy),
             Kind::Actor => Some(ExploreSpec::Softmax(Default::default())),
             Kind::Prediction | Kind::PolicyPlanner => Some(ExploreSpec::Random),
-            Kind::Planner | Kind::Batch | Kind::SelfPlay => None,
+            Kind::Planner | Kind::Batch | Kind::Offline | Kind::SelfPlay => None,
         }
     }
 
@@ -248,7 +263,8 @@ impl LearnerSpec {
             self.usual_features(world).is_none() || world.has_places(),
             "{name} needs a world whose states can have features"
         );
-        let needs_states = self.badges().contains(&MODEL) || self.badges().contains(&GIVEN);
+        let needs_states =
+            self.badges().contains(&MODEL) || self.badges().contains(&GIVEN) || self.learns_from_a_log();
         require!(
             !(needs_states && world.hides_states()),
             "{name} must know which state it is in, and this world hides that"

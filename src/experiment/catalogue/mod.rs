@@ -7,6 +7,7 @@ mod behaviours;
 mod features;
 mod fixed_policy;
 mod learners;
+mod sweepers;
 
 use serde::{Deserialize, Serialize};
 
@@ -55,10 +56,18 @@ impl AgentSpec {
         }
     }
 
-    /// Gives it features, if it has none and needs some in this world.
+    /// Gives it features or a log, if it needs them in this world and has none.
     pub(super) fn settle_in(&mut self, world: &WorldSpec) {
         self.fill_in();
         self.features = self.features.take().or_else(|| self.learner.usual_features(world));
+        if self.learner.learns_from_a_log() && !matches!(world, WorldSpec::Log(_)) {
+            self.explore.get_or_insert(ExploreSpec::Logged(Default::default()));
+        }
+    }
+
+    /// Whether its runs differ from seed to seed.
+    pub fn draws_at_random(&self) -> bool {
+        self.learner.acts() || matches!(self.explore, Some(ExploreSpec::Logged(_)))
     }
 
     /// Switches what it keeps. A table's step size would blow up features that are all on at once.

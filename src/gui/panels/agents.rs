@@ -182,7 +182,12 @@ fn settings_ui(
     while let [setting, rest @ ..] = settings {
         let (param, course) = (setting.param(), schedule::course(rest));
         let is_shown = match place {
-            Place::Card => param.live || desk.preset.world.is_game() || setting.number() != param.default,
+            Place::Card => {
+                param.live
+                    || desk.preset.agents[index].learner.learns_from_a_log()
+                    || desk.preset.world.is_game()
+                    || setting.number() != param.default
+            }
             Place::Menu => !param.live,
         };
         if is_shown {

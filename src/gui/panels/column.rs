@@ -109,6 +109,7 @@ pub fn columns_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect, panels: &[Panel]) {
         } else {
             body_ui(ui, desk, subject, panels, scales);
         }
+        values::offer_sheet(ui, subject);
     }
 }
 

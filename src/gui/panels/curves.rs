@@ -8,7 +8,7 @@ use crate::experiment::statistics::quantile;
 use crate::experiment::{Axis, Curve, Panel};
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
-use crate::gui::session::CurveFeed;
+use crate::gui::feeds::CurveFeed;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::param::{Setting, Value};
@@ -38,6 +38,9 @@ pub fn feed_ui(ui: &mut Ui, desk: &mut Desk, feed: &CurveFeed, is_second: bool) 
 
 fn metrics_ui(ui: &mut Ui, desk: &mut Desk) {
     ui.label(widgets::title("Learning curve"));
+    if widgets::is_print(ui) {
+        return;
+    }
     (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);
     let acts = desk.preset.agents.iter().any(|agent| agent.learner.acts());
     let mut metrics = vec![
@@ -103,7 +106,7 @@ fn options_ui(ui: &mut Ui, desk: &mut Desk) {
 /// Says what the band is, and how many seeds it holds.
 fn caption(curves: &Curves, has_old_future: bool) -> String {
     let (metric, preset) = (curves.question.metric, &curves.preset);
-    let acting = curves.curves.iter().zip(&preset.agents).filter(|(_, agent)| agent.learner.acts());
+    let acting = curves.curves.iter().zip(&preset.agents).filter(|(_, agent)| agent.draws_at_random());
     let Some(seeds) = acting.map(|(curve, _)| curve.seeds as u64).min() else { return String::new() };
     let of = if curves.is_complete {
         counted(seeds, "seed")
@@ -230,7 +233,7 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
             .filter_map(|agent| Some(VLine::new("", steps_of(agent)?).color(palette.agent(agent))))
             .collect()
     } else {
-        plot::time_marks(desk, palette)
+        plot::time_marks(ui, desk)
     };
 
     let unit = if !by_steps {
@@ -241,11 +244,6 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         "environment step"
     };
     let caption = caption(curves, has_old_future);
-    let caption = if is_second && ui.available_width() < 520.0 {
-        caption.split(';').next().unwrap_or_default()
-    } else {
-        &caption
-    };
     let x_name = if caption.is_empty() { unit.to_owned() } else { format!("{unit}   ({caption})") };
     let y_name = format!(
         "{}{}",

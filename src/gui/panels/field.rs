@@ -258,9 +258,10 @@ pub fn surface_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, rect: Rect) {
         );
     }
     let text = format!(
-        "{} to {}; drag to turn",
+        "{} to {}{}",
         significant((low * 100.0).round() / 100.0 + 0.0, 3),
-        significant(high, 3)
+        significant(high, 3),
+        widgets::hint(ui, "; drag to turn")
     );
     painter.text(rect.left_top(), Align2::LEFT_TOP, text, font, palette.muted);
 }

@@ -41,7 +41,7 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
                     desk.commands.push(Command::Travel(travel));
                 }
             }
-            ui.label(widgets::muted("its updates"));
+            ui.label(widgets::muted(widgets::hint(ui, "its updates")));
         },
     );
 
@@ -79,12 +79,16 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
     }
     let shown = Frame {
         name: "Values over time",
-        x_name: &format!("{}   (dashed: exact; click any cell)", desk.preset.clock().unit()),
+        x_name: &format!(
+            "{}   (dashed: exact{})",
+            desk.preset.clock().unit(),
+            widgets::hint(ui, "; click any cell")
+        ),
         y_name: "value",
         across: Across::UpTo(desk.preset.length() as f64),
         y_range: range,
         traces,
-        marks: plot::time_marks(desk, palette),
+        marks: plot::time_marks(ui, desk),
     }
     .show(ui);
     plot::pressed_x(&shown).into_iter().for_each(|tick| plot::seek_to_tick(desk, tick));

@@ -5,6 +5,7 @@ mod anatomy;
 pub mod backgammon;
 mod bandit;
 pub mod column;
+mod coverage;
 pub mod curves;
 pub mod editor;
 mod features;
@@ -18,9 +19,11 @@ mod plot;
 mod policies;
 mod policy_paint;
 mod profile;
+mod results;
 mod schedule;
 mod seeds;
 pub mod setup;
+mod sweep;
 mod trace;
 mod trial;
 mod values;
@@ -44,42 +47,51 @@ pub fn side_ui(ui: &mut Ui, desk: &mut Desk, front: Panel) {
     let second_curve = desk.view.second_curve;
     let name =
         move |panel: Panel| if panel == Panel::SecondCurve { second_curve.label() } else { panel.label() };
-    let tabs = |ui: &mut Ui, desk: &mut Desk| {
-        desk.enlarge_button(ui, front);
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 6.0);
-        let is_offered = |panel: &Panel| match panel {
-            Panel::Model => has_model,
-            Panel::SecondCurve => desk.view.panels.contains(panel) && panel.fits(&desk.preset.world),
-            _ => panel.fits(&desk.preset.world),
-        };
-        let mut offered: Vec<Panel> =
-            AT_THE_SIDE.into_iter().filter(|panel| *panel != front && is_offered(panel)).collect();
-        let mut picked = None;
-        if ui.available_width() < 8.2 * name(front).len() as f32 + 58.0 * offered.len() as f32 {
-            egui::Popup::menu(&widgets::icon(ui, "▾", "Other panels"))
+    let short_name = |panel: Panel| match panel {
+        Panel::Policies => "Policies",
+        Panel::History => "State",
+        Panel::Model => "Model",
+        Panel::Openings => "Openings",
+        _ => name(panel),
+    };
+    let is_offered = |panel: &Panel| match panel {
+        Panel::Model => has_model,
+        Panel::Coverage => desk.preset.agents.iter().any(|agent| agent.learner.learns_from_a_log()),
+        Panel::SecondCurve => desk.view.panels.contains(panel) && panel.fits(&desk.preset.world),
+        _ => panel.fits(&desk.preset.world),
+    };
+    let offered: Vec<Panel> =
+        AT_THE_SIDE.into_iter().filter(|panel| *panel == front || is_offered(panel)).collect();
+    let needed: f32 = offered.iter().map(|&panel| 6.6 * short_name(panel).len() as f32 + 15.0).sum();
+    let has_tabs = ui.available_width() > needed + 26.0 && !widgets::is_print(ui);
+    let mut picked = None;
+    let tabs = |ui: &mut Ui, _: &mut Desk| {
+        if !has_tabs {
+            widgets::one_line(ui, widgets::title(name(front)));
+            let others = widgets::icon(ui, "▾", "Other panels");
+            egui::Popup::menu(&others)
                 .show(|ui| picked = offered.iter().copied().find(|&panel| ui.button(name(panel)).clicked()));
-            offered.clear();
+            return;
         }
-        for panel in offered.into_iter().rev() {
-            let short_name = match panel {
-                Panel::Policies => "Policies",
-                Panel::History => "State",
-                Panel::Model => "Model",
-                _ => name(panel),
-            };
-            picked =
-                picked.or(widgets::chip(ui, false, short_name, panel.label()).clicked().then_some(panel));
-        }
-        if picked.is_some() {
-            (desk.focus.side_panel, desk.focus.enlarged) = (picked, desk.focus.enlarged.and(picked));
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 6.0);
+        for &panel in &offered {
+            picked = picked.or(widgets::chip(ui, panel == front, short_name(panel), panel.label())
+                .clicked()
+                .then_some(panel));
         }
     };
-    widgets::bar(ui, desk, |ui, _| _ = widgets::one_line(ui, widgets::title(name(front))), tabs);
+    widgets::bar(ui, desk, tabs, |ui, desk| desk.enlarge_button(ui, front));
+    if picked.is_some() {
+        (desk.focus.side_panel, desk.focus.enlarged) = (picked, desk.focus.enlarged.and(picked));
+    }
     match front {
         Panel::SecondCurve => curves::feed_ui(ui, desk, &desk.session.second_curves, true),
         Panel::Model => model::model_ui(ui, desk),
         Panel::Openings => backgammon::openings::openings_ui(ui, desk),
         Panel::Units => backgammon::units::units_ui(ui, desk),
+        Panel::Sweep => sweep::sweep_ui(ui, desk),
+        Panel::Results => results::results_ui(ui, desk),
+        Panel::Coverage => coverage::coverage_ui(ui, desk),
         Panel::Seeds => seeds::seeds_ui(ui, desk),
         Panel::History => history::history_ui(ui, desk),
         _ => policies::policies_ui(ui, desk),

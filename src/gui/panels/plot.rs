@@ -7,6 +7,7 @@ use super::trace::EndLabel;
 pub use super::trace::Trace;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::words::significant;
@@ -26,7 +27,7 @@ pub enum Across<'a> {
 }
 
 impl Across<'_> {
-    fn place(self, x: f64) -> f64 {
+    pub fn place(self, x: f64) -> f64 {
         if matches!(self, Self::Log(_)) { x.log10() } else { x }
     }
 
@@ -89,6 +90,21 @@ fn log_marks((low, high): (f64, f64), count: f32) -> Vec<GridMark> {
         .collect()
 }
 
+/// An axis's name, with as many parts of its caption as there is room for.
+fn fitted(ui: &Ui, name: &str, room: f32) -> String {
+    let mut text = name.to_owned();
+    while ui.painter().layout_no_wrap(text.clone(), theme::regular(11.0), egui::Color32::WHITE).size().x
+        > room
+    {
+        match (text.rfind([';', ',']).filter(|&at| text[at + 1..].starts_with(' ')), text.find("   (")) {
+            (Some(last), Some(_)) => text.replace_range(last.., ")"),
+            (None, Some(caption)) => text.truncate(caption),
+            _ => break,
+        }
+    }
+    text
+}
+
 /// A range with some air around these values.
 pub fn padded(values: impl Iterator<Item = f64>) -> [f64; 2] {
     let (low, high) = values
@@ -100,11 +116,30 @@ pub fn padded(values: impl Iterator<Item = f64>) -> [f64; 2] {
 }
 
 impl Frame<'_> {
+    fn offer_sheet(&self, ui: &Ui) {
+        let row = |trace: &Trace, point: usize| {
+            let x = match (self.across, trace.x.get(point)) {
+                (Across::Named(names), Some(&x)) => sheet::text(&names[x as usize - 1]),
+                (_, x) => sheet::number(x.copied().unwrap_or(f64::NAN)),
+            };
+            let numbers = [&trace.y, &trace.band[0], &trace.band[1]]
+                .map(|values| sheet::number(values.get(point).copied().unwrap_or(f64::NAN)));
+            [[sheet::text(self.name), sheet::text(&trace.name), x], numbers].concat()
+        };
+        // A caption follows the axis's name after a gap.
+        let header =
+            ["plot", "line", self.x_name.split("   ").next().unwrap_or_default(), self.y_name, "low", "high"];
+        sheet::offer(ui, &header, || {
+            self.traces.iter().flat_map(|trace| (0..trace.y.len()).map(move |point| row(trace, point)))
+        });
+    }
+
     /// Draws the plot in the rest of the panel.
     pub fn show(self, ui: &mut Ui) -> PlotResponse<()> {
         let (palette, whole) = (Palette::of(ui), ui.available_rect_before_wrap());
         let mut labels: Vec<EndLabel> =
             self.traces.iter().filter_map(|trace| trace.end_label(self.y_range)).collect();
+        self.offer_sheet(ui);
         let font = |label: &EndLabel| if label.is_bold { theme::bold(11.0) } else { theme::regular(11.0) };
         let width = |label: &EndLabel| {
             ui.painter().layout_no_wrap(label.text.clone(), font(label), label.colour).size().x
@@ -131,7 +166,10 @@ impl Frame<'_> {
             _ => marks(input.bounds, rect.width() / spacing, 1.0),
         };
         let plot = Plot::new(self.name)
-            .custom_x_axes(axis(AxisHints::new_x().formatter(x_tick), self.x_name))
+            .custom_x_axes(axis(
+                AxisHints::new_x().formatter(x_tick),
+                &fitted(ui, self.x_name, rect.width() - 46.0),
+            ))
             .custom_y_axes(axis(AxisHints::new_y().formatter(tick).min_thickness(34.0), self.y_name))
             .x_grid_spacer(x_marks)
             .y_grid_spacer(move |input| marks(input.bounds, (rect.height() - 36.0) / 30.0, 0.0))
@@ -190,12 +228,13 @@ impl Frame<'_> {
 }
 
 /// Lines for the cursor and for the preset's changes, where the x axis is the preset's clock.
-pub fn time_marks(desk: &Desk, palette: &Palette) -> Vec<VLine> {
+pub fn time_marks(ui: &Ui, desk: &Desk) -> Vec<VLine> {
+    let (palette, cursor) = (Palette::of(ui), desk.session.cursor.ticks_begun());
     let changes = desk.preset.changes.iter().map(|change| {
         VLine::new("", change.after as f64).color(palette.next).style(LineStyle::dotted_dense())
     });
-    let cursor = VLine::new("", desk.session.cursor.ticks_begun() as f64).color(palette.ink);
-    changes.chain([cursor]).collect()
+    let is_marked = !widgets::is_print(ui) || (1..desk.preset.length()).contains(&cursor);
+    changes.chain(is_marked.then(|| VLine::new("", cursor as f64).color(palette.ink))).collect()
 }
 
 /// The x value at which the user is clicking or dragging.

@@ -4,6 +4,7 @@ use egui::{Align, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
 
 use super::column::Subject;
 use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::solver::Aim;
@@ -104,6 +105,15 @@ pub fn policies_ui(ui: &mut Ui, desk: &mut Desk) {
         .filter(|subject| is_enlarged || desk.focus.has_column(subject.index, &subject.spec.label))
         .collect();
     let rows = &ROWS[..ROWS.len() - usize::from(!snapshot.experiment.task().mdp.has_falls())];
+    sheet::offer(ui, &["agent", "row", "value"], || {
+        let cell =
+            |text: String| text.replace('−', "-").parse().map_or_else(|_| sheet::text(&text), sheet::number);
+        subjects.iter().flat_map(move |subject| {
+            rows.iter().map(move |row| {
+                vec![sheet::text(&subject.spec.label), row.0.to_owned(), cell(row.3(subject))]
+            })
+        })
+    });
     let rect = ui.available_rect_before_wrap().translate(vec2(0.0, -3.0));
     let height = ((rect.height() + 5.0) / (rows.len() + 1) as f32).min(44.0);
     let size = (height * 0.58).clamp(10.5, if is_enlarged { 17.0 } else { 12.5 }).round();

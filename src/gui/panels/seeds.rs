@@ -5,6 +5,7 @@ use egui::{Align2, Sense, Stroke, Ui, pos2, vec2};
 use super::plot;
 use crate::experiment::WatchSeed;
 use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::run::Metric;
@@ -18,6 +19,15 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
         return widgets::placeholder(ui, "Running the seeds…");
     };
     let metric = curves.question.metric;
+    let first_seed = curves.preset.seed_range().start as usize;
+    sheet::offer(ui, &["agent", "seed", metric.name()], || {
+        let agents = curves.preset.agents.iter().zip(&curves.scores);
+        agents.flat_map(|(agent, scores)| {
+            (first_seed..)
+                .zip(scores)
+                .map(|(seed, &score)| vec![sheet::text(&agent.label), seed.to_string(), sheet::number(score)])
+        })
+    });
     let range = plot::padded(curves.scores.iter().flatten().copied());
     let [low, high] = [f64::min, f64::max]
         .map(|end| significant(curves.scores.iter().flatten().copied().fold(f64::NAN, end), 3));
@@ -29,7 +39,7 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
         ui.spacing_mut().item_spacing.y = 2.0;
         for (index, (scores, agent)) in curves.scores.iter().zip(&curves.preset.agents).enumerate() {
             let mut ranked: Vec<(usize, f64)> =
-                scores.iter().copied().enumerate().filter(|(_, score)| score.is_finite()).collect();
+                (first_seed..).zip(scores.iter().copied()).filter(|(_, score)| score.is_finite()).collect();
             ranked.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
             if !matches!(metric, Metric::Return | Metric::GreedyReturn | Metric::StartValue) {
                 ranked.reverse();

@@ -63,6 +63,7 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
         (WorldSpec::Episodes(_), _) => "Fixed episodes".to_owned(),
         (WorldSpec::SquareWave, _) => "Square wave".to_owned(),
         (WorldSpec::MountainCar(_), _) => "Mountain car".to_owned(),
+        (WorldSpec::Log(log), _) => format!("Log of {}", counted(log.rows.len() as u64, "row")),
         (WorldSpec::CartPole, _) => "Cart-pole".to_owned(),
         (_, Some(mdp)) => format!(
             "{}, {}",
@@ -73,7 +74,7 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     };
     let options = [
         ("Paste a map…".to_owned(), "Rows of letters, or a Python list of strings"),
-        ("Open a map or a table…".to_owned(), "A .txt map, or a .json transition table"),
+        ("Open a map, a table or a log…".to_owned(), "A .txt map, a .json transition table or a .csv log"),
     ];
     let is_grid = shown.world.grid().is_some();
     match widgets::picker(ui, "The world", ui.available_width(), &name, &options[usize::from(!is_grid)..]) {
@@ -151,7 +152,7 @@ fn run_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     setting_ui(ui, desk, "", shown.length_setting());
     if shown.world.is_game() {
         setting_ui(ui, desk, "", &shown.watch_seed);
-    } else if shown.agents.iter().any(|agent| agent.learner.acts()) {
+    } else if shown.agents.iter().any(|agent| agent.draws_at_random()) {
         for setting in [&shown.seeds as &dyn Setting, &shown.watch_seed, &shown.max_episode_steps] {
             setting_ui(ui, desk, "", setting);
         }

@@ -5,6 +5,7 @@ use egui::{Align2, Color32, Mesh, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 use super::column::Subject;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
 use crate::gui::scene::{Colours, Scale};
 use crate::gui::theme::{self, Palette, ROW, SMALL};
 use crate::gui::widgets;
@@ -25,6 +26,15 @@ pub fn trial_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, trial: &Trial, 
     else {
         return;
     };
+    sheet::offer(ui, &["agent", "trial", "time", "td_error"], || {
+        let tests = TESTS.iter().map(|test| test.0.to_owned()).zip(tests);
+        let trials = history.iter().map(|(before, errors)| ((before + 1).to_string(), errors)).chain(tests);
+        trials.flat_map(|(name, errors)| {
+            errors.iter().enumerate().map(move |(time, &error)| {
+                vec![sheet::text(&subject.spec.label), name.clone(), time.to_string(), sheet::number(error)]
+            })
+        })
+    });
     let errors = history.iter().flat_map(|row| &row.1).chain(tests.iter().flatten());
     let reach = errors.fold(1e-9_f64, |most, error| most.max(error.abs()));
     let (left, right) = rect.split_left_right_at_fraction(0.5);

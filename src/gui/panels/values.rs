@@ -5,6 +5,7 @@ use egui::{Align2, Rect, Shape, Stroke, Ui};
 use super::column::Subject;
 use crate::experiment::{Layer, Panel, View};
 use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
 use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
@@ -206,7 +207,7 @@ pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel,
             .iter()
             .copied()
             .filter(|&layer| layer != Layer::Q || subject.mdp.mesh().is_none())
-            .filter(|&layer| layer != Layer::Visits || subject.spec.learner.acts())
+            .filter(|&layer| layer != Layer::Visits || subject.visits(0).is_some())
             .collect();
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);
         if ui.available_width() > if has_layers { 350.0 } else { 262.0 } {
@@ -284,6 +285,15 @@ pub fn heatmap_ui(
             mark(source.state, source.action.filter(|_| used.len() == 1), palette.next, 2.2)
         });
     }
+    for &state in subject
+        .verdict
+        .and_then(|verdict| verdict.coverage.as_ref())
+        .iter()
+        .flat_map(|coverage| &coverage.blind_spots)
+        .take(SAMPLED_STATES)
+    {
+        scene.outline(state, Stroke::new(1.8, palette.wrong), 2.0);
+    }
     if matches!(layer, Layer::Truth | Layer::Error) {
         let (name, failure) = match subject.verdict.map(|verdict| (&verdict.aim, &verdict.truth)) {
             None => (String::new(), Some("Solving…".to_owned())),
@@ -328,6 +338,45 @@ fn note(scene: &Scene, align: Align2, text: String, palette: &Palette) {
         palette.card.gamma_multiply(0.92),
     );
     scene.painter.galley(rect.min, galley, palette.ink);
+}
+
+/// Every layer's numbers: a row for each state, and then one for each of its actions.
+pub fn offer_sheet(ui: &Ui, subject: &Subject) {
+    let (mdp, beliefs, truth) = (subject.mdp, subject.sight.run.beliefs(), subject.truth());
+    let rows = |state: usize| {
+        let [mut values, mut chances] = [(); 2].map(|()| vec![0.0; mdp.action_count()]);
+        beliefs.action_values(state, &mut values);
+        beliefs.behaviour_policy(state, &mut chances);
+        let row = move |action: String, numbers: [Option<f64>; 4]| {
+            let names = [&subject.spec.label, &mdp.state_name(state), &action].map(|name| sheet::text(name));
+            [&names[..], &numbers.map(|number| sheet::number(number.unwrap_or(f64::NAN)))].concat()
+        };
+        let of_action = move |action: usize| {
+            let visits = subject.sight.run.visits(state).map(|visits| visits[action].into());
+            row(
+                mdp.action_name(action),
+                [
+                    Some(values[action]),
+                    truth.map(|truth| truth.action_value(state, action)),
+                    Some(chances[action]),
+                    visits,
+                ],
+            )
+        };
+        let own = row(
+            String::new(),
+            [
+                Some(beliefs.state_value(state)),
+                truth.map(|truth| truth.values[state]),
+                None,
+                subject.visits(state),
+            ],
+        );
+        std::iter::once(own)
+            .chain(mdp.actions(state).filter(move |_| mdp.role(state) == Role::Ordinary).map(of_action))
+    };
+    let header = ["agent", "state", "action", "estimate", "exact", "chance", "visits"];
+    sheet::offer(ui, &header, || mdp.states().filter(|&state| Scene::is_valued(mdp, state)).flat_map(rows));
 }
 
 /// All that is known about one state, for its tooltip.

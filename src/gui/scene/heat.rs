@@ -324,7 +324,27 @@ impl Scene<'_> {
         let stripe = |index, count| Rect::from_points(&self.piece(state, index, count));
         let has_digits = self.rect_of(state).height() >= 22.0;
         for (index, &value) in values.iter().enumerate().filter(|_| has_digits) {
-            self.write_value(stripe(index, values.len()).translate(vec2(0.0, 3.0)), heat, value, 10.0);
+            self.write_value(
+                stripe(index, values.len())
+                    .translate(vec2(0.0, if self.rect_of(state).height() >= 32.0 { -2.0 } else { 3.0 })),
+                heat,
+                value,
+                10.0,
+            );
+        }
+        let strip = self.rect_of(state);
+        if strip.height() >= 32.0 {
+            let (ink, name) = (
+                theme::ink_on(self.shade(heat, values[0])),
+                crate::words::shorten(&mdp.state_name(state), (strip.width() / 7.0) as usize),
+            );
+            self.painter.text(
+                strip.left_bottom() + vec2(2.0, -1.0),
+                egui::Align2::LEFT_BOTTOM,
+                name,
+                theme::bold(9.0),
+                ink,
+            );
         }
         for arrow in arrows {
             let rect = stripe(arrow.action, mdp.action_count());

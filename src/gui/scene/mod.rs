@@ -66,9 +66,11 @@ pub fn aspect(mdp: &FiniteMdp) -> f32 {
     })
 }
 
-/// Whether a world is drawn as a state-by-action table.
+/// Whether a world is drawn as a state-by-action table. A log's graph is a tangle sooner than others.
 pub fn is_table(mdp: &FiniteMdp) -> bool {
-    mdp.board().is_none() && mdp.mesh().is_none() && mdp.state_count() > MAX_GRAPH_STATES
+    mdp.board().is_none()
+        && mdp.mesh().is_none()
+        && mdp.state_count() > if mdp.is_fitted() { MAX_GRAPH_STATES / 3 } else { MAX_GRAPH_STATES }
 }
 
 impl<'a> Scene<'a> {

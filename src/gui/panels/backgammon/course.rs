@@ -7,6 +7,7 @@ use super::{colour_name, last_move, watched};
 use crate::agent::td_gammon::{Chances, GameUpdate, Scratch};
 use crate::experiment::Panel;
 use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
 use crate::gui::panels::plot::{self, Across, Frame, Trace};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
@@ -50,16 +51,18 @@ pub(super) fn course_ui(ui: &mut Ui, desk: &mut Desk) {
         Trace::new("value V", &x, &wins, colour).labelled(),
     ];
     let error = vec![Trace::new("error δ", &x[1..], &errors, palette.warning).bars().labelled()];
+    let turn_name = format!("turn{}", widgets::hint(ui, "   (click to look back)"));
+    sheet::offer(ui, &["turn", "white_wins_percent", "td_error", "target"], || {
+        let row = |turn: usize| {
+            [Some(&x[turn]), wins.get(turn), errors.get(turn), targets.get(turn)]
+                .map(|number| sheet::number(number.copied().unwrap_or(f64::NAN)))
+                .into()
+        };
+        (0..wins.len()).map(row)
+    });
     for (rect, name, x_name, y_name, y_range, traces) in [
         (upper, "White's chance of winning", "", "White wins, %", [-4.0, 104.0], chance),
-        (
-            lower,
-            "TD errors",
-            "turn   (click to look back)",
-            "δ, % points",
-            [-1.1 * largest, 1.1 * largest],
-            error,
-        ),
+        (lower, "TD errors", &turn_name, "δ, % points", [-1.1 * largest, 1.1 * largest], error),
     ] {
         let across = Across::UpTo((game.turns().max(1).next_multiple_of(20)) as f64);
         let marks = vec![VLine::new("", turn as f64).color(palette.ink)];

@@ -3,6 +3,7 @@
 use egui::{RichText, Ui};
 
 use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::words::count;
@@ -13,6 +14,13 @@ const COLUMN: f32 = 96.0;
 pub fn openings_ui(ui: &mut Ui, desk: &mut Desk) {
     let Some(career) = &desk.session.gammon.career else { return widgets::placeholder(ui, "Training…") };
     let palette = Palette::of(ui);
+    sheet::offer(ui, &["games", "roll", "move"], || {
+        career.milestones.iter().flat_map(|milestone| {
+            opening_rolls().zip(&milestone.openings).map(|(dice, played)| {
+                vec![milestone.games.to_string(), format!("{} and {}", dice.0, dice.1), played.clone()]
+            })
+        })
+    });
     // As many milestones as fit, evenly spread, and always the latest.
     let (all, room) =
         (career.milestones.len(), ((ui.available_width() - 44.0) / COLUMN - 1.0).max(1.0) as usize);

@@ -4,6 +4,7 @@ use egui::{Align2, Rect, Sense, Ui, vec2};
 
 use crate::agent::td_gammon::{Player, inputs};
 use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
 use crate::gui::scene::{Colours, Scale, Table};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
@@ -21,6 +22,19 @@ pub fn units_ui(ui: &mut Ui, desk: &mut Desk) {
     let network = &player.network;
     let mut units: Vec<usize> = (0..network.units()).collect();
     units.sort_by(|&a, &b| network.output_weight(b, 0).abs().total_cmp(&network.output_weight(a, 0).abs()));
+    sheet::offer(ui, &["unit", "side", "point", "chequer", "weight"], || {
+        let row = |unit: usize, (side, point, height): (usize, usize, usize)| {
+            let weight = network.input_weight(inputs::on_point(side, point, height), unit);
+            vec![
+                (unit + 1).to_string(),
+                ["own", "opponent"][side].to_owned(),
+                point.to_string(),
+                (height + 1).to_string(),
+                weight.to_string(),
+            ]
+        };
+        (0..network.units()).flat_map(move |unit| places().map(move |place| row(unit, place)))
+    });
     let grid = ((ui.available_size() - vec2(0.0, theme::ROW + 6.0)) / TILE).floor().max(vec2(1.0, 1.0));
     let (page, first) = ((grid.x * grid.y) as usize, desk.focus.gammon.first_unit.min(units.len() - 1));
     let shown = &units[first..units.len().min(first + page)];

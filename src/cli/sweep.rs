@@ -1,0 +1,80 @@
+//! `puzzlebox sweep`: a run for every combination of some parameters' values.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use clap::Args;
+use serde_json::{Map, json};
+
+use super::training::{Batch, PARTS, Training, default_metrics};
+use super::{Failure, print_json, progress_bar, run, table};
+use crate::experiment::{Experiment, Sweep, Varied};
+use crate::run::Metric;
+use crate::words::require;
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    training: Training,
+    /// A parameter and its values, such as alpha=0.1,0.5. Repeats [default: the preset's own sweep]
+    #[arg(long, value_name = "NAME=V1,V2,...", value_parser = Varied::parse)]
+    vary: Vec<Varied>,
+}
+
+pub(super) fn execute(out: &mut impl Write, Options { training, vary }: &Options) -> Result<(), Failure> {
+    let base = training.source.load()?;
+    let (preset, agents) = (base.preset(), training.agents(&base)?);
+    let mut sweep = preset.sweep.clone().unwrap_or(Sweep { metric: preset.view.curve, ..Sweep::default() });
+    if !vary.is_empty() {
+        sweep.vary.clone_from(vary);
+    }
+    require!(
+        !sweep.vary.is_empty(),
+        "this preset has no sweep of its own; say what to vary, as in --vary alpha=0.1,0.5"
+    );
+    let runs_of_each = agents.len() as u64 * training.seeds(&base).count() as u64;
+    sweep.check(preset, runs_of_each).map_err(|error| error.at("--vary"))?;
+    let metrics = training.metrics(|| match preset.sweep {
+        Some(_) if preset.agents.iter().any(|agent| agent.learner.acts()) => {
+            vec![sweep.metric, Metric::Return, Metric::Steps]
+        }
+        _ => default_metrics(&base),
+    });
+    let shown = run::headline(&metrics, sweep.metric);
+
+    let (pool, bar) = (training.threads.pool()?, progress_bar(sweep.size() * runs_of_each * PARTS));
+    let names: Vec<&str> = sweep.vary.iter().map(|varied| &varied.name[..]).collect();
+    let labels = agents.iter().map(|&agent| &preset.agents[agent].label[..]);
+    let mut rows = vec![names.iter().copied().chain(labels).map(String::from).collect::<Vec<_>>()];
+    let (mut entries, mut heading) = (Vec::new(), String::new());
+    training.with_csv(&names, &metrics, |mut csv| {
+        for setting in 0..sweep.size() as usize {
+            let values: Vec<String> = sweep.values(setting).iter().map(ToString::to_string).collect();
+            let experiment = Experiment::reusing(Arc::new(sweep.apply(preset, setting)?), Some(&base));
+            let experiment = experiment
+                .map_err(|error| error.at(format!("with {} = {}", names.join(", "), values.join(", "))))?;
+            let study = training.study(&experiment, metrics.clone(), training.tail.or(sweep.tail));
+            let batch = Batch { study, agents: &agents, seeds: training.seeds(&experiment), setting: values };
+            let summaries = batch.run(&pool, csv.as_deref_mut(), &bar)?;
+            let set: Map<_, _> = names
+                .iter()
+                .zip(sweep.values(setting))
+                .map(|(&name, value)| (name.to_owned(), json!(value)))
+                .collect();
+            entries.push(json!({"set": set, "agents": run::agents_json(&batch, &summaries)}));
+            let cell = |summary: &crate::experiment::AgentSummary| match summary.diverged {
+                0 => run::with_interval(summary.metrics[shown]),
+                diverged => format!("{} ({diverged} diverged)", run::with_interval(summary.metrics[shown])),
+            };
+            rows.push(batch.setting.iter().cloned().chain(summaries.iter().map(cell)).collect());
+            heading = run::heading(&batch);
+        }
+        Ok(())
+    })?;
+    drop(bar);
+    if training.output.json {
+        return Ok(print_json(out, &entries)?);
+    }
+    writeln!(out, "{}: {}\n{heading}\n", preset.title, metrics[shown].name())?;
+    Ok(table::print(out, &rows, names.len())?)
+}

@@ -1,0 +1,111 @@
+//! An app with no window, which is moved through time to be drawn.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::ColorImage;
+
+use crate::experiment::{Experiment, Figure, Format};
+use crate::gui::app::{App, Launch};
+use crate::gui::desk::Focus;
+use crate::gui::dialogs::Absent;
+use crate::run::{Clock, Moment};
+use crate::solver::{Interrupt, PATIENT};
+use crate::worker::player::Travel;
+
+/// In hundredths of a second. The last frame stays, so that the outcome can be seen.
+const FRAME_DELAY: u16 = 14;
+const LAST_DELAY: u16 = 200;
+
+/// Trains as much as the figure needs, and writes it.
+pub fn draw_figure(experiment: Experiment, figure: &Figure, out: &mut dyn Write) -> io::Result<()> {
+    if figure.format == Format::Gif {
+        return animate(experiment, None, figure, out, PATIENT);
+    }
+    let mut app = studio(experiment, None, figure);
+    settle_at(&mut app, figure.at, PATIENT)?;
+    app.picture(figure).write(out)
+}
+
+fn studio(experiment: Experiment, focus: Option<Focus>, figure: &Figure) -> App {
+    let source = crate::experiment::built_in::DEFAULT.into();
+    let launch =
+        Launch { experiment, source, is_modified: false, dialogs: Arc::new(Absent), preferences_file: None };
+    let mut app = App::new(&egui::Context::default(), launch);
+    app.focus = focus.unwrap_or(app.focus);
+    // Nothing is computed for a panel that will not be drawn.
+    if let Some(panel) = figure.panel {
+        (app.view.panels, app.focus.enlarged, app.focus.side_panel) = (vec![panel], None, None);
+    }
+    app
+}
+
+fn settle_at(app: &mut App, moment: Moment, interrupt: Interrupt) -> io::Result<()> {
+    app.session.go(moment, Travel::Stay);
+    loop {
+        app.session.receive().map_err(io::Error::other)?;
+        if !app.session.request(&app.view, &mut app.focus) && !app.session.is_busy() {
+            let problem =
+                app.session.problem.clone().or_else(|| app.session.sweep.latest.as_ref()?.problem.clone());
+            return problem.map_or(Ok(()), |problem| Err(io::Error::other(problem)));
+        } else if interrupt() {
+            return Err(io::Error::other("it was cancelled"));
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// The ends of evenly spread episodes or, if they are few, evenly spread steps within them.
+fn moments(app: &mut App, figure: &Figure, interrupt: Interrupt) -> io::Result<Vec<Moment>> {
+    let (clock, to, frames) = (app.preset().clock(), figure.at.ticks_begun(), figure.frames);
+    let spread = |from: u64, to: u64, frames: u64| {
+        (1..=frames)
+            .map(move |frame| from + (u128::from(to - from) * u128::from(frame) / u128::from(frames)) as u64)
+    };
+    let from = figure.from.min(to);
+    let mut moments = vec![clock.after(from)];
+    if clock == Clock::Steps || 2 * (to - from) > frames {
+        moments.extend(spread(from, to, frames - 1).map(|ticks| clock.after(ticks)));
+    } else {
+        for tick in from..to {
+            settle_at(app, clock.after(tick + 1), interrupt)?;
+            let steps = app.snapshot().map_or(0, |snapshot| snapshot.step);
+            moments.extend(
+                spread(0, steps, ((frames - 1) / (to - from)).max(1)).map(|step| Moment { tick, step }),
+            );
+        }
+    }
+    moments.dedup();
+    Ok(moments)
+}
+
+/// Writes a span of the run as a GIF.
+pub fn animate(
+    experiment: Experiment,
+    focus: Option<Focus>,
+    figure: &Figure,
+    out: &mut dyn Write,
+    interrupt: Interrupt,
+) -> io::Result<()> {
+    let mut app = studio(experiment, focus, figure);
+    let [width, height] = figure.size.map(|side| (side * figure.scale).round() as u16);
+    let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    let (moments, mut before) = (moments(&mut app, figure, interrupt)?, None::<ColorImage>);
+    for (index, &moment) in moments.iter().enumerate() {
+        settle_at(&mut app, moment, interrupt)?;
+        let image = app.picture(figure).image();
+        // What has not changed is left clear, which makes the file several times smaller.
+        let mut changed = image.clone();
+        for (pixel, old) in changed.pixels_mut().iter_mut().zip(before.iter().flat_map(ColorImage::pixels)) {
+            *pixel = if pixel == old { egui::Color32::TRANSPARENT } else { *pixel };
+        }
+        let mut frame = gif::Frame::from_rgba_speed(width, height, changed.as_raw_mut(), 10);
+        (frame.delay, frame.dispose) =
+            (if index + 1 == moments.len() { LAST_DELAY } else { FRAME_DELAY }, gif::DisposalMethod::Keep);
+        encoder.write_frame(&frame).map_err(io::Error::other)?;
+        before = Some(image);
+    }
+    encoder.into_inner().map(drop).map_err(io::Error::other)
+}

@@ -1,0 +1,215 @@
+//! A sweep's results, as curves or as heatmaps. A click opens that setting as a run.
+
+mod form;
+mod heatmap;
+
+use egui::{RichText, Ui};
+use egui_plot::VLine;
+
+use super::plot::{self, Across, Frame, Trace};
+use crate::experiment::statistics::Tally;
+use crate::experiment::{Change, Panel, Varied};
+use crate::gui::desk::Desk;
+use crate::gui::figure::sheet;
+use crate::gui::scene::{Colours, Scale};
+use crate::gui::theme::Palette;
+use crate::gui::widgets;
+use crate::param::Value;
+use crate::words::{count, counted, shorten, significant};
+use crate::worker::sweeps::Swept;
+
+pub fn sweep_ui(ui: &mut Ui, desk: &mut Desk) {
+    if desk.focus.is_editing_sweep || desk.preset.sweep.is_none() {
+        return form::form_ui(ui, desk);
+    }
+    let swept = desk.session.sweep.latest.as_ref().filter(|swept| !swept.sweep.vary.is_empty());
+    widgets::bar(ui, desk, |ui, desk| status_ui(ui, desk, swept), controls_ui);
+    let Some(swept) = swept else { return widgets::placeholder(ui, "Running the seeds…") };
+    offer_sheet(ui, swept);
+    let picked = if swept.sweep.vary.len() == 2 && !desk.view.sweep_as_curves {
+        heatmap::heatmaps_ui(ui, desk, swept)
+    } else {
+        curves_ui(ui, desk, swept)
+    };
+    if let Some(setting) = picked {
+        let change = Change { set: swept.sweep.assignments(setting), ..Change::default() };
+        desk.focus.expectation =
+            format!("The other panels now show the run with {}.", describe(swept, setting));
+        desk.edit(move |preset| _ = preset.apply(&change));
+        (desk.focus.side_panel, desk.focus.enlarged) = (Some(Panel::Sweep), None);
+    }
+}
+
+fn status_ui(ui: &mut Ui, desk: &Desk, swept: Option<&Swept>) {
+    let Some(swept) = swept else { return };
+    let text = match &swept.problem {
+        Some(problem) => RichText::new(&problem.0).color(Palette::of(ui).warning),
+        None if swept.is_complete() => widgets::muted(format!(
+            "Mean over {}, {}",
+            swept.span,
+            counted(swept.summaries[0][0].seeds, "seed")
+        )),
+        None => {
+            let state = if desk.focus.has_stopped_sweep { "Stopped" } else { "Running" };
+            widgets::muted(format!(
+                "{state}: {} of {} settings done",
+                count(swept.finished),
+                count(swept.sweep.size())
+            ))
+        }
+    };
+    widgets::one_line(ui, text);
+}
+
+fn controls_ui(ui: &mut Ui, desk: &mut Desk) {
+    if widgets::is_print(ui) {
+        return;
+    }
+    desk.focus.is_editing_sweep ^=
+        widgets::chip(ui, false, "Vary…", "Choose the parameters, their values and the score").clicked();
+    if desk.preset.sweep.as_ref().is_some_and(|sweep| sweep.vary.len() == 2) {
+        widgets::toggle(
+            ui,
+            &mut desk.view.sweep_as_curves,
+            "As curves",
+            "A curve for each value of the second parameter",
+        );
+    }
+    if desk.focus.has_stopped_sweep || desk.session.sweep.is_busy() {
+        let (text, help) = if desk.focus.has_stopped_sweep {
+            ("Carry on", "Run the rest")
+        } else {
+            ("Stop", "Keep the results so far")
+        };
+        desk.focus.has_stopped_sweep ^= widgets::chip(ui, false, text, help).clicked();
+    }
+}
+
+fn describe(swept: &Swept, setting: usize) -> String {
+    let named = swept
+        .sweep
+        .vary
+        .iter()
+        .zip(swept.sweep.values(setting))
+        .map(|(varied, value)| format!("{} = {value}", varied.name));
+    named.collect::<Vec<_>>().join(" and ")
+}
+
+fn tally(swept: &Swept, setting: usize, agent: usize) -> Tally {
+    swept.summaries.get(setting).and_then(|agents| agents[agent].metrics.first().copied()).unwrap_or_default()
+}
+
+fn offer_sheet(ui: &Ui, swept: &Swept) {
+    let header: Vec<&str> = swept
+        .sweep
+        .vary
+        .iter()
+        .map(|varied| &varied.name[..])
+        .chain(["agent", "metric", "seeds", "diverged", "mean", "low", "high"])
+        .collect();
+    let row = |setting: usize, agent: usize| {
+        let (summary, tally) = (&swept.summaries[setting][agent], tally(swept, setting, agent));
+        let whose = [
+            sheet::text(&swept.preset.agents[agent].label),
+            swept.sweep.metric.name().to_owned(),
+            summary.seeds.to_string(),
+            summary.diverged.to_string(),
+        ];
+        let numbers =
+            [0.0, -tally.margin(), tally.margin()].map(|offset| sheet::number(tally.mean() + offset));
+        swept.sweep.values(setting).iter().map(ToString::to_string).chain(whose).chain(numbers).collect()
+    };
+    sheet::offer(ui, &header, || {
+        (0..swept.summaries.len())
+            .flat_map(|setting| (0..swept.preset.agents.len()).map(move |agent| row(setting, agent)))
+    });
+}
+
+fn tooltip_ui(ui: &mut Ui, swept: &Swept, setting: usize) {
+    ui.label(widgets::title(describe(swept, setting)));
+    for (index, (agent, summary)) in
+        swept.preset.agents.iter().zip(swept.summaries.get(setting).into_iter().flatten()).enumerate()
+    {
+        let tally = tally(swept, setting, index);
+        let diverged =
+            if summary.diverged > 0 { format!(", {} diverged", summary.diverged) } else { String::new() };
+        let text = format!(
+            "{}: {} ± {}{diverged}",
+            agent.label,
+            significant(tally.mean(), 4),
+            significant(tally.margin(), 2)
+        );
+        ui.label(RichText::new(text).color(Palette::of(ui).agent(index)));
+    }
+    ui.label(widgets::muted("Click to open this setting as a run."));
+}
+
+/// The position among its values of the one that the preset has now.
+fn present(desk: &Desk, varied: &Varied) -> Option<usize> {
+    let (_, param, number) = desk.preset.parameters().into_iter().find(|known| known.0 == varied.name)?;
+    varied.values.iter().position(|value| param.check(value) == Ok(number))
+}
+
+fn curves_ui(ui: &mut Ui, desk: &Desk, swept: &Swept) -> Option<usize> {
+    let (palette, first, second) = (Palette::of(ui), &swept.sweep.vary[0], swept.sweep.vary.get(1));
+    let place =
+        |(index, value): (usize, &Value)| if let Value::Number(x) = value { *x } else { index as f64 + 1.0 };
+    let places: Vec<f64> = first.values.iter().enumerate().map(place).collect();
+    let mut order: Vec<usize> = (0..places.len()).collect();
+    order.sort_by(|&a, &b| places[a].total_cmp(&places[b]));
+    let x: Vec<f64> = order.iter().map(|&index| places[index]).collect();
+    let ([low, middle, high], names) = (
+        [0, x.len() / 2, x.len() - 1].map(|index| x[index]),
+        Vec::from_iter(first.values.iter().map(Value::to_string)),
+    );
+    let across = match first.values[0] {
+        Value::Name(_) => Across::Named(&names),
+        _ if low > 0.0 && high >= 10.0 * low && middle < 0.36 * (low + high) => Across::Log([low, high]),
+        _ => Across::Span([low, high]),
+    };
+
+    let families = second.map_or(1, |second| second.values.len());
+    let shades = Scale::covering(vec![0.0, families as f64], Colours::Values);
+    let (mut traces, mut settings) = (Vec::new(), Vec::new());
+    for (agent, spec) in swept.preset.agents.iter().enumerate() {
+        for family in 0..families {
+            let own: Vec<usize> = order.iter().map(|index| index * families + family).collect();
+            let tallies: Vec<Tally> = own.iter().map(|&setting| tally(swept, setting, agent)).collect();
+            let value = second.map(|second| format!("{} = {}", second.name, second.values[family]));
+            let (label, colour) = match (value, swept.preset.agents.len()) {
+                (None, _) => (shorten(&spec.label, 24), palette.agent(agent)),
+                (Some(value), 1) => {
+                    (value, shades.colour(0.9 * family as f64).lerp_to_gamma(palette.ink, 0.15))
+                }
+                (Some(value), _) => (format!("{}, {value}", shorten(&spec.label, 14)), palette.agent(agent)),
+            };
+            traces.push(Trace::of_tallies(label, &x, &tallies, colour).dotted().labelled());
+            settings.push(own);
+        }
+    }
+    let heights: Vec<Vec<f64>> = traces.iter().map(|trace| trace.y.clone()).collect();
+    let edges = traces.iter().flat_map(|trace| trace.band.iter().flatten().chain(&trace.y)).copied();
+    let marks = present(desk, first)
+        .filter(|_| !widgets::is_print(ui))
+        .map(|index| VLine::new("", across.place(places[index])).color(palette.ink));
+    let shown = Frame {
+        name: "Sweep curves",
+        x_name: &format!("{}   (95% interval{})", first.name, widgets::hint(ui, "; click a point to run it")),
+        y_name: &swept.sweep.metric.label().to_lowercase(),
+        across,
+        y_range: plot::padded(edges),
+        marks: marks.into_iter().collect(),
+        traces,
+    }
+    .show(ui);
+
+    let pointer = shown
+        .transform
+        .value_from_position(shown.response.hover_pos().or(shown.response.interact_pointer_pos())?);
+    let nearest = |distances: &mut dyn Iterator<Item = f64>| {
+        distances.map(f64::abs).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|found| found.0)
+    };
+    let point = nearest(&mut x.iter().map(|&x| across.place(x) - pointer.x))?;
+    let setting = settings[nearest(&mut heights.iter().map(|heights| heights[point] - pointer.y))?][point];
+    shown.response.on_hover_ui_at_pointer(|ui| tooltip_ui(ui, swept, setting)).clicked().then_some(setting)
+}
