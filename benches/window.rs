@@ -9,16 +9,9 @@ use std::time::{Duration, Instant};
 use egui_kittest::Harness;
 use puzzlebox::experiment::{Panel, built_in};
 use puzzlebox::files;
-use puzzlebox::gui::{Action, App, Command, Dialogs, Launch, Picked, Purpose};
+use puzzlebox::gui::{Absent, Action, App, Command, Launch};
 use puzzlebox::param::Value;
-
-struct NoDialogs;
-
-impl Dialogs for NoDialogs {
-    fn ask(&self, _: Purpose, _: &Path) -> Box<dyn FnOnce() -> Picked + Send> {
-        Box::new(|| Picked::Cancelled)
-    }
-}
+use puzzlebox::words::fixed;
 
 struct Window {
     harness: Harness<'static, App>,
@@ -30,7 +23,7 @@ impl Window {
         let mut preset = files::read(Path::new(source)).expect("a preset");
         set.iter()
             .for_each(|(name, value)| _ = preset.set(name, &Value::Number(*value)).expect("a parameter"));
-        if !preset.view.panels.contains(&Panel::Curves) {
+        if !preset.view.panels.contains(&Panel::Curves) && !preset.world.is_game() {
             preset.view.panels.push(Panel::Curves);
         }
         let experiment = files::compile(preset, Path::new(source)).expect("a preset that runs");
@@ -38,7 +31,7 @@ impl Window {
             experiment,
             source: source.into(),
             is_modified: false,
-            dialogs: Arc::new(NoDialogs),
+            dialogs: Arc::new(Absent),
             preferences_file: None,
         };
         let harness = Harness::builder()
@@ -97,21 +90,29 @@ impl Window {
     }
 }
 
+/// In megabytes, since it was last asked for. Only Linux says.
 fn peak_memory() -> String {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim().to_owned()
+    std::fs::write("/proc/self/clear_refs", "5").ok();
+    let kilobytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok());
+    fixed(kilobytes.unwrap_or(f64::NAN) / 1024.0, 0)
 }
 
-fn row(source: &str) {
+/// A table row, and the time until all its results are in.
+fn row(source: &str) -> (f64, String) {
     let began = Instant::now();
     let mut window = Window::open(source, &[]);
     let opened = window.wait(began, |app| app.snapshot().is_some());
-    window.wait(began, App::is_settled);
-    let gamma = window.harness.state().preset().gamma.0;
-    let (first, full) = window.slide("gamma", gamma * 0.999);
+    let settled = window.wait(began, App::is_settled);
+    let preset = window.harness.state().preset();
+    let (gamma, is_game) = (preset.gamma.0, preset.world.is_game());
+    let (first, full) = if is_game { (f64::NAN, f64::NAN) } else { window.slide("gamma", gamma * 0.999) };
     window.run_to_the_end();
     let seek = [0.9, 0.3, 0.6].map(|share| window.seek(share)).into_iter().fold(0.0, f64::max);
-    println!("| `{source}` | {opened:.0} | {first:.0} | {full:.0} | {seek:.0} | {} |", window.frame_times());
+    let times = [opened, settled, first, full, seek].map(|time| fixed(time, 0)).join(" | ");
+    (settled.max(full), format!("| `{source}` | {times} | {} | {} |", window.frame_times(), peak_memory()))
 }
 
 fn main() {
@@ -133,14 +134,16 @@ fn main() {
         println!(
             "cliff, ten million episodes ({steps} steps): to the end in {to_the_end:.0} ms, slowest seek {seek:.0} ms"
         );
-        println!("  frames {} ms, peak memory {}\n", window.frame_times(), peak_memory());
+        println!("  frames {} ms, peak memory {} MB\n", window.frame_times(), peak_memory());
     }
-    println!(
-        "| Preset | Open | First curves | All seeds | Seek | Frame, median / 99% |\n|---|--:|--:|--:|--:|--:|"
-    );
-    if asked.is_empty() {
-        built_in::PRESETS.iter().for_each(|(name, _)| row(name));
-    }
-    asked.iter().for_each(|source| row(source));
-    println!("\npeak memory {}", peak_memory());
+    let sources: Vec<&str> = if asked.is_empty() {
+        built_in::PRESETS.iter().map(|preset| preset.0).collect()
+    } else {
+        asked.iter().map(String::as_str).collect()
+    };
+    let mut rows: Vec<_> = sources.into_iter().map(row).collect();
+    rows.sort_by(|a, b| b.0.total_cmp(&a.0));
+    println!("| Preset | Open | All results | First curves | All seeds | Seek | Frame, median / 99% | MB |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    rows.iter().for_each(|row| println!("{}", row.1));
 }

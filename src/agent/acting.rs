@@ -48,6 +48,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
         probe: &mut impl Probe,
     ) {
         self.behaviour.observe(*step, gamma, next_draw);
+        self.learner.look_at(step.next_state);
         let mut next_action = 0;
         if L::NEEDS_NEXT_ACTION {
             self.promised = None;
@@ -131,6 +132,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Beliefs<L::State> for Agent<L,
         }
     }
 
+    #[inline(always)]
     fn state_value(&self, state: L::State) -> f64 {
         let value = |row: Row| {
             if self.learner.is_on_policy() { self.behaviour.expectation(state, row) } else { row.max() }

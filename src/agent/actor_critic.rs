@@ -12,7 +12,7 @@ use super::step_size::{Alpha, InitialValue};
 use super::traces::{Lambda, Marking, TraceSettings, Variant, WithTraces};
 use super::{Behaviour, Context, Experience, Holds, Learner, Probe};
 use crate::param::{Setting, Tunable};
-use crate::value::{Traces, Weights};
+use crate::value::Weights;
 use crate::world::State;
 use crate::{number, settings};
 
@@ -31,7 +31,6 @@ pub struct ActorCritic<H, V> {
     actor: Actor<H>,
     critic: WithTraces<V>,
     actor_alpha: ActorAlpha,
-    traces: Traces,
     /// γ to the power of the steps taken in this episode.
     discount: f64,
 }
@@ -45,13 +44,7 @@ impl<H: Weights, V: Weights<State = H::State>> ActorCritic<H, V> {
             ..Default::default()
         };
         let critic = WithTraces::new(values, Variant::Plain, &critic);
-        Self {
-            actor: Actor { preferences },
-            critic,
-            actor_alpha: settings.actor_alpha,
-            traces: Traces::default(),
-            discount: 1.0,
-        }
+        Self { actor: Actor { preferences }, critic, actor_alpha: settings.actor_alpha, discount: 1.0 }
     }
 }
 
@@ -66,21 +59,25 @@ impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
         probe: &mut impl Probe,
     ) {
         let &Experience { state, action, .. } = step;
-        self.traces.fade(self.critic.fading());
+        self.actor.preferences.fade_traces(self.critic.fading());
         let Some(td_error) = self.critic.update(step, context, probe) else { return };
 
         for (other, slope) in self.actor.slopes(state, action, context.behaviour).into_iter().enumerate() {
-            self.actor.preferences.gradient(state, other, |weight, x| {
-                self.traces.change(weight, |trace| trace + self.discount * slope * x)
-            });
+            self.actor.preferences.mark(state, other, |trace, x| trace + self.discount * slope * x);
         }
         let alpha = self.actor_alpha.0 * self.actor.preferences.step_scale(state);
         let update = ActorUpdate::new(&RULE, "δ", (state.id(), action), alpha, td_error);
         self.actor.change(state, update, context.behaviour, probe, |preferences| {
-            self.traces.apply(preferences, update.alpha * td_error)
+            preferences.add_along_traces(update.alpha * td_error)
         });
         self.discount = if step.ends_episode() { 1.0 } else { self.discount * context.gamma };
         probe.record(|explanation| explanation.updates.iter_mut().for_each(|update| update.rule = &RULE));
+    }
+
+    #[inline(always)]
+    fn look_at(&mut self, state: H::State) {
+        self.actor.preferences.look_at(state);
+        self.critic.look_at(state);
     }
 
     fn values(&self) -> &H {
@@ -100,7 +97,7 @@ impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
     }
 
     fn bytes(&self) -> usize {
-        self.actor.preferences.bytes() + self.critic.bytes() + self.traces.bytes()
+        self.actor.preferences.bytes() + self.critic.bytes()
     }
 }
 

@@ -49,17 +49,35 @@ pub struct Dqn {
     settings: DqnSettings,
     q: Approximator<true>,
     copy: Network,
-    memory: VecDeque<Experience<Point>>,
+    /// How many copies have been made.
+    copies: u64,
+    memory: VecDeque<Remembered>,
     adam: Adam,
     steps: u64,
     effort: u64,
     /// The mean over about the last hundred updates.
     loss: f64,
     /// Room to work in.
-    batch: Vec<(Experience<Point>, usize, Lookahead)>,
+    batch: Vec<usize>,
+    stale: Vec<usize>,
     passes: [Pass; 2],
     errors: Vec<(usize, f32)>,
     gradient: Vec<f32>,
+}
+
+/// A step, with the next action and its value by one of the copies. They hold until the next copy is made.
+#[derive(Clone, Copy)]
+struct Remembered {
+    step: Experience<Point>,
+    next_action: usize,
+    next_value: f32,
+    by_copy: u64,
+}
+
+impl Remembered {
+    fn target(&self, gamma: f64) -> Lookahead {
+        Lookahead { reward: self.step.reward, gamma, next_value: self.next_value.into() }
+    }
 }
 
 fn network(q: &mut Approximator<true>) -> &mut Network {
@@ -71,12 +89,14 @@ fn network(q: &mut Approximator<true>) -> &mut Network {
 
 impl Dqn {
     pub fn new(mut q: Approximator<true>, settings: DqnSettings) -> Self {
-        let (copy, (memory, adam, batch, passes, errors, gradient)) =
+        let (copy, (memory, adam, batch, stale, passes, errors, gradient)) =
             (network(&mut q).clone(), Default::default());
         Self {
             settings,
             q,
             copy,
+            copies: 1,
+            stale,
             memory,
             adam,
             steps: 0,
@@ -92,18 +112,28 @@ impl Dqn {
     /// Gives each step of the batch its next action and its target.
     fn set_targets(&mut self) {
         let ([new, old], is_double) = (&mut self.passes, self.settings.target == Picker::Double);
-        let next_states = || self.batch.iter().map(|(step, ..)| step.next_state);
+        self.stale.clear();
+        self.stale.extend(
+            self.batch.iter().filter(|&&index| is_double || self.memory[index].by_copy != self.copies),
+        );
+        let next_states = || self.stale.iter().map(|&index| self.memory[index].step.next_state);
         self.copy.forward(next_states(), old);
         if is_double {
             network(&mut self.q).forward(next_states(), new);
         }
-        let mut row = self.q.blank_row();
-        for (index, (step, next_action, target)) in self.batch.iter_mut().enumerate() {
-            let picker = if is_double { &*new } else { &*old };
-            row.iter_mut().zip(picker.outputs(index)).for_each(|(value, &out)| *value = out.into());
+        let (mut row, picker) = (self.q.blank_row(), if is_double { &*new } else { &*old });
+        for (position, &index) in self.stale.iter().enumerate() {
+            let step = self.memory[index].step;
+            row.iter_mut().zip(picker.outputs(position)).for_each(|(value, &out)| *value = out.into());
             self.q.finish(step.next_state, &mut row);
-            *next_action = Row::new(&row).best_action(0);
-            target.next_value = if step.terminated { 0.0 } else { old.outputs(index)[*next_action].into() };
+            let next_action = Row::new(&row).best_action(0);
+            let next_value = if step.terminated { 0.0 } else { old.outputs(position)[next_action] };
+            self.memory[index] = Remembered {
+                step,
+                next_action,
+                next_value,
+                by_copy: if is_double { 0 } else { self.copies },
+            };
         }
     }
 }
@@ -119,26 +149,20 @@ impl Learner for Dqn {
         context: &Context<impl Behaviour<Point> + ?Sized>,
         probe: &mut impl Probe,
     ) {
-        self.memory.push_back(*step);
+        self.memory.push_back(Remembered { step: *step, next_action: 0, next_value: 0.0, by_copy: 0 });
         self.memory.drain(..self.memory.len().saturating_sub(self.settings.memory.0 as usize));
         let (mut rng, size) = (context.rng(), self.settings.batch.0.min(self.settings.memory.0) as usize);
         self.batch.clear();
-        for _ in 0..size {
-            let step = self.memory[rng.random_range(0..self.memory.len())];
-            self.batch.push((
-                step,
-                0,
-                Lookahead { reward: step.reward, gamma: context.gamma, next_value: 0.0 },
-            ));
-        }
+        self.batch.extend((0..size).map(|_| rng.random_range(0..self.memory.len())));
         self.set_targets();
 
         let pass = &mut self.passes[0];
-        network(&mut self.q).forward(self.batch.iter().map(|(step, ..)| step.state), pass);
+        network(&mut self.q).forward(self.batch.iter().map(|&index| self.memory[index].step.state), pass);
         self.errors.clear();
         let mut loss = 0.0;
-        for (index, (step, _, target)) in self.batch.iter().enumerate() {
-            let error = f64::from(pass.outputs(index)[step.action]) - target.value();
+        for (position, &index) in self.batch.iter().enumerate() {
+            let (step, target) = (&self.memory[index].step, self.memory[index].target(context.gamma));
+            let error = f64::from(pass.outputs(position)[step.action]) - target.value();
             loss += 0.5 * error * error / size as f64;
             self.errors.push((step.action, (error / size as f64) as f32));
         }
@@ -147,7 +171,8 @@ impl Learner for Dqn {
             return;
         }
         probe.record(|explanation| {
-            let (step, next_action, target) = self.batch[0];
+            let shown @ Remembered { step, next_action, .. } = self.memory[self.batch[0]];
+            let target = shown.target(context.gamma);
             let (rule, entry) = (&RULES[self.settings.target as usize], (step.state.id, Some(step.action)));
             let old = pass.outputs(0)[step.action].into();
             explanation.updates.push(Update::new(rule, entry, old, target, None, target.value()));
@@ -159,6 +184,7 @@ impl Learner for Dqn {
         self.adam.descend(&mut network.weights, &self.gradient, self.settings.alpha.0);
         if self.steps.is_multiple_of(self.settings.copy_every.0 as u64) {
             self.copy.weights.clone_from(&network.weights);
+            self.copies += 1;
         }
         self.loss = if self.steps == 0 { loss } else { self.loss + 0.01 * (loss - self.loss) };
         self.steps += 1;
@@ -182,7 +208,7 @@ impl Learner for Dqn {
     }
 
     fn bytes(&self) -> usize {
-        5 * self.q.bytes() + self.memory.len() * size_of::<Experience<Point>>() + 2000 * self.batch.len()
+        5 * self.q.bytes() + self.memory.len() * size_of::<Remembered>() + 2000 * self.batch.len()
     }
 }
 

@@ -122,6 +122,10 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
         probe: &mut impl Probe,
     );
 
+    /// Passes on [`Values::look_at`] for the state that a step has led to. It only saves time.
+    #[inline(always)]
+    fn look_at(&mut self, _state: Self::State) {}
+
     /// What its behaviour chooses by.
     fn values(&self) -> &Self::Values;
 
@@ -130,6 +134,7 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
     }
 
     /// Its value of a state, if it keeps one apart from its action values.
+    #[inline(always)]
     fn state_value(&self, state: Self::State) -> Option<f64> {
         (!Self::Values::BY_ACTION).then(|| self.values().get(state, 0))
     }

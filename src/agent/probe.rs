@@ -2,7 +2,7 @@
 
 use super::Experience;
 use super::td_gammon::GameUpdate;
-use crate::value::{Active, Function, Traces, Values, Weights};
+use crate::value::{Active, Function, Values, Weights};
 use crate::world::{Incident, State};
 
 /// Somewhere to write an explanation, or nowhere.
@@ -220,15 +220,10 @@ pub struct Traced {
 
 impl Traced {
     /// Makes a change, and notes what it did to each weight that has a trace.
-    #[inline]
-    pub(super) fn record<V: Weights>(
-        values: &mut V,
-        traces: &Traces,
-        probe: &mut impl Probe,
-        change: impl FnOnce(&mut V),
-    ) {
+    #[inline(always)]
+    pub(super) fn record<V: Weights>(values: &mut V, probe: &mut impl Probe, change: impl FnOnce(&mut V)) {
         probe.record(|explanation| {
-            for (weight, trace) in traces.live().filter(|_| V::IS_TABLE) {
+            for (weight, trace) in values.traces().live().filter(|_| V::IS_TABLE) {
                 let (state, action, old) = values.describe(weight);
                 explanation.traced.push(Self { state, action, trace, old, new: old });
             }
@@ -238,7 +233,7 @@ impl Traced {
             explanation
                 .traced
                 .iter_mut()
-                .zip(traces.live())
+                .zip(values.traces().live())
                 .for_each(|(traced, live)| traced.new = values.describe(live.0).2);
         });
     }

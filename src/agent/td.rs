@@ -70,6 +70,11 @@ impl<V: Values, T: Target, A: StepSize> Learner for Td<V, T, A> {
     }
 
     #[inline(always)]
+    fn look_at(&mut self, state: V::State) {
+        self.q.look_at(state);
+    }
+
+    #[inline(always)]
     fn values(&self) -> &V {
         &self.q
     }

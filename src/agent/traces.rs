@@ -12,7 +12,7 @@ use super::probe::{Lookahead, Rule, Source, Traced, Update};
 use super::step_size::{Alpha, DIVERGENCE, InitialValue, StepSize};
 use super::{Behaviour, Context, Experience, Learner, Probe};
 use crate::param::{Clocked, Schedule, Setting, Tunable};
-use crate::value::{Traces, Weights};
+use crate::value::Weights;
 use crate::world::State;
 use crate::{choice, number, settings};
 
@@ -56,7 +56,6 @@ pub struct WithTraces<V> {
     alpha: Clocked<Alpha>,
     lambda: Lambda,
     marking: Marking,
-    traces: Traces,
     /// What the traces fade by as the next step begins. Until then they can be looked at.
     fading: f64,
     /// This step's estimate as the last step read it, before that step's update.
@@ -68,17 +67,7 @@ impl<V: Weights> WithTraces<V> {
     pub fn new(q: V, variant: Variant, settings: &TraceSettings) -> Self {
         let (alpha, lambda, marking) =
             (Clocked::new(settings.alpha, settings.alpha_schedule), settings.lambda, settings.traces);
-        Self {
-            q,
-            variant,
-            alpha,
-            lambda,
-            marking,
-            traces: Traces::default(),
-            fading: 0.0,
-            remembered: None,
-            has_diverged: false,
-        }
+        Self { q, variant, alpha, lambda, marking, fading: 0.0, remembered: None, has_diverged: false }
     }
 
     pub fn true_online(q: V, &TrueOnlineSettings { alpha, lambda, .. }: &TrueOnlineSettings) -> Self {
@@ -86,6 +75,7 @@ impl<V: Weights> WithTraces<V> {
     }
 
     /// Learns from a step, and returns its TD error. None if the estimates have blown up.
+    #[inline(always)]
     pub(super) fn update(
         &mut self,
         step: &Experience<V::State>,
@@ -114,15 +104,15 @@ impl<V: Weights> WithTraces<V> {
 
         let alpha = self.alpha.take(self.q.entry(state, action)) * self.q.step_scale(state);
         probe.record(|explanation| explanation.note_weights(&self.q, state, action));
-        self.traces.fade(self.fading);
+        self.q.fade_traces(self.fading);
         self.mark(state, action, alpha);
         // How far the last update moved this step's estimate, which only the true online form allows for.
         let drift = self
             .remembered
             .filter(|_| self.variant == Variant::TrueOnline)
             .map_or(0.0, |remembered| old - remembered);
-        Traced::record(&mut self.q, &self.traces, probe, |q| {
-            self.traces.apply(q, alpha * (td_error + drift));
+        Traced::record(&mut self.q, probe, |q| {
+            q.add_along_traces(alpha * (td_error + drift));
             if drift != 0.0 {
                 q.add(state, action, -alpha * drift);
             }
@@ -137,7 +127,7 @@ impl<V: Weights> WithTraces<V> {
             let (mut eligibility, mut length) = (0.0, 0.0);
             self.q.gradient(state, action, |weight, slope| {
                 (eligibility, length) =
-                    (eligibility + self.traces.of(weight) * slope, length + slope * slope);
+                    (eligibility + self.q.traces().of(weight) * slope, length + slope * slope);
             });
             let correction = alpha * drift * (eligibility - length);
             explanation.push_step(&self.q, Update { eligibility, correction, ..update });
@@ -151,19 +141,18 @@ impl<V: Weights> WithTraces<V> {
     }
 
     /// Marks this visit in the traces of the weights that its estimate depends on.
+    #[inline(always)]
     fn mark(&mut self, state: V::State, action: usize, alpha: f64) {
         let mut eligible = 0.0;
         if self.variant == Variant::TrueOnline {
-            self.q.gradient(state, action, |weight, slope| eligible += self.traces.of(weight) * slope);
+            self.q.gradient(state, action, |weight, slope| eligible += self.q.traces().of(weight) * slope);
         }
-        self.q.gradient(state, action, |weight, slope| {
-            self.traces.change(weight, |trace| match (self.variant, self.marking) {
-                (Variant::TrueOnline, _) => trace + (1.0 - alpha * eligible) * slope,
-                (_, Marking::Accumulating) => trace + slope,
-                // A feature that is barely on does not wipe out a stronger trace.
-                (_, Marking::Replacing) if slope.abs() < trace.abs().min(1.0) => trace,
-                (_, Marking::Replacing) => slope,
-            });
+        self.q.mark(state, action, |trace, slope| match (self.variant, self.marking) {
+            (Variant::TrueOnline, _) => trace + (1.0 - alpha * eligible) * slope,
+            (_, Marking::Accumulating) => trace + slope,
+            // A feature that is barely on does not wipe out a stronger trace.
+            (_, Marking::Replacing) if slope.abs() < trace.abs().min(1.0) => trace,
+            (_, Marking::Replacing) => slope,
         });
     }
 }
@@ -173,6 +162,7 @@ impl<V: Weights> Learner for WithTraces<V> {
     type Values = V;
     const NEEDS_NEXT_ACTION: bool = true;
 
+    #[inline(always)]
     fn learn(
         &mut self,
         step: &Experience<V::State>,
@@ -180,6 +170,11 @@ impl<V: Weights> Learner for WithTraces<V> {
         probe: &mut impl Probe,
     ) {
         self.update(step, context, probe);
+    }
+
+    #[inline(always)]
+    fn look_at(&mut self, state: V::State) {
+        self.q.look_at(state);
     }
 
     fn values(&self) -> &V {
@@ -195,7 +190,7 @@ impl<V: Weights> Learner for WithTraces<V> {
     }
 
     fn bytes(&self) -> usize {
-        self.q.bytes() + self.alpha.bytes() + self.traces.bytes()
+        self.q.bytes() + self.alpha.bytes()
     }
 }
 

@@ -6,7 +6,7 @@ use super::contest::pair_of_games;
 use super::rollout::{Sampled, greedy_driver};
 use super::{Episode, Metric, Run};
 use crate::agent::td_gammon::{Player, Scratch};
-use crate::solver::{Aim, Chain, Interrupt, Solution, Unsolved, Visits};
+use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved, Visits};
 use crate::world::Role;
 
 /// Measures one run as it goes. A policy that has not changed is not solved again.
@@ -18,7 +18,8 @@ pub struct Meter {
     greedy: Option<Greedy>,
     /// The greedy policy was last read after this many steps.
     read_at: Option<u64>,
-
+    /// The visits of a fixed policy, and the task that they are for.
+    fixed_visits: Option<(Arc<Task>, Arc<Visits>)>,
     /// A stage of the plan, and its optimal values.
     optimal: Option<(u16, Option<Arc<Solution>>)>,
 }
@@ -167,11 +168,16 @@ impl Meter {
     }
 
     /// The states that the agent's behaviour can reach, and its expected visits to each in an episode.
-    fn behaviour(&self, run: &dyn Run, interrupt: Interrupt) -> Result<Arc<Visits>, Unsolved> {
-        run.task().visits(
-            |state, row| run.beliefs().behaviour_policy(state, row),
-            self.max_episode_steps,
-            interrupt,
-        )
+    fn behaviour(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<Arc<Visits>, Unsolved> {
+        if let Some((_, visits)) =
+            self.fixed_visits.as_ref().filter(|(task, _)| Arc::ptr_eq(task, run.task()))
+        {
+            return Ok(visits.clone());
+        }
+        let policy = |state, row: &mut [f64]| run.beliefs().behaviour_policy(state, row);
+        let visits = run.task().visits(policy, self.max_episode_steps, interrupt)?;
+        let is_fixed = matches!(run.beliefs().eventual_behaviour(), Aim::Fixed(_));
+        self.fixed_visits = is_fixed.then(|| (run.task().clone(), visits.clone()));
+        Ok(visits)
     }
 }

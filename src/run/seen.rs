@@ -29,6 +29,7 @@ impl Seen for usize {
 }
 
 impl Seen for Point {
+    #[inline(always)]
     fn of(mdp: &FiniteMdp, state: usize) -> Self {
         mdp.point(state)
     }

@@ -131,6 +131,18 @@ impl Chain {
             }
             std::mem::swap(&mut now, &mut next);
             step += 1;
+            // Once it only shrinks, and keeps its shape, the rest is a geometric series.
+            let kept = now.iter().sum::<f64>() / next.iter().sum::<f64>();
+            if kept < 1.0 - 1e-4
+                && now
+                    .iter()
+                    .zip(&next)
+                    .all(|(now, before)| (now - kept * before).abs() <= 1e-14 * now + 1e-25)
+            {
+                let series = (1.0 - kept.powf((limit - step) as f64)) / (1.0 - kept);
+                visits.iter_mut().zip(&now).for_each(|(visits, chance)| *visits += series * chance);
+                break;
+            }
             if now.iter().zip(&marked).all(|(now, then)| (now - then).abs() <= 1e-14 * now + 1e-20) {
                 let rounds = (limit - step) / (step - marked_step);
                 visits.iter_mut().zip(&marked_visits).for_each(|(v, then)| *v += rounds as f64 * (*v - then));

@@ -10,6 +10,7 @@ mod optimal;
 mod policy;
 mod reach;
 mod refine;
+mod search;
 mod solution;
 mod stochastic;
 mod task;

@@ -118,6 +118,11 @@ impl<'a> Reach<'a> {
 }
 
 impl Approach {
+    /// The distance of the furthest state that was found.
+    pub fn depth(&self) -> usize {
+        self.order.last().map_or(0, |&state| self.distance[state] as usize)
+    }
+
     pub fn found(&self, state: usize) -> bool {
         self.distance[state] != FAR
     }

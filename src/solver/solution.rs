@@ -105,7 +105,9 @@ impl Solution {
         let to_the_end = reach.approach(&[], is_best);
         // Where ending is not best, the aim is a state from which going on is worth nothing more.
         let at_rest = |&state: &usize| to_the_end.found(state) || self.values[state].abs() <= self.slack;
-        let to_rest = reach.approach(&mdp.states().filter(at_rest).collect::<Vec<_>>(), is_best);
+        let to_rest = std::cell::LazyCell::new(|| {
+            reach.approach(&mdp.states().filter(at_rest).collect::<Vec<_>>(), is_best)
+        });
         let choose = |state| {
             let candidates = || mdp.actions(state).filter(|&action| is_best(state, action));
             let nearer = to_the_end.best_action(mdp, state, candidates());

@@ -7,9 +7,8 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::features::Features;
 use super::network::{Network, Pass};
-use super::{Active, Row, Values, Weights};
+use super::{Active, Linear, Row, Traces, Values, Weights};
 use crate::world::{FiniteMdp, Point, World};
 
 /// A change beyond this size means that the weights are blowing up, and it is not made.
@@ -19,8 +18,7 @@ const LARGEST_NETWORK_CHANGE: f64 = 1e5;
 
 #[derive(Clone, Debug)]
 pub enum Function {
-    /// For each feature, a weight for each action.
-    Linear(Arc<Features>, Vec<f64>),
+    Linear(Box<Linear>),
     Network(Network),
 }
 
@@ -34,6 +32,8 @@ pub struct Approximator<const BY_ACTION: bool> {
     /// The world, if it does not allow every action everywhere.
     restrictions: Option<Arc<FiniteMdp>>,
     has_diverged: bool,
+    /// Linear weights keep their own.
+    network_traces: Traces,
 }
 
 impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
@@ -44,7 +44,14 @@ impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
             mdp.mesh().is_none() && mdp.states().any(|state| mdp.actions(state).count() < actions);
         let (function, restrictions) =
             (function(if BY_ACTION { actions } else { 1 }), is_restricted.then(|| mdp.clone()));
-        Self { function, actions, initial, restrictions, has_diverged: false }
+        Self {
+            function,
+            actions,
+            initial,
+            restrictions,
+            has_diverged: false,
+            network_traces: Traces::default(),
+        }
     }
 
     /// Where an action's output is, and how many outputs there are.
@@ -54,13 +61,18 @@ impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
     }
 
     /// Room for one state's values.
-    #[inline]
+    #[inline(always)]
     pub fn blank_row(&self) -> SmallVec<[f64; 9]> {
-        smallvec![if BY_ACTION { 0.0 } else { f64::NAN }; self.actions]
+        let blank = if BY_ACTION { 0.0 } else { f64::NAN };
+        if self.actions <= 9 {
+            SmallVec::from_buf_and_len([blank; 9], self.actions)
+        } else {
+            smallvec![blank; self.actions]
+        }
     }
 
     /// Turns a function's outputs into a row of values.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&self, state: Point, outputs: &mut [f64]) {
         outputs.iter_mut().for_each(|value| *value += self.initial);
         if let Some(mdp) = &self.restrictions {
@@ -70,7 +82,7 @@ impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
     }
 
     /// Whether a change is small enough to make. Once one is not, none is.
-    #[inline]
+    #[inline(always)]
     pub fn admits(&mut self, amount: f64) -> bool {
         let limit = if matches!(self.function, Function::Linear(..)) {
             LARGEST_CHANGE
@@ -82,16 +94,23 @@ impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
     }
 }
 
+#[inline(never)]
 fn passed(network: &Network, state: Point) -> Pass {
     let mut pass = Pass::default();
     network.forward([state].into_iter(), &mut pass);
     pass
 }
 
+#[inline(never)]
 fn slopes(network: &Network, state: Point, output: usize) -> Vec<f32> {
     let mut gradient = Vec::new();
     network.backward(&mut passed(network, state), [(output, 1.0)].into_iter(), &mut gradient);
     gradient
+}
+
+/// The weights whose slope is not 0.
+fn bearings(network: &Network, state: Point, output: usize) -> impl Iterator<Item = (usize, f64)> + use<> {
+    slopes(network, state, output).into_iter().map(f64::from).enumerate().filter(|(_, slope)| *slope != 0.0)
 }
 
 impl<const BY_ACTION: bool> Values for Approximator<BY_ACTION> {
@@ -99,16 +118,13 @@ impl<const BY_ACTION: bool> Values for Approximator<BY_ACTION> {
     const BY_ACTION: bool = BY_ACTION;
     const IS_TABLE: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn with_row<T>(&self, state: Point, read: impl FnOnce(Row) -> T) -> T {
         let mut row = self.blank_row();
         let row = &mut row[..];
         match &self.function {
             _ if !BY_ACTION => {}
-            Function::Linear(features, weights) => features.each(state, |feature, x| {
-                let weights = &weights[feature * row.len()..];
-                row.iter_mut().zip(weights).for_each(|(value, weight)| *value += weight * x);
-            }),
+            Function::Linear(linear) => linear.row(state, row),
             Function::Network(network) => {
                 row.iter_mut()
                     .zip(passed(network, state).outputs(0))
@@ -119,26 +135,29 @@ impl<const BY_ACTION: bool> Values for Approximator<BY_ACTION> {
         read(Row::new(row))
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, state: Point, action: usize) -> f64 {
-        let ((output, outputs), mut sum) = (self.output(action), 0.0);
-        match &self.function {
-            Function::Linear(features, weights) => {
-                features.each(state, |feature, x| sum += weights[feature * outputs + output] * x);
+        let output = self.output(action).0;
+        self.initial
+            + match &self.function {
+                Function::Linear(linear) => linear.sums::<1>(state, output)[0],
+                Function::Network(network) => passed(network, state).outputs(0)[output].into(),
             }
-            Function::Network(network) => sum = passed(network, state).outputs(0)[output].into(),
-        }
-        sum + self.initial
     }
 
-    #[inline]
+    #[inline(always)]
+    fn look_at(&mut self, state: Point) {
+        if let Function::Linear(linear) = &mut self.function {
+            linear.look_at(state);
+        }
+    }
+
+    #[inline(always)]
     fn add(&mut self, state: Point, action: usize, amount: f64) {
-        let ((output, outputs), is_admitted) = (self.output(action), self.admits(amount));
+        let (output, is_admitted) = (self.output(action).0, self.admits(amount));
         match &mut self.function {
             _ if !is_admitted => {}
-            Function::Linear(features, weights) => {
-                features.each(state, |feature, x| weights[feature * outputs + output] += amount * x);
-            }
+            Function::Linear(linear) => linear.add(state, output, amount),
             Function::Network(network) => {
                 let slopes = slopes(network, state, output);
                 network
@@ -150,15 +169,15 @@ impl<const BY_ACTION: bool> Values for Approximator<BY_ACTION> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry(&self, state: Point, action: usize) -> usize {
         let (output, outputs) = self.output(action);
         state.id * outputs + output
     }
 
-    #[inline]
+    #[inline(always)]
     fn step_scale(&self, state: Point) -> f64 {
-        if let Function::Linear(features, _) = &self.function { features.step_scale(state) } else { 1.0 }
+        if let Function::Linear(linear) = &self.function { linear.step_scale(state) } else { 1.0 }
     }
 
     fn active(&self, state: Point, action: usize) -> Vec<Active> {
@@ -173,53 +192,74 @@ impl<const BY_ACTION: bool> Values for Approximator<BY_ACTION> {
         Some(&self.function)
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_diverged(&self) -> bool {
         self.has_diverged
     }
 
     fn bytes(&self) -> usize {
         match &self.function {
-            Function::Linear(_, weights) => size_of_val(&weights[..]),
-            Function::Network(network) => size_of_val(&network.weights[..]),
+            Function::Linear(linear) => linear.bytes(),
+            Function::Network(network) => size_of_val(&network.weights[..]) + self.network_traces.bytes(),
         }
     }
 }
 
 impl<const BY_ACTION: bool> Weights for Approximator<BY_ACTION> {
-    #[inline]
+    #[inline(always)]
     fn gradient(&self, state: Point, action: usize, mut each: impl FnMut(usize, f64)) {
-        let (output, outputs) = self.output(action);
+        let output = self.output(action).0;
         match &self.function {
-            Function::Linear(features, _) => {
-                features.each(state, |feature, x| each(feature * outputs + output, x))
-            }
+            Function::Linear(linear) => linear.gradient(state, output, each),
             Function::Network(network) => {
-                let slopes = slopes(network, state, output).into_iter().enumerate();
-                slopes
-                    .filter(|(_, slope)| *slope != 0.0)
-                    .for_each(|(weight, slope)| each(weight, slope.into()));
+                bearings(network, state, output).for_each(|(weight, slope)| each(weight, slope))
             }
         }
     }
 
-    #[inline]
-    fn add_to_weights(&mut self, amount: f64, shares: &[(usize, f64)]) {
+    fn traces(&self) -> &Traces {
+        if let Function::Linear(linear) = &self.function { &linear.traces } else { &self.network_traces }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, state: Point, action: usize, change: impl Fn(f64, f64) -> f64) {
+        let output = self.output(action).0;
+        match &mut self.function {
+            Function::Linear(linear) => linear.mark(state, output, change),
+            Function::Network(network) => {
+                self.network_traces.mark(
+                    network.weights.len(),
+                    bearings(network, state, output),
+                    change,
+                    |_, _| {},
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fade_traces(&mut self, factor: f64) {
+        match &mut self.function {
+            Function::Linear(linear) => linear.fade(factor),
+            Function::Network(_) => self.network_traces.fade_paid(factor),
+        }
+    }
+
+    #[inline(always)]
+    fn add_along_traces(&mut self, amount: f64) {
         let is_admitted = self.admits(amount);
         match &mut self.function {
             _ if !is_admitted => {}
-            Function::Linear(_, weights) => {
-                shares.iter().for_each(|&(weight, share)| weights[weight] += amount * share)
-            }
+            Function::Linear(linear) => linear.traces.owe(amount),
             Function::Network(network) => {
-                shares.iter().for_each(|&(weight, share)| network.weights[weight] += (amount * share) as f32);
+                self.network_traces.pay(amount, |weight, share| network.weights[weight] += share as f32)
             }
         }
     }
 
     fn describe(&self, weight: usize) -> (usize, Option<usize>, f64) {
         match &self.function {
-            Function::Linear(_, weights) => (weight, None, weights[weight]),
+            Function::Linear(linear) => (weight, None, linear.weight(weight)),
             Function::Network(network) => (weight, None, network.weights[weight].into()),
         }
     }

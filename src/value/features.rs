@@ -1,5 +1,6 @@
 //! Ways to describe a state by numbers x(s), for a linear value w · x(s) (Sutton & Barto, section 9.5).
 
+use std::borrow::Cow;
 use std::f64::consts::PI;
 
 use super::tiles::Tiles;
@@ -37,7 +38,7 @@ pub struct Features {
     pub count: usize,
     pub axes: Vec<(&'static str, [f64; 2])>,
     pub encoding: Encoding,
-    /// In a small finite world, each state's products are worked out once.
+    /// In a small finite world, each state's features are worked out once.
     known: Vec<Vec<(u32, f64)>>,
 }
 
@@ -82,24 +83,21 @@ impl Features {
 
     /// Works out the features of all of a finite world's states ahead of time.
     pub fn remember(&mut self, states: impl Iterator<Item = Point>) {
-        let list = |state| {
-            let mut active = Vec::new();
-            self.each(state, |feature, x| active.push((feature as u32, x)));
-            active
-        };
-        self.known = states.map(list).collect();
+        self.known = states.map(|state| self.of(state).into_owned()).collect();
     }
 
     /// Gives each feature that is not 0 in a state, with its value.
     #[inline]
     pub fn each(&self, state: Point, mut each: impl FnMut(usize, f64)) {
         let listed = match &self.encoding {
-            Encoding::Tiles(tiles) => return tiles.each(&state.at, |tile| each(tile, 1.0)),
+            Encoding::Tiles(tiles) if self.known.is_empty() => {
+                return tiles.each(&state.at, |tile| each(tile, 1.0));
+            }
             Encoding::OneHot => return each(state.id, 1.0),
             Encoding::Products { basis, along, terms } if self.known.is_empty() => {
                 return self.products(*basis, *along, terms, state, &mut each);
             }
-            Encoding::Products { .. } => &self.known,
+            Encoding::Tiles(_) | Encoding::Products { .. } => &self.known,
             Encoding::Listed(listed) => listed,
         };
         listed[state.id].iter().for_each(|&(feature, x)| each(feature as usize, x));
@@ -131,18 +129,49 @@ impl Features {
         }
     }
 
-    /// What the step size is multiplied by. Local features share it, so that α is still the share of
-    /// the error that one update removes.
+    /// The same, written into a list.
+    #[inline(always)]
+    pub(super) fn list(&self, state: Point, active: &mut Vec<(u32, f64)>) {
+        if let Encoding::Tiles(tiles) = &self.encoding {
+            // There are always as many, so only their numbers are written.
+            active.resize(tiles.tilings, (0, 1.0));
+            let mut slots = active.iter_mut();
+            return tiles
+                .each(&state.at, |tile| slots.next().into_iter().for_each(|slot| slot.0 = tile as u32));
+        }
+        active.clear();
+        self.each(state, |feature, x| active.push((feature as u32, x)));
+    }
+
+    /// Whether every state's features are already in a list.
+    #[inline(always)]
+    pub(super) fn are_listed(&self) -> bool {
+        matches!(self.encoding, Encoding::Listed(_)) || !self.known.is_empty()
+    }
+
     #[inline]
-    pub fn step_scale(&self, state: Point) -> f64 {
+    pub(super) fn of(&self, state: Point) -> Cow<'_, [(u32, f64)]> {
         match &self.encoding {
-            Encoding::Tiles(tiles) => 1.0 / tiles.tilings as f64,
-            Encoding::Products { basis: Basis::Intervals(_) | Basis::Gaussians(_), .. } => {
-                let mut length = 0.0;
-                self.each(state, |_, x| length += x * x);
-                1.0 / length.max(1.0)
-            }
-            _ => 1.0,
+            Encoding::Listed(listed) => listed[state.id][..].into(),
+            _ if self.are_listed() => self.known[state.id][..].into(),
+            _ => self.work_out(state).into(),
+        }
+    }
+
+    #[inline(never)]
+    fn work_out(&self, state: Point) -> Vec<(u32, f64)> {
+        let mut active = Vec::new();
+        self.list(state, &mut active);
+        active
+    }
+
+    /// What the step size is multiplied by, unless that depends on how strongly a state's features are on.
+    #[inline]
+    pub(super) fn fixed_step_scale(&self) -> Option<f64> {
+        match &self.encoding {
+            Encoding::Tiles(tiles) => Some(1.0 / tiles.tilings as f64),
+            Encoding::Products { basis: Basis::Intervals(_) | Basis::Gaussians(_), .. } => None,
+            _ => Some(1.0),
         }
     }
 

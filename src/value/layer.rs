@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::matrix::{LANES, Strides, add_product};
+use super::matrix::{Finish, LANES, Strides, product};
 use crate::world::Rng;
 
 /// Its weights are a row for each input, and then a row of biases. Rows are padded to whole vectors
@@ -39,11 +39,16 @@ impl Layer {
     }
 
     /// The weighted sums for each row of `signals`.
-    pub fn sum(&self, weights: &[f32], signals: &[f32], sums: &mut Vec<f32>) {
-        let biases = &weights[self.row(self.inputs)];
-        sums.clear();
-        (0..signals.len() / self.inputs).for_each(|_| sums.extend_from_slice(biases));
-        let weights = &weights[self.first..][..self.inputs * self.outputs];
-        add_product(sums, signals, Strides::rows(self.inputs), weights, self.outputs);
+    pub fn sum(&self, weights: &[f32], signals: &[f32], sums: &mut Vec<f32>, rectifies: bool) {
+        let finish = Finish { biases: &weights[self.row(self.inputs)], rectifies };
+        sums.resize(signals.len() / self.inputs * self.outputs, 0.0);
+        product(
+            sums,
+            signals,
+            Strides::rows(self.inputs),
+            &weights[self.first..self.row(self.inputs).start],
+            self.outputs,
+            finish,
+        );
     }
 }

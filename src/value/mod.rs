@@ -3,6 +3,7 @@
 mod approximator;
 pub mod features;
 mod layer;
+mod linear;
 mod matrix;
 pub mod network;
 mod row;
@@ -13,6 +14,7 @@ pub mod tiles;
 mod traces;
 
 pub use approximator::{Approximator, Function};
+pub use linear::Linear;
 pub use row::Row;
 pub use state_table::StateTable;
 pub use table::{FourActionTable, Table};
@@ -43,6 +45,10 @@ pub trait Values: Clone + Send + Sync + 'static {
     fn get(&self, state: Self::State, action: usize) -> f64 {
         self.with_row(state, |row| row.values[action])
     }
+
+    /// Is told of a state that is about to be read several times, so that it may prepare.
+    #[inline(always)]
+    fn look_at(&mut self, _state: Self::State) {}
 
     /// A number for each estimate, under which its visits can be counted.
     #[inline(always)]
@@ -85,13 +91,21 @@ pub struct Active {
     pub value: f64,
 }
 
-/// Estimates that are made of numbered weights, which is all that [`Traces`] need to know.
+/// Estimates that are made of numbered weights, each of which has an eligibility trace.
 pub trait Weights: Values {
     /// Gives each weight that an estimate depends on, with the slope. A table has one, with slope 1.
     fn gradient(&self, state: Self::State, action: usize, each: impl FnMut(usize, f64));
 
-    /// Adds `amount` times its share to each of these weights.
-    fn add_to_weights(&mut self, amount: f64, shares: &[(usize, f64)]);
+    fn traces(&self) -> &Traces;
+
+    /// Changes the trace of each weight that an estimate depends on. `change` gets the trace and the slope.
+    fn mark(&mut self, state: Self::State, action: usize, change: impl Fn(f64, f64) -> f64);
+
+    /// Multiplies every trace by `factor`. A factor of 0 clears them.
+    fn fade_traces(&mut self, factor: f64);
+
+    /// Moves every weight by `amount` times its trace.
+    fn add_along_traces(&mut self, amount: f64);
 
     /// For display: the state and action that a weight belongs to, and its value.
     fn describe(&self, weight: usize) -> (usize, Option<usize>, f64);

@@ -1,7 +1,7 @@
 //! A multilayer network of rectified linear units, with backpropagation and Adam.
 
 use super::layer::Layer;
-use super::matrix::{Strides, add_product, vectorized};
+use super::matrix::{Finish, Strides, add_scaled, product, transpose, vectorized};
 use crate::world::{Point, Rng};
 use crate::{number, settings};
 
@@ -35,6 +35,7 @@ pub struct Pass {
     signals: Vec<Vec<f32>>,
     errors: [Vec<f32>; 2],
     transposed: Vec<f32>,
+    slopes: Vec<f32>,
 }
 
 impl Pass {
@@ -72,11 +73,7 @@ impl Network {
         pass.rows = pass.signals[0].len() / INPUTS;
         for (index, layer) in self.layers.iter().enumerate() {
             let (before, after) = pass.signals.split_at_mut(index + 1);
-            let out = &mut after[0];
-            layer.sum(&self.weights, &before[index], out);
-            if index + 1 < self.layers.len() {
-                out.iter_mut().for_each(|x| *x = if *x > 0.0 { *x } else { 0.0 });
-            }
+            layer.sum(&self.weights, &before[index], &mut after[0], index + 1 < self.layers.len());
         }
     }
 
@@ -84,38 +81,57 @@ impl Network {
     pub fn backward(
         &self,
         pass: &mut Pass,
-        errors: impl Iterator<Item = (usize, f32)>,
+        mut errors: impl Iterator<Item = (usize, f32)>,
         gradient: &mut Vec<f32>,
     ) {
-        let zeroed = |numbers: &mut Vec<f32>, count| {
-            numbers.clear();
-            numbers.resize(count, 0.0);
-        };
-        let Pass { rows, signals, errors: [late, early], transposed } = pass;
-        let width = self.layers[self.layers.len() - 1].outputs;
-        zeroed(gradient, self.weights.len());
-        zeroed(late, *rows * width);
-        errors.enumerate().for_each(|(row, (output, error))| late[row * width + output] = error);
-        for (index, &Layer { first, inputs, outputs }) in self.layers.iter().enumerate().rev() {
-            let (of_weights, of_biases) = gradient[first..].split_at_mut(inputs * outputs);
-            add_product(of_weights, &signals[index], Strides::columns(inputs), late, outputs);
-            for row in late.chunks(outputs) {
-                of_biases.iter_mut().zip(row).for_each(|(sum, error)| *sum += error);
-            }
-            if index > 0 {
-                transposed.resize(inputs * outputs, 0.0);
-                for (block, rows) in
-                    self.weights[first..][..inputs * outputs].chunks_exact(4 * outputs).enumerate()
-                {
-                    let rows: [&[f32]; 4] = std::array::from_fn(|row| &rows[row * outputs..][..outputs]);
-                    for (output, column) in (0..outputs).zip(transposed.chunks_exact_mut(inputs)) {
-                        column.as_chunks_mut().0[block] = rows.map(|row| row[output]);
-                    }
+        let Pass { rows, signals, errors: [late, early], transposed, slopes } = pass;
+        let (last, hidden) = (self.layers[self.layers.len() - 1], &self.layers[..self.layers.len() - 1]);
+        gradient.resize(self.weights.len(), 0.0);
+        gradient[last.first..].fill(0.0);
+        late.clear();
+        late.resize(*rows * last.inputs, 0.0);
+
+        // Only one output of each row has an error, so the last layer needs no whole product.
+        transpose(&self.weights[last.first..last.row(last.inputs).start], last.outputs, transposed);
+        slopes.clear();
+        slopes.resize(transposed.len(), 0.0);
+        vectorized(
+            #[inline(always)]
+            || {
+                let rows =
+                    signals[hidden.len()].chunks_exact(last.inputs).zip(late.chunks_exact_mut(last.inputs));
+                for ((output, error), (signal, late)) in errors.by_ref().zip(rows) {
+                    let own = output * last.inputs..(output + 1) * last.inputs;
+                    add_scaled(&mut slopes[own.clone()], error, signal);
+                    add_scaled(late, error, &transposed[own]);
+                    gradient[last.row(last.inputs).start + output] += error;
                 }
-                zeroed(early, *rows * inputs);
-                add_product(early, late, Strides::rows(outputs), transposed, inputs);
-                // A unit that was off passes no error back.
-                early.iter_mut().zip(&signals[index]).for_each(|(e, &x)| *e = if x > 0.0 { *e } else { 0.0 });
+            },
+        );
+        transpose(slopes, last.inputs, transposed);
+        gradient[last.first..][..transposed.len()].copy_from_slice(transposed);
+
+        for (index, layer @ &Layer { first, inputs, outputs }) in hidden.iter().enumerate().rev() {
+            let (of_weights, of_biases) =
+                gradient[first..layer.row(inputs).end].split_at_mut(inputs * outputs);
+            vectorized(
+                #[inline(always)]
+                || {
+                    // A unit that was off passes no error back.
+                    late.iter_mut()
+                        .zip(&signals[index + 1])
+                        .for_each(|(e, &x)| *e = if x > 0.0 { *e } else { 0.0 });
+                    of_biases.fill(0.0);
+                    for row in late.chunks_exact(outputs) {
+                        add_scaled(of_biases, 1.0, row);
+                    }
+                },
+            );
+            product(of_weights, &signals[index], Strides::columns(inputs), late, outputs, Finish::default());
+            if index > 0 {
+                transpose(&self.weights[first..][..inputs * outputs], outputs, transposed);
+                early.resize(*rows * inputs, 0.0);
+                product(early, late, Strides::rows(outputs), transposed, inputs, Finish::default());
                 std::mem::swap(late, early);
             }
         }
@@ -141,7 +157,7 @@ impl Adam {
         let flush = |x: f32| if x.abs() < 1e-30 { 0.0 } else { x };
         vectorized(
             #[inline(always)]
-            |_| {
+            || {
                 let moments = self.means.iter_mut().zip(&mut self.squares);
                 for ((weight, &slope), (mean, square)) in weights.iter_mut().zip(gradient).zip(moments) {
                     *mean = flush(0.9 * *mean + 0.1 * slope);

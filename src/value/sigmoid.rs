@@ -3,7 +3,7 @@
 //! It values many similar inputs quickly, by adjusting one input's hidden sums for just what differs.
 
 use super::layer::Layer;
-use super::matrix::{LANES, each_vector, vectorized};
+use super::matrix::{LANES, add_scaled, each_vector, vectorized};
 use crate::world::Rng;
 
 /// The inputs that are not zero, each with its number.
@@ -53,19 +53,6 @@ fn squash(sums: &mut [f32]) {
     );
 }
 
-#[inline(always)]
-fn add_scaled(sums: &mut [f32], scale: f32, row: &[f32]) {
-    each_vector(
-        row.len(),
-        #[inline(always)]
-        |vector| {
-            let (sums, row) =
-                (&mut sums.as_chunks_mut::<LANES>().0[vector], row.as_chunks::<LANES>().0[vector]);
-            *sums = std::array::from_fn(|lane| scale.mul_add(row[lane], sums[lane]));
-        },
-    );
-}
-
 impl SigmoidNetwork {
     /// The weights start small and random. Were they zero, all the hidden units would stay alike.
     pub fn new(inputs: usize, units: usize, outputs: usize, rng: &mut Rng) -> Self {
@@ -102,7 +89,7 @@ impl SigmoidNetwork {
         batch.common_sums.extend_from_slice(&self.weights[self.hidden.row(self.hidden.inputs)]);
         vectorized(
             #[inline(always)]
-            |_| self.add_inputs(&mut batch.common_sums, inputs),
+            || self.add_inputs(&mut batch.common_sums, inputs),
         );
     }
 
@@ -110,7 +97,7 @@ impl SigmoidNetwork {
     pub fn add_variant(&self, differences: &Sparse, batch: &mut Variants) {
         vectorized(
             #[inline(always)]
-            |_| {
+            || {
                 let first = batch.hidden.len();
                 batch.hidden.extend_from_slice(&batch.common_sums);
                 self.add_inputs(&mut batch.hidden[first..], differences);
@@ -121,10 +108,10 @@ impl SigmoidNetwork {
 
     /// Works out the outputs of all the variants.
     pub fn finish(&self, batch: &mut Variants) {
-        self.output.sum(&self.weights, &batch.hidden, &mut batch.outputs);
+        self.output.sum(&self.weights, &batch.hidden, &mut batch.outputs, false);
         vectorized(
             #[inline(always)]
-            |_| squash(&mut batch.outputs),
+            || squash(&mut batch.outputs),
         );
     }
 
@@ -146,7 +133,7 @@ impl SigmoidNetwork {
         let hidden_steps = &mut batch.common_sums;
         vectorized(
             #[inline(always)]
-            |_| {
+            || {
                 hidden_steps[*units..].fill(0.0);
                 let rows = weights[output.first..].as_chunks_mut::<LANES>().0;
                 for ((row, hidden_step), &activity) in

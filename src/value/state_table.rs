@@ -1,7 +1,7 @@
 //! One number for each state. A rule written for action values learns state values on this unchanged.
 
 use super::row::Top;
-use super::{Row, Table, Values, Weights};
+use super::{Row, Table, Traces, Values, Weights};
 use crate::world::FiniteMdp;
 
 #[derive(Clone, Debug)]
@@ -50,9 +50,23 @@ impl Weights for StateTable {
         self.table.gradient(state, 0, each);
     }
 
+    fn traces(&self) -> &Traces {
+        self.table.traces()
+    }
+
     #[inline]
-    fn add_to_weights(&mut self, amount: f64, shares: &[(usize, f64)]) {
-        self.table.add_to_weights(amount, shares);
+    fn mark(&mut self, state: usize, _: usize, change: impl Fn(f64, f64) -> f64) {
+        self.table.mark(state, 0, change);
+    }
+
+    #[inline]
+    fn fade_traces(&mut self, factor: f64) {
+        self.table.fade_traces(factor);
+    }
+
+    #[inline]
+    fn add_along_traces(&mut self, amount: f64) {
+        self.table.add_along_traces(amount);
     }
 
     fn describe(&self, weight: usize) -> (usize, Option<usize>, f64) {

@@ -3,7 +3,7 @@
 use wide::f64x2;
 
 use super::row::Top;
-use super::{Row, Values, Weights};
+use super::{Row, Traces, Values, Weights};
 use crate::world::{FiniteMdp, Observations};
 
 #[derive(Clone, Debug)]
@@ -13,6 +13,7 @@ pub struct Table {
     tops: Vec<Top>,
     /// Where the world hides states, those that look alike share a row.
     observations: Option<Observations>,
+    traces: Traces,
 }
 
 impl Table {
@@ -33,7 +34,13 @@ impl Table {
 
     /// A table with these rows, laid end to end.
     pub fn from_rows(width: usize, values: Vec<f64>) -> Self {
-        Self { width, tops: values.chunks(width).map(Top::of).collect(), values, observations: None }
+        Self {
+            width,
+            tops: values.chunks(width).map(Top::of).collect(),
+            values,
+            observations: None,
+            traces: Traces::default(),
+        }
     }
 
     pub(super) fn seen_as_in(self, mdp: &FiniteMdp) -> Self {
@@ -95,7 +102,7 @@ impl Values for Table {
     }
 
     fn bytes(&self) -> usize {
-        size_of_val(&self.values[..]) + size_of_val(&self.tops[..])
+        size_of_val(&self.values[..]) + size_of_val(&self.tops[..]) + self.traces.bytes()
     }
 }
 
@@ -105,12 +112,29 @@ impl Weights for Table {
         self.line(state).into_iter().for_each(|line| each(line * self.width + action, 1.0));
     }
 
+    fn traces(&self) -> &Traces {
+        &self.traces
+    }
+
     #[inline]
-    fn add_to_weights(&mut self, amount: f64, shares: &[(usize, f64)]) {
-        for &(weight, share) in shares {
-            let (line, action) = (weight / self.width, weight % self.width);
-            self.edit(line, |row| row[action] += amount * share);
-        }
+    fn mark(&mut self, state: usize, action: usize, change: impl Fn(f64, f64) -> f64) {
+        let entry = self.line(state).map(|line| (line * self.width + action, 1.0));
+        self.traces.mark(self.values.len(), entry.into_iter(), change, |_, _| {});
+    }
+
+    #[inline]
+    fn fade_traces(&mut self, factor: f64) {
+        self.traces.fade_paid(factor);
+    }
+
+    #[inline]
+    fn add_along_traces(&mut self, amount: f64) {
+        let Self { width, values, tops, traces, .. } = self;
+        traces.pay(amount, |weight, share| {
+            let line = (weight as u32 / *width as u32) as usize;
+            values[weight] += share;
+            tops[line].refresh(&values[line * *width..][..*width]);
+        });
     }
 
     fn describe(&self, weight: usize) -> (usize, Option<usize>, f64) {

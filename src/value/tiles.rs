@@ -77,7 +77,7 @@ impl Tiles {
     }
 
     /// Gives the tile that a place lies in, for each tiling.
-    #[inline]
+    #[inline(always)]
     pub fn each(&self, at: &[f64; 4], mut each: impl FnMut(usize)) {
         let tilings = self.tilings as u32;
         let (mut unshifted, mut room) = (0, [0; 4]);

@@ -4,7 +4,7 @@
 //! to each, makes a finite world that dynamic programming can solve.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{FiniteMdp, Layout, Outcome, Physics, Point, Role};
 use crate::words::{Invalid, significant};
@@ -39,7 +39,7 @@ impl Square {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Mesh {
     pub physics: Physics,
     /// How many of the smallest cells fit along a side.
@@ -49,8 +49,16 @@ pub struct Mesh {
     corners: Vec<[u32; 2]>,
     /// The cell that covers each of the smallest ones, row by row.
     covering: Vec<u32>,
+    /// The corner that is nearest to each quarter of those, row by row.
+    nearest: OnceLock<Vec<u32>>,
     /// For each of the plane's coordinates: its index, its lowest value, and the smallest cells in a unit.
     rulers: [(usize, f64, f64); 2],
+}
+
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        (self.physics, self.span, &self.cells) == (other.physics, other.span, &other.cells)
+    }
 }
 
 impl Mesh {
@@ -87,11 +95,11 @@ impl Mesh {
             let [low, high] = physics.axes()[axis].1;
             (axis, low, f64::from(span) / (high - low))
         });
-        Self { physics, span, cells, corners, covering, rulers }
+        Self { physics, span, cells, corners, covering, nearest: OnceLock::new(), rulers }
     }
 
     /// The corners of the cell that a place is in, and how far across the cell it is each way.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, at: [f64; 4]) -> ([usize; 4], [f64; 2]) {
         let place =
             self.rulers.map(|(axis, low, scale)| ((at[axis] - low) * scale).clamp(0.0, self.span.into()));
@@ -111,10 +119,26 @@ impl Mesh {
     }
 
     /// A place, numbered after its nearest corner.
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, at: [f64; 4]) -> Point {
-        let (corners, [x, y]) = self.locate(at);
-        Point { id: corners[usize::from(x > 0.5) + 2 * usize::from(y > 0.5)], at }
+        let half = |(axis, low, scale): (usize, f64, f64)| {
+            ((2.0 * (at[axis] - low) * scale) as u32).min(2 * self.span - 1)
+        };
+        Point {
+            id: self.nearest.get_or_init(|| self.find_nearest())
+                [(half(self.rulers[1]) * 2 * self.span + half(self.rulers[0])) as usize]
+                as usize,
+            at,
+        }
+    }
+
+    fn find_nearest(&self) -> Vec<u32> {
+        let nearest_to = |[x, y]: [u32; 2]| {
+            let (Square { low, side }, corners) =
+                self.cells[self.covering[(y / 2 * self.span + x / 2) as usize] as usize];
+            corners[usize::from(x >= 2 * low[0] + side) + 2 * usize::from(y >= 2 * low[1] + side)] as u32
+        };
+        (0..2 * self.span).flat_map(|y| (0..2 * self.span).map(move |x| [x, y])).map(nearest_to).collect()
     }
 
     /// Where a corner is.

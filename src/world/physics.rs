@@ -14,6 +14,25 @@ pub enum Physics {
 
 const TWELVE_DEGREES: f64 = 12.0_f64.to_radians();
 
+/// The cosine's series, which is right to rounding over the car's hill, and quicker than the system's.
+#[inline(always)]
+fn cosine(angle: f64) -> f64 {
+    const TERMS: [f64; 16] = {
+        let (mut terms, mut index) = ([1.0; 16], 1);
+        while index < terms.len() {
+            terms[index] = -terms[index - 1] / (2 * index * (2 * index - 1)) as f64;
+            index += 1;
+        }
+        terms
+    };
+    // Summed in pairs, so that the processor need not wait for each product in turn.
+    let square = angle * angle;
+    let (fourth, eighth) = (square * square, (square * square) * (square * square));
+    let four =
+        |at: usize| (TERMS[at] + TERMS[at + 1] * square) + (TERMS[at + 2] + TERMS[at + 3] * square) * fourth;
+    (four(0) + four(4) * eighth) + (four(8) + four(12) * eighth) * (eighth * eighth)
+}
+
 impl Physics {
     pub fn actions(self) -> &'static [&'static str] {
         match self {
@@ -66,11 +85,11 @@ impl Physics {
     }
 
     /// The next state, and whether the episode ends there.
-    #[inline]
+    #[inline(always)]
     pub fn step(self, [x, v, angle, spin]: [f64; 4], action: usize) -> ([f64; 4], bool) {
         match self {
             Self::MountainCar => {
-                let v = (v + (0.001 * (action as f64 - 1.0) - 0.0025 * (3.0 * x).cos())).clamp(-0.07, 0.07);
+                let v = (v + (0.001 * (action as f64 - 1.0) - 0.0025 * cosine(3.0 * x))).clamp(-0.07, 0.07);
                 let x = (x + v).clamp(-1.2, 0.6);
                 let v = if x == -1.2 { v.max(0.0) } else { v };
                 ([x, v, 0.0, 0.0], x >= 0.5 && v >= 0.0)

@@ -38,7 +38,7 @@ impl FiniteMdp {
     }
 
     /// Where a state is. A cell is at its middle, counting from the bottom left.
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, id: usize) -> Point {
         let middle = |index: usize| index as f64 + 0.5;
         let at = match self.layout() {
@@ -74,7 +74,7 @@ impl World for InPlaces<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&self, state: Point, action: usize, rng: &mut Rng) -> Response<Point> {
         let Some(mesh) = self.0.mesh() else {
             let Response { reward, next_state, terminated, incident } = self.0.step(state.id, action, rng);

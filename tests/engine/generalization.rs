@@ -14,8 +14,8 @@ use crate::lessons::{score, tried};
 use crate::support::*;
 
 fn weights(run: &dyn Run) -> Vec<f64> {
-    let Some(Function::Linear(_, weights)) = run.beliefs().function() else { panic!("no features") };
-    weights.clone()
+    let Some(Function::Linear(linear)) = run.beliefs().function() else { panic!("no features") };
+    linear.weights().collect()
 }
 
 fn place(json: &serde_json::Value) -> [f64; 4] {

@@ -18,7 +18,7 @@ use crate::agent::{Agent, Behaviour, Learner};
 use crate::param::Clocked;
 use crate::run::{Plan, Run, Sweeping, Training};
 use crate::value::network::Network;
-use crate::value::{Approximator, Function};
+use crate::value::{Approximator, Function, Linear};
 use crate::world::{Point, Rng};
 
 struct Start(Box<dyn Behaviour<Point>>, Arc<Plan>, u64);
@@ -79,11 +79,12 @@ impl Workshop {
     ) -> Approximator<BY_ACTION> {
         let mdp = &self.task.mdp;
         Approximator::new(mdp, initial.0, |outputs| match (&self.features, spec) {
-            (Some(features), FeatureSpec::Given(given)) if !given.weights.is_empty() => Function::Linear(
-                features.clone(),
-                given.weights.iter().flat_map(|&w| vec![w; outputs]).collect(),
-            ),
-            (Some(features), _) => Function::Linear(features.clone(), vec![0.0; features.count * outputs]),
+            (Some(features), _) => {
+                let given = if let FeatureSpec::Given(given) = spec { &given.weights[..] } else { &[] };
+                Function::Linear(Box::new(Linear::new(features.clone(), outputs, |feature| {
+                    given.get(feature).copied().unwrap_or(0.0)
+                })))
+            }
             (None, spec) => {
                 let settings =
                     if let FeatureSpec::Network(settings) = spec { *settings } else { Default::default() };

@@ -136,9 +136,15 @@ impl FeatureSpec {
             }
         };
         let (count, encoding) = built?;
-        let is_slow = matches!(encoding, Encoding::Products { .. });
+        let most_active = match &encoding {
+            Encoding::Tiles(tiles) => Some(tiles.tilings),
+            Encoding::Products { .. } => Some(count),
+            _ => None,
+        };
         let mut features = Features::new(count, axes, encoding);
-        if is_slow && mdp.mesh().is_none() && count * mdp.state_count() <= MAX_REMEMBERED {
+        if mdp.mesh().is_none()
+            && most_active.is_some_and(|active| active * mdp.state_count() <= MAX_REMEMBERED)
+        {
             features.remember((0..mdp.state_count()).map(|state| mdp.point(state)));
         }
         Ok(Some(Arc::new(features)))

@@ -81,7 +81,8 @@ fn weights_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation, update:
     let mut weights = explanation.weights.clone();
     weights.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
     let name = |weight: usize| match subject.sight.run.beliefs().function() {
-        Some(Function::Linear(features, _)) => {
+        Some(Function::Linear(linear)) => {
+            let features = &linear.features;
             features.name(weight / update.action.map_or(1, |_| subject.mdp.action_count()))
         }
         _ => format!("weight {}", weight + 1),

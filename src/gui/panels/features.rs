@@ -44,8 +44,8 @@ impl Lit<'_> {
 
 pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
     let (palette, run, mdp) = (Palette::of(ui), &subject.sight.run, subject.mdp);
-    let (features, weights) = match run.beliefs().function() {
-        Some(Function::Linear(features, weights)) => (features, weights),
+    let (features, linear) = match run.beliefs().function() {
+        Some(Function::Linear(linear)) => (&linear.features, linear),
         other => {
             let text = if other.is_some() { "A network learns its own." } else { "A table has none." };
             return widgets::placeholder(&mut widgets::region(ui, rect, "features"), text);
@@ -62,10 +62,11 @@ pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
     features.each(state, |feature, x| lit.active.push((feature, x)));
     let (painter, (picture, caption)) =
         (ui.painter_at(rect), rect.split_top_bottom_at_y(rect.bottom() - 18.0));
-    let shows_weights =
-        weights.len() == features.count && features.count <= MOST_BARS && features.field(0).is_none();
+    let shows_weights = linear.weights().len() == features.count
+        && features.count <= MOST_BARS
+        && features.field(0).is_none();
     let shown = if shows_weights {
-        paint_weights(&painter, picture, &lit, weights, palette);
+        paint_weights(&painter, picture, &lit, &Vec::from_iter(linear.weights()), palette);
         "the weights"
     } else if features.axes.len() == 1 {
         paint_row(&painter, picture, &lit, subject, palette);

@@ -52,7 +52,7 @@ impl Field<'_> {
     /// How many samples to take along a side. Tiles and planners are quick to ask.
     fn detail(&self) -> usize {
         match self.subject.sight.run.beliefs().function() {
-            Some(Function::Linear(features, _)) if features.is_quick() => 64,
+            Some(Function::Linear(linear)) if linear.features.is_quick() => 64,
             None => 80,
             _ => 32,
         }
