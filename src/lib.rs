@@ -17,3 +17,6 @@ pub mod value;
 pub mod words;
 pub mod worker;
 pub mod world;
+
+/// The notices of the fonts that the window embeds.
+pub const FONT_LICENCES: &str = include_str!("../assets/FONT-LICENSES");

@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::json;
 
 use self::progress::progress_bar;
@@ -76,6 +76,10 @@ pub enum Command {
     /// List legal moves, choose moves, or train a network
     #[command(subcommand)]
     Backgammon(backgammon::Command),
+    /// Print a script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the licences of the fonts that are built in
+    Licences,
 }
 
 /// A preset, and changes to it.
@@ -234,6 +238,8 @@ impl Command {
             Self::Fit(options) => fit::execute(out, &options)?,
             Self::Record(options) => fit::record(&options)?,
             Self::Figure(options) => figure::execute(&options, draw)?,
+            Self::Completions { shell } => out.write_all(&completions(shell))?,
+            Self::Licences => out.write_all(crate::FONT_LICENCES.as_bytes())?,
             Self::Trace(options) => trace::execute(out, &options)?,
         }
         Ok(out.flush()?)
@@ -250,6 +256,22 @@ fn list(out: &mut impl Write, output: &Output) -> io::Result<()> {
     let header = ["name", "topic", "title"].map(String::from).into();
     let rows = presets.map(|(name, preset)| vec![name.to_owned(), preset.topic, preset.title]);
     table::print(out, &std::iter::once(header).chain(rows).collect::<Vec<_>>(), 3)
+}
+
+/// The parser takes any path for a preset, so the lessons' names are added here.
+fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+    let with_lessons = |command: clap::Command| {
+        command.mut_args(|argument| match argument.get_id().as_str() {
+            "preset" => {
+                argument.value_parser(built_in::PRESETS.iter().map(|preset| preset.0).collect::<Vec<_>>())
+            }
+            _ => argument,
+        })
+    };
+    let mut script = Vec::new();
+    let mut command = with_lessons(Arguments::command()).mut_subcommands(with_lessons);
+    clap_complete::generate(shell, &mut command, "puzzlebox", &mut script);
+    script
 }
 
 fn print_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {

@@ -9,6 +9,8 @@ macro_rules! embed {
 /// Each built-in preset's name and text.
 pub const PRESETS: &[(&str, &str)] = embed![
     "puzzle-box",
+    "agent-and-environment",
+    "three-challenges",
     "value-iteration",
     "policy-iteration",
     "reward-grid",
@@ -34,9 +36,10 @@ pub const PRESETS: &[(&str, &str)] = embed![
     "batch-learning",
     "n-step-walk",
     "eligibility-traces",
+    "lambda-walk",
+    "dopamine",
     "actor-critic",
     "short-corridor",
-    "dopamine",
     "linear-features",
     "coarse-coding",
     "tile-coding",

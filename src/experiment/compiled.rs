@@ -153,7 +153,8 @@ impl Experiment {
         self.preset.world.drawn_for(seed)?.compile().ok().map(Arc::new)
     }
 
-    fn plan(&self, agent: usize, seed: u64) -> Arc<Plan> {
+    /// The worlds and the settings that one run passes through.
+    pub fn plan(&self, agent: usize, seed: u64) -> Arc<Plan> {
         let mut plan = self.plans[agent].clone();
         if let Some(mdp) = self.drawn_for(seed) {
             Arc::make_mut(&mut plan)

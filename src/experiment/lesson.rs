@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentSpec, Assignments, Axis, is_default};
-use crate::run::{Metric, Notation};
+use crate::run::{Clock, Metric, Moment, Notation};
 use crate::world::WorldSpec;
 use crate::{choice, number};
 
@@ -44,7 +44,7 @@ choice! {
         SecondCurve: "Second curve", Policies: "On-policy and off-policy", Model: "Learned model",
         Features: "Features", Surface: "Surface", Seeds: "Seeds", History: "One state over time",
         Strength: "Strength", Openings: "Opening moves", Units: "Hidden units",
-        Sweep: "Sweep", Results: "Results", Coverage: "Coverage",
+        Sweep: "Sweep", Results: "Results", Coverage: "Coverage", Loop: "Agent and environment",
     }
 }
 
@@ -57,7 +57,7 @@ impl Panel {
     /// Whether each agent has its own.
     pub fn is_in_columns(self) -> bool {
         use Panel::*;
-        matches!(self, World | Values | Surface | Policy | Truth | Profile | Features | Update)
+        matches!(self, World | Values | Surface | Policy | Truth | Profile | Features | Update | Loop)
     }
 
     /// Whether it has anything to show in this world.
@@ -79,6 +79,33 @@ choice! {
 number! {
     /// Each point of a curve of returns or steps averages this many of the latest episodes.
     Smoothing("smoothing", "Smoothing") = 10.0, Count [1.0, 1e9], slider [1.0, 1000.0], live true
+}
+
+/// A moment, and what is in front at it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Opening {
+    /// How many ticks of the preset's clock are complete, and then how many steps of the next episode.
+    pub after: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enlarged: Option<Panel>,
+    /// Which of the small panels is in front.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub side: Option<Panel>,
+    /// The agents that have a column, if not the first three.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<Vec<String>>,
+    /// The agent and the state that are followed over time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chosen: Option<(usize, usize)>,
+}
+
+impl Opening {
+    pub fn moment(&self, clock: Clock) -> Moment {
+        self.step.map_or(clock.after(self.after), |step| Moment { tick: self.after, step })
+    }
 }
 
 /// How the window opens.
@@ -103,6 +130,9 @@ pub struct View {
     /// Whether a sweep of two parameters is drawn as a family of curves instead of a heatmap.
     #[serde(skip_serializing_if = "is_default")]
     pub sweep_as_curves: bool,
+    /// The picture to open on, if not the start of the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opening: Option<Opening>,
 }
 
 impl Default for View {
@@ -120,6 +150,7 @@ impl Default for View {
             against_optimum: false,
             notation: Notation::default(),
             sweep_as_curves: false,
+            opening: None,
         }
     }
 }

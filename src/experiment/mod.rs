@@ -10,6 +10,7 @@ mod figure;
 mod gammon_school;
 mod lesson;
 mod preset;
+mod reference;
 pub mod statistics;
 mod study;
 mod sweep;
@@ -22,11 +23,12 @@ pub use curve::{Axis, Curve, Series, Style};
 pub use ensemble::{Ensemble, Factory, Sampling};
 pub use figure::{Figure, Format};
 pub use gammon_school::GammonSchool;
-pub use lesson::{Layer, Lesson, Panel, TryThis, View};
+pub use lesson::{Layer, Lesson, Opening, Panel, TryThis, View};
 pub use preset::{
     Change, Episodes, FORMAT_VERSION, Gamma, KeyedMoves, LOG_GAMMA, MAX_AGENTS, MaxEpisodeSteps, Preset,
     Seeds, Steps, Sweeps, WatchSeed,
 };
+pub use reference::parameters_page;
 pub use study::{AgentSummary, MAX_KEPT_SCORES, SeedResult, Study};
 pub use sweep::{MAX_RUNS, Sweep, Varied};
 pub use tuning::Assignments;

@@ -227,9 +227,7 @@ impl Preset {
 
     /// Whether replaying it takes long enough that edits had better apply from the cursor.
     pub fn is_slow_to_replay(&self) -> bool {
-        self.agents
-            .iter()
-            .any(|agent| matches!(agent.learner, LearnerSpec::Dqn(_) | LearnerSpec::TdGammon(_)))
+        self.agents.iter().any(|agent| agent.learner.is_deep())
     }
 
     /// The run's length, in ticks of its clock.

@@ -8,6 +8,7 @@ mod log_labels;
 mod log_numbers;
 mod map_text;
 mod preset_text;
+mod recovery;
 mod table_json;
 
 use std::fs::File;
@@ -20,6 +21,7 @@ pub use log_csv::{LogFormat, read_log, read_log_header};
 pub use log_header::{Header, ROLES};
 pub use map_text::{is_lake, parse_map, parse_map_rows};
 pub use preset_text::{parse_preset, preset_to_text};
+pub use recovery::Recovery;
 pub use table_json::parse_table;
 
 use crate::agent::td_gammon::Player;

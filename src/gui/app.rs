@@ -6,16 +6,19 @@ use std::sync::Arc;
 
 use egui::{Key, Modifiers, ThemePreference, Ui, ViewportCommand};
 
+use super::autosave::Autosave;
 use super::command::{Action, Command};
 use super::desk::{Desk, Focus};
 use super::dialogs::Dialogs;
 use super::document::Document;
 use super::filing::{self, Filing};
+use super::gallery::Thumbnails;
 use super::preferences::Preferences;
 use super::prompts::Prompt;
 use super::session::Session;
 use super::{layout, theme};
 use crate::experiment::{Experiment, Preset, View};
+use crate::files::Recovery;
 use crate::worker::Wake;
 use crate::worker::curves::Curves;
 use crate::worker::exact::Exact;
@@ -45,6 +48,10 @@ pub struct App {
     pub(super) waiting: VecDeque<Command>,
     pub(super) ctx: egui::Context,
     pub(super) wake: Wake,
+    pub(super) autosave: Autosave,
+    pub(super) thumbnails: Thumbnails,
+    /// The window's size when it was last no presentation, in the system's points.
+    size: Option<egui::Vec2>,
     title: String,
     held_events: Vec<egui::Event>,
 }
@@ -70,9 +77,16 @@ impl App {
             view: launch.experiment.preset().view.clone(),
             session: Session::new(launch.experiment, &wake),
 
+            prompt: preferences
+                .recovery_folder()
+                .and_then(|folder| Recovery::adopt(&folder))
+                .map(|found| Prompt::Recover(Some(Box::new(found)))),
+            autosave: Autosave::new(preferences.recovery_folder()),
+            thumbnails: Thumbnails::default(),
+            size: None,
             preferences,
             filing: Filing::new(launch.dialogs, &wake),
-            prompt: None,
+
             waiting: VecDeque::new(),
             ctx: ctx.clone(),
             wake,
@@ -120,6 +134,15 @@ impl App {
         if self.prompt.is_none() {
             if self.focus.is_driving && !self.preset().world.is_game() && !ctx.text_edit_focused() {
                 commands.extend(self.driven_actions().into_iter().map(Command::Drive));
+            }
+            // Otherwise the number keys choose actions, or are being typed.
+            if !self.focus.is_driving && !ctx.egui_wants_keyboard_input() {
+                let numbered = [Key::Num1, Key::Num2, Key::Num3, Key::Num4]
+                    .into_iter()
+                    .zip(&self.preset().lesson.try_this);
+                let pressed = numbered
+                    .filter(|(key, _)| ctx.input_mut(|input| input.consume_key(Modifiers::NONE, *key)));
+                commands.extend(pressed.map(|(_, button)| Command::Try(button.clone())));
             }
             commands.extend(Action::pressed(&ctx).into_iter().map(Command::Act));
             let dropped =
@@ -170,6 +193,17 @@ impl App {
         actions
     }
 
+    /// A presentation is zoomed as far as the layout allows. Otherwise the size is noted, for the next launch.
+    fn fit_the_window(&mut self) {
+        const LEAST_ROOM: egui::Vec2 = egui::vec2(1020.0, 620.0);
+        let size = self.ctx.content_rect().size() * self.ctx.zoom_factor();
+        if self.focus.is_presenting {
+            self.ctx.set_zoom_factor(((size / LEAST_ROOM).min_elem() * 20.0 + 0.1).floor().max(20.0) / 20.0);
+        } else if self.ctx.input(|input| input.viewport().fullscreen != Some(true)) {
+            self.size = Some(size);
+        }
+    }
+
     fn update_title(&mut self) {
         let title =
             format!("{}{} – Puzzlebox", self.preset().title, if self.is_modified() { " •" } else { "" });
@@ -181,6 +215,11 @@ impl App {
 }
 
 impl eframe::App for App {
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        let size = self.size.map(|size| size.round().into());
+        self.preferences.update(|preferences| preferences.size = size);
+    }
+
     /// A slider misses a tap whose press and release fall in one frame, so the release waits for the next.
     fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
         input.events.splice(..0, self.held_events.drain(..));
@@ -223,6 +262,9 @@ impl eframe::App for App {
         self.session.play(ui.input(|input| input.unstable_dt).into());
         let has_news = self.session.request(&self.view, &mut self.focus);
         self.update_title();
+        self.fit_the_window();
+        let is_at_risk = self.is_modified() && !self.filing.is_quitting;
+        self.autosave.follow(is_at_risk.then(|| self.document.preset()), &self.view);
         if needs_another_frame || has_news || self.session.playback.is_playing {
             ui.request_repaint();
         }

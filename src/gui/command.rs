@@ -99,14 +99,20 @@ actions! {
     Redo: "Redo", CTRL_SHIFT, Z, "Make the edit again";
     EditMap: "Edit map", PLAIN, E, "Paint the world, while its exact solution follows";
     FromHere: "Changes apply from here", PLAIN, H, "Switch between editing the whole run and editing from the cursor on";
+    EditLesson: "Edit the lesson…", CTRL, T, "Write the title, the text and the buttons";
+    KeepPicture: "Open on this picture", CTRL, P, "Make the preset open at this moment, with these panels";
+    Gallery: "All lessons…", CTRL, L, "Search the lessons, or find one by its algorithm";
     NextLesson: "Next lesson", PLAIN, PageDown, "Open the next built-in lesson";
     PreviousLesson: "Previous lesson", PLAIN, PageUp, "Open the built-in lesson before";
     NextLayer: "Next values layer", PLAIN, L, "Show the next of Q, V, policy, truth, error and visits";
     Inspect: "Enlarge the last update", PLAIN, I, "Show the update with its pseudocode, probabilities and backup diagram";
     ToggleSetup: "Show the set-up", CTRL, B, "Show or hide the panel on the left";
+    NextPanel: "Enlarge the next panel", PLAIN, N, "Fill the window with each panel in turn";
+    Present: "Present", PLAIN, F5, "Large type on the whole screen, without the set-up";
     ToggleTheme: "Light or dark", PLAIN, T, "Switch between the light and the dark theme";
-    Leave: "Back to the lesson", PLAIN, Escape, "Leave the enlarged panel, the map editor or the controls";
+    Leave: "Back to the lesson", PLAIN, Escape, "Leave the enlarged panel, the map editor, the controls or the presentation";
     Help: "Keys", PLAIN, F1, "List the keyboard shortcuts";
+    About: "About", SHIFT, F1, "The version, and the licences";
 }
 
 impl Action {
@@ -116,6 +122,7 @@ impl Action {
         let is_free = |action: &Self| match action {
             Self::Undo | Self::Redo => !is_typing,
             Self::Leave if egui::Popup::is_any_open(ctx) => false,
+            Self::Present | Self::Help | Self::About => true,
             _ => action.shortcut().modifiers.command || !has_focus,
         };
         // A shortcut also matches with Shift added, so those that name Shift get the first turn.

@@ -7,7 +7,11 @@ use super::gammon::GammonFocus;
 use super::scene::Camera;
 use super::session::Session;
 use super::widgets;
-use crate::experiment::{Panel, Preset, View};
+use crate::experiment::{AgentSpec, Opening, Panel, Preset, View};
+use crate::run::Moment;
+
+/// How many agents have a column, unless the user says otherwise.
+const COLUMNS: usize = 3;
 
 pub struct Desk<'a> {
     /// The preset as it is now. A snapshot may be of a slightly older one.
@@ -39,6 +43,7 @@ pub struct Focus {
     /// The labels of the agents whose column is shown or hidden against the default.
     pub column_exceptions: BTreeSet<String>,
     pub hides_setup: bool,
+    pub is_presenting: bool,
     pub is_editing_map: bool,
     /// Whether the editor paints the agents' fixed policy instead of the map.
     pub is_painting_policy: bool,
@@ -57,17 +62,50 @@ pub struct Focus {
 
 impl Focus {
     pub fn for_preset(preset: &Preset) -> Self {
-        Self { from_here: preset.is_slow_to_replay(), ..Self::default() }
+        let Opening { enlarged, side, columns, chosen, .. } = preset.view.opening.clone().unwrap_or_default();
+        let is_exception = |&(index, agent): &(usize, &AgentSpec)| {
+            columns.as_ref().is_some_and(|columns| columns.contains(&agent.label) != (index < COLUMNS))
+        };
+        Self {
+            from_here: preset.is_slow_to_replay(),
+            enlarged: enlarged.filter(|panel| panel.fits(&preset.world)),
+            side_panel: side.filter(|panel| panel.fits(&preset.world)),
+            column_exceptions: preset
+                .agents
+                .iter()
+                .enumerate()
+                .filter(is_exception)
+                .map(|(_, agent)| agent.label.clone())
+                .collect(),
+            chosen: chosen.filter(|chosen| chosen.0 < preset.agents.len()),
+            ..Self::default()
+        }
+    }
+
+    /// What a preset must hold to open on this picture.
+    pub fn opening(&self, preset: &Preset, cursor: Moment) -> Opening {
+        let is_within = !matches!(cursor.step, 0 | Moment::END)
+            || cursor.step == 0 && preset.steps.is_none() && cursor.tick > 0;
+        let columns =
+            preset.agents.iter().enumerate().filter(|(index, agent)| self.has_column(*index, &agent.label));
+        Opening {
+            after: if is_within { cursor.tick } else { cursor.ticks_begun() },
+            step: is_within.then_some(cursor.step),
+            enlarged: self.enlarged,
+            side: self.side_panel,
+            columns: (!self.column_exceptions.is_empty())
+                .then(|| columns.map(|(_, agent)| agent.label.clone()).collect()),
+            chosen: self.chosen,
+        }
     }
 
     /// The ticks after which an edit takes effect.
-    pub fn edits_after(&self, cursor: crate::run::Moment) -> u64 {
+    pub fn edits_after(&self, cursor: Moment) -> u64 {
         if self.from_here { cursor.ticks_begun() } else { 0 }
     }
 
-    /// The first few agents get a column, unless the user says otherwise.
     pub fn has_column(&self, index: usize, label: &str) -> bool {
-        (index < 3) != self.column_exceptions.contains(label)
+        (index < COLUMNS) != self.column_exceptions.contains(label)
     }
 }
 

@@ -15,7 +15,7 @@ use super::preferences::Preferences;
 use super::prompts::Prompt;
 use super::session::Session;
 use crate::experiment::{Experiment, Preset, built_in};
-use crate::files::{self, LogFormat};
+use crate::files::{self, LogFormat, Recovery};
 use crate::words::Invalid;
 use crate::worker::{Outlet, Service, Wake, Worker};
 
@@ -304,9 +304,26 @@ impl App {
             return self.leave_for(Errand::Open(source));
         }
         self.document = document(&experiment, &source, false, &mut self.preferences);
+        self.begin(experiment);
+    }
+
+    fn begin(&mut self, experiment: Experiment) {
+        let Focus { hides_setup, is_presenting, .. } = self.focus;
         self.view = experiment.preset().view.clone();
-        self.focus = Focus { hides_setup: self.focus.hides_setup, ..Focus::for_preset(experiment.preset()) };
+        self.focus = Focus { hides_setup, is_presenting, ..Focus::for_preset(experiment.preset()) };
         self.session = Session::new(experiment, &self.wake);
         self.waiting.clear();
+    }
+
+    /// Opens a set-up that an earlier window never saved. It may be half made, so it arrives as an edit.
+    pub(super) fn restore(&mut self, copy: Recovery, preset: Preset) {
+        let Ok(blank) = Experiment::new(Preset { view: preset.view.clone(), ..Preset::default() }) else {
+            return;
+        };
+        self.begin(blank);
+        self.focus.from_here = preset.is_slow_to_replay();
+        self.document = Document::new(Arc::new(preset), PathBuf::new(), None, None, true);
+        self.session.load(self.document.preset());
+        self.autosave.reuse(copy);
     }
 }

@@ -11,8 +11,9 @@ use super::{menu, panels, transport, widgets};
 use crate::experiment::{Panel, Preset, View};
 
 /// The panels that each agent has its own of, and the small ones that share the lower right corner.
-const IN_COLUMNS: [Panel; 8] = [
+const IN_COLUMNS: [Panel; 9] = [
     Panel::World,
+    Panel::Loop,
     Panel::Values,
     Panel::Surface,
     Panel::Policy,
@@ -50,7 +51,7 @@ pub fn window_ui(
         .frame(bar(12, 4))
         .exact_size(50.0)
         .show(ui, |ui| transport::transport_ui(ui, desk));
-    if !desk.focus.hides_setup {
+    if !desk.focus.hides_setup && !desk.focus.is_presenting {
         let panel = egui::Panel::left("setup").frame(bar(0, 0)).default_size(256.0).size_range(240.0..=420.0);
         panel.show(ui, |ui| panels::setup::setup_ui(ui, desk));
     }

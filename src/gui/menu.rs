@@ -9,8 +9,7 @@ use super::filing::Filing;
 use super::layout::AT_THE_SIDE;
 use super::preferences::Preferences;
 use super::{theme, widgets};
-use crate::experiment::{Panel, built_in};
-use crate::files;
+use crate::experiment::Panel;
 use crate::words::shorten;
 
 pub fn menu_ui(
@@ -35,7 +34,7 @@ pub fn menu_ui(
                     }
                 });
             });
-            ui.menu_button("Built-in lessons", |ui| lessons_ui(ui, desk));
+            items_ui(ui, desk, &[Action::Gallery]);
             ui.separator();
             items_ui(ui, desk, &[Action::Save, Action::SaveAs, Action::Export]);
             let agents: Vec<usize> =
@@ -60,14 +59,11 @@ desk.commands.push(Command::ExportLog(agent));
             ui.add_enabled_ui(desk.preset.world.grid().is_some(), |ui| {
                 items_ui(ui, desk, &[Action::EditMap])
             });
-            items_ui(ui, desk, &[Action::FromHere]);
+            items_ui(ui, desk, &[Action::FromHere, Action::EditLesson, Action::KeepPicture]);
         });
         ui.menu_button("Run", |ui| items_ui(ui, desk, &Action::ALL[..=Action::Drive as usize]));
         ui.menu_button("View", |ui| view_ui(ui, desk));
-        ui.menu_button("Help", |ui| {
-            items_ui(ui, desk, &[Action::Help]);
-            ui.label(widgets::muted(concat!("Puzzlebox ", env!("CARGO_PKG_VERSION"))));
-        });
+        ui.menu_button("Help", |ui| items_ui(ui, desk, &[Action::Help, Action::About]));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let file = document
                 .path
@@ -103,42 +99,44 @@ fn items_ui(ui: &mut Ui, desk: &mut Desk, actions: &[Action]) {
     }
 }
 
-fn lessons_ui(ui: &mut Ui, desk: &mut Desk) {
-    static LESSONS: std::sync::LazyLock<Vec<(&str, String, String)>> = std::sync::LazyLock::new(|| {
-        let describe = |&(name, _): &(&'static str, _)| {
-            files::built_in(name).map(|preset| (name, preset.topic, preset.title))
-        };
-        built_in::PRESETS.iter().filter_map(describe).collect()
-    });
-    ui.spacing_mut().item_spacing.y = 1.0;
-    egui::ScrollArea::vertical().max_height(ui.content_rect().height() - 90.0).show(ui, |ui| {
-        for topic in LESSONS.chunk_by(|a, b| a.1 == b.1) {
-            widgets::section(ui, &topic[0].1.to_uppercase());
-            for (name, _, title) in topic {
-                if ui.button(title).on_hover_text(*name).clicked() {
-                    desk.commands.push(Command::Open(name.into()));
+fn view_ui(ui: &mut Ui, desk: &mut Desk) {
+    let panels: Vec<Panel> =
+        Panel::ALL.iter().copied().filter(|panel| panel.fits(&desk.preset.world)).collect();
+    egui::Grid::new("panels").spacing([12.0, 0.0]).show(ui, |ui| {
+        for pair in panels.chunks(2) {
+            for &panel in pair {
+                let mut is_shown = desk.view.panels.contains(&panel);
+                if ui
+                    .checkbox(&mut is_shown, panel.label())
+                    .on_hover_text("Show or hide this panel")
+                    .changed()
+                {
+                    desk.view.panels.retain(|&other| other != panel);
+                    desk.view.panels.extend(is_shown.then_some(panel));
+                    desk.focus.side_panel = (is_shown && AT_THE_SIDE.contains(&panel)).then_some(panel);
                 }
             }
+            ui.end_row();
         }
     });
-}
-
-fn view_ui(ui: &mut Ui, desk: &mut Desk) {
-    for &panel in Panel::ALL.iter().filter(|panel| panel.fits(&desk.preset.world)) {
-        let mut is_shown = desk.view.panels.contains(&panel);
-        if ui.checkbox(&mut is_shown, panel.label()).on_hover_text("Show or hide this panel").changed() {
-            desk.view.panels.retain(|&other| other != panel);
-            desk.view.panels.extend(is_shown.then_some(panel));
-            desk.focus.side_panel = (is_shown && AT_THE_SIDE.contains(&panel)).then_some(panel);
-        }
-    }
     ui.separator();
     ui.checkbox(&mut desk.view.shared_scale, "One colour scale for all agents")
         .on_hover_text("Otherwise each heatmap has its own");
     ui.checkbox(&mut desk.view.against_optimum, "Compare with the optimum")
         .on_hover_text("Otherwise each agent is measured against the values that its own rule converges to");
     ui.separator();
-    items_ui(ui, desk, &[Action::NextLayer, Action::Inspect, Action::ToggleSetup, Action::ToggleTheme]);
+    items_ui(
+        ui,
+        desk,
+        &[
+            Action::NextLayer,
+            Action::Inspect,
+            Action::NextPanel,
+            Action::Present,
+            Action::ToggleSetup,
+            Action::ToggleTheme,
+        ],
+    );
     if ui.button("Follow the system's theme").on_hover_text("Light or dark, as the desktop is").clicked() {
         desk.commands.push(Command::SetTheme(ThemePreference::System));
     }
@@ -154,8 +152,9 @@ fn title_ui(ui: &mut Ui, desk: &mut Desk, whole: egui::Rect) {
         desk.act(Action::PreviousLesson);
     }
     let title = ui.add(Button::new(RichText::new(text).font(font)).frame_when_inactive(false));
-    egui::Popup::menu(&title.accessible_name("Lessons").on_hover_text("Choose a built-in lesson"))
-        .show(|ui| lessons_ui(ui, desk));
+    if title.accessible_name("Lessons").on_hover_text(Action::Gallery.tooltip(ui)).clicked() {
+        desk.act(Action::Gallery);
+    }
     if widgets::icon(ui, "›", Action::NextLesson.label()).clicked() {
         desk.act(Action::NextLesson);
     }

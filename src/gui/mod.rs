@@ -3,6 +3,7 @@
 //! Panels read snapshots and emit [`Command`]s, which the [`App`] carries out after the frame is drawn.
 
 mod app;
+mod autosave;
 mod command;
 mod desk;
 mod dialogs;
@@ -12,8 +13,10 @@ mod exporting;
 mod feeds;
 mod figure;
 mod filing;
+mod gallery;
 mod gammon;
 mod layout;
+mod lesson_form;
 mod log_form;
 mod menu;
 mod panels;
@@ -34,7 +37,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use app::{App, Launch};
 pub use command::{Action, Command};
-pub use dialogs::{Dialogs, FileKind, Picked, Purpose};
+pub use dialogs::{Absent, Dialogs, FileKind, Picked, Purpose};
 pub use figure::draw_figure;
 
 use crate::experiment::Experiment;
@@ -47,8 +50,8 @@ pub fn open(experiment: Experiment, source: &Path, is_modified: bool) -> Result<
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("puzzlebox")
         .with_icon(icon)
-        .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([1000.0, 640.0]);
+        .with_inner_size(preferences::Preferences::load(preferences::usual_file()).window_size())
+        .with_min_inner_size(preferences::SMALLEST_WINDOW);
     let launch = Launch {
         experiment,
         source: source.to_owned(),

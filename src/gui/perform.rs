@@ -6,6 +6,8 @@ use super::app::App;
 use super::command::{Action, Command};
 use super::dialogs::{FileKind, Purpose};
 use super::filing::Errand;
+use super::gallery::Gallery;
+use super::lesson_form::LessonForm;
 use super::playback::Speed;
 use super::prompts::Prompt;
 use crate::experiment::{Change, Layer, Panel, Preset, built_in};
@@ -137,6 +139,7 @@ impl App {
                     self.document.redo()
                 }
                 self.focus.expectation.clear();
+                self.view.opening = self.preset().view.opening.clone();
                 self.session.forget_old_future();
                 self.session.load(self.document.preset());
             }
@@ -164,8 +167,36 @@ impl App {
                 let other = if self.ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark };
                 self.perform(Command::SetTheme(other.into()));
             }
+            Action::Leave
+                if self.focus.is_presenting
+                    && self.focus.enlarged.is_none()
+                    && !self.focus.is_editing_map
+                    && !self.focus.is_driving =>
+            {
+                self.act(Action::Present)
+            }
             Action::Leave => {
                 (self.focus.enlarged, self.focus.is_editing_map, self.focus.is_driving) = (None, false, false)
+            }
+            Action::About => self.prompt = Some(Prompt::About),
+            Action::Gallery => self.prompt = Some(Prompt::Gallery(Gallery::default())),
+            Action::EditLesson => self.prompt = Some(Prompt::Lesson(LessonForm::of(self.preset()))),
+            Action::KeepPicture => {
+                self.view.opening = Some(self.focus.opening(self.preset(), self.session.cursor));
+                "Once it is saved, the preset opens on this picture.".clone_into(&mut self.focus.expectation);
+                let view = self.view.clone();
+                self.perform(Command::edit(|preset| preset.view = view));
+            }
+            Action::NextPanel => {
+                let mut panels =
+                    self.view.panels.iter().copied().filter(|panel| panel.fits(&self.preset().world));
+                let passed = self.focus.enlarged.is_none_or(|enlarged| panels.any(|panel| panel == enlarged));
+                self.focus.enlarged = panels.next().filter(|_| passed);
+            }
+            Action::Present => {
+                self.focus.is_presenting ^= true;
+                self.ctx.send_viewport_cmd(egui::ViewportCommand::Fullscreen(self.focus.is_presenting));
+                self.ctx.set_zoom_factor(1.0);
             }
             Action::Help => self.prompt = Some(Prompt::Keys),
         }

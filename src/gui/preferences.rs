@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::files;
 
 const RECENT_FILES: usize = 8;
+pub const SMALLEST_WINDOW: [f32; 2] = [1000.0, 640.0];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -14,6 +15,7 @@ pub struct Preferences {
     /// None follows the system.
     pub dark: Option<bool>,
     pub recent: Vec<PathBuf>,
+    pub size: Option<[f32; 2]>,
     #[serde(skip)]
     file: Option<PathBuf>,
 }
@@ -26,6 +28,18 @@ impl Preferences {
     pub fn load(file: Option<PathBuf>) -> Self {
         let text = file.as_deref().and_then(|file| files::read_text(file).ok());
         Self { file, ..text.and_then(|text| ron::from_str(&text).ok()).unwrap_or_default() }
+    }
+
+    pub fn window_size(&self) -> [f32; 2] {
+        let is_sane = |size: &[f32; 2]| {
+            size.iter().zip(SMALLEST_WINDOW).all(|(side, least)| (least..=8000.0).contains(side))
+        };
+        self.size.filter(is_sane).unwrap_or([1440.0, 900.0])
+    }
+
+    /// Where the copies of unsaved set-ups go.
+    pub fn recovery_folder(&self) -> Option<PathBuf> {
+        Some(self.file.as_ref()?.with_file_name("unsaved"))
     }
 
     /// Changes one thing. The file is read afresh, so that another window's changes are kept.

@@ -8,12 +8,14 @@ use super::app::App;
 use super::command::{Action, Command};
 use super::dialogs::Purpose;
 use super::filing::Errand;
+use super::gallery::{Choice, Gallery};
 use super::gammon::fresh_seed;
+use super::lesson_form::LessonForm;
 use super::log_form::LogForm;
 use super::theme::Palette;
 use super::widgets;
-use crate::experiment::Figure;
-use crate::files;
+use crate::experiment::{Figure, Preset};
+use crate::files::{self, Recovery};
 use crate::world::WorldSpec;
 use crate::world::backgammon::{Game, Position};
 
@@ -39,6 +41,11 @@ pub enum Prompt {
     Log(LogForm),
     PastePosition(String),
     Keys,
+    About,
+    Gallery(Gallery),
+    Lesson(LessonForm),
+    /// An earlier window's unsaved set-up, until it is taken.
+    Recover(Option<Box<(Recovery, Preset)>>),
 }
 
 impl App {
@@ -46,7 +53,11 @@ impl App {
         let Some(mut prompt) = self.prompt.take() else { return };
         let frame = egui::Frame::popup(&self.ctx.global_style()).inner_margin(18);
         let shown = egui::Modal::new(egui::Id::unique("prompt")).frame(frame).show(&self.ctx.clone(), |ui| {
-            ui.set_width(if matches!(prompt, Prompt::Keys) { 700.0 } else { 460.0 });
+            ui.set_width(match prompt {
+                Prompt::Gallery(_) => (ui.content_rect().width() - 90.0).min(1400.0),
+                Prompt::Keys | Prompt::About | Prompt::Lesson(_) => 700.0,
+                _ => 460.0,
+            });
             ui.spacing_mut().item_spacing.y = 10.0;
             self.contents_ui(ui, &mut prompt)
         });
@@ -109,6 +120,53 @@ impl App {
                     self.filing.load(form.path.clone(), form.format.clone());
                 }
                 choice.is_some()
+            }
+            Prompt::Gallery(gallery) => {
+                self.thumbnails.receive(ui);
+                let choice = gallery.ui(ui, &self.thumbnails, self.document.built_in.as_deref());
+                if let Some(Choice::Open(name)) = choice {
+                    self.perform(Command::Open(name.into()));
+                }
+                choice.is_some()
+            }
+            Prompt::Lesson(form) => {
+                form.ui(ui, self.preset());
+                let edited = form.applied_to(self.preset()).ok();
+                let [keep, save] = ["Apply", "Apply and save as…"].map(egui::Button::new);
+                let row = ui.horizontal(|ui| {
+                    [
+                        ui.add_enabled(edited.is_some(), keep).clicked(),
+                        ui.add_enabled(edited.is_some(), save).clicked(),
+                        ui.button("Cancel").clicked(),
+                    ]
+                });
+                if let Some(edited) = edited.filter(|_| row.inner[0] || row.inner[1]) {
+                    self.perform(Command::edit(|preset| *preset = edited));
+                }
+                if row.inner[1] {
+                    self.perform(Command::Act(Action::SaveAs));
+                }
+                row.inner.contains(&true)
+            }
+            Prompt::Recover(found) => {
+                ui.heading("Restore unsaved work?");
+                let title = found.as_ref().map_or("", |found| &found.1.title);
+                ui.label(format!("Puzzlebox stopped while “{title}” had changes that were not saved."));
+                let choice = choice_ui(ui, &["Restore", "Not now", "Delete them"]);
+                match (choice, found.take_if(|_| choice.is_some())) {
+                    (Some(0), Some(found)) => self.restore(found.0, found.1),
+                    (Some(2), Some(found)) => found.0.discard(),
+                    _ => {}
+                }
+                choice.is_some()
+            }
+            Prompt::About => {
+                ui.heading(concat!("Puzzlebox ", env!("CARGO_PKG_VERSION")));
+                ui.label("A debugger for reinforcement learning, under the MIT or the Apache 2.0 licence.");
+                egui::ScrollArea::vertical()
+                    .max_height(300.0)
+                    .show(ui, |ui| ui.label(widgets::muted(crate::FONT_LICENCES)));
+                choice_ui(ui, &["OK"]).is_some()
             }
             Prompt::PasteMap(text) => self.paste_map_ui(ui, text),
             Prompt::PastePosition(text) => {
@@ -220,6 +278,6 @@ fn keys_ui(ui: &mut Ui) {
             ui.end_row();
         }
     });
-    let pointer = "Click a cell to follow it over time, and a curve to go to that moment. Scroll over a map to zoom, drag to pan, and double-click to see it all again.";
+    let pointer = "1 to 4 press the lesson's buttons, and Tab reaches every control. Click a cell to follow it over time, and a curve to go to that moment. Scroll over a map to zoom, drag to pan, and double-click to see it all again.";
     ui.label(RichText::new(pointer).weak());
 }

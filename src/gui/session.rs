@@ -83,7 +83,11 @@ impl Session {
             trial_service: Service::spawn(wake),
             trials_asked: None,
         };
-        session.go(Moment::default(), Travel::Stay);
+        let preset = &session.setup.preset;
+        session.go(
+            preset.view.opening.as_ref().map_or(Moment::default(), |opening| opening.moment(preset.clock())),
+            Travel::Stay,
+        );
         session
     }
 
@@ -310,7 +314,16 @@ impl Session {
         }
         // Until a state is chosen, the history is that of the first agent's start.
         let start = self.snapshot.as_ref().map(|snapshot| (0, snapshot.experiment.task().mdp.starts()[0].0));
-        if let Some((agent, state)) = focus.chosen.or(start).filter(|_| shows(Panel::History)) {
+        if let Some((agent, state)) = focus
+            .chosen
+            .filter(|chosen| {
+                self.snapshot
+                    .as_ref()
+                    .is_some_and(|snapshot| chosen.1 < snapshot.experiment.task().mdp.state_count())
+            })
+            .or(start)
+            .filter(|_| shows(Panel::History))
+        {
             let is_asked = |asked: &(Arc<Setup>, _, _)| {
                 Arc::ptr_eq(&asked.0, &self.setup) && (asked.1, asked.2) == (agent, state)
             };

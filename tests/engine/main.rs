@@ -2,6 +2,7 @@
 
 mod backgammon;
 mod catalogue;
+mod classroom;
 mod commands;
 mod exploration;
 mod files;

@@ -1,6 +1,6 @@
 //! A user's hands and eyes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -34,6 +34,14 @@ impl Window {
     }
 
     pub fn open_edited(source: impl AsRef<Path>, edit: impl FnOnce(&mut Preset)) -> Self {
+        Self::launch(source, edit, None)
+    }
+
+    pub fn launch(
+        source: impl AsRef<Path>,
+        edit: impl FnOnce(&mut Preset),
+        preferences_file: Option<PathBuf>,
+    ) -> Self {
         let (source, dialogs) = (source.as_ref(), Arc::new(Scripted(Mutex::new(Picked::Cancelled))));
         let mut preset = files::read(source).unwrap();
         edit(&mut preset);
@@ -43,7 +51,7 @@ impl Window {
             source: source.to_owned(),
             is_modified: false,
             dialogs: dialogs.clone(),
-            preferences_file: None,
+            preferences_file,
         };
         let harness = Harness::builder()
             .with_size([1440.0, 900.0])

@@ -2,6 +2,7 @@
 #![cfg(feature = "gui")]
 
 mod backgammon;
+mod classroom;
 mod debugger;
 mod driver;
 mod editing;

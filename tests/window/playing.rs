@@ -50,7 +50,7 @@ fn a_paused_window_asks_for_no_frames() {
 }
 
 /// Drawing needs no more than a few short runs.
-fn shorten(preset: &mut Preset) {
+pub fn shorten(preset: &mut Preset) {
     let length = preset.length().min(if preset.steps.is_some() { 300 } else { 20 });
     preset.length_setting().store(length as f64);
     (preset.seeds.0, preset.max_episode_steps.0) = (3.0, preset.max_episode_steps.0.min(300.0));

@@ -50,7 +50,7 @@ pub struct SoftmaxSpec {
 
 impl ExploreSpec {
     /// The choices that need no names from the user, with their defaults.
-    pub(super) fn all(world: &WorldSpec) -> Vec<Self> {
+    pub(in crate::experiment) fn all(world: &WorldSpec) -> Vec<Self> {
         let mut all = vec![
             Self::EpsilonGreedy(Default::default()),
             Self::Greedy,

@@ -36,6 +36,13 @@ const MODEL: Badge =
 const SELF: Badge = Badge("self-play", "It knows the rules, and is its own opponent.");
 const GIVEN: Badge = Badge("given the model", "It is told the world's rules and computes. It never acts.");
 
+impl Badge {
+    /// Where an algorithm's experience comes from.
+    pub const BY_DATA: [Self; 3] = [ON, OFF, BATCH];
+    /// What it knows of the world's rules.
+    pub const BY_MODEL: [Self; 3] = [FREE, MODEL, GIVEN];
+}
+
 /// What a learner is for, which settles how it may act and where it can work.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -90,7 +97,8 @@ macro_rules! learners {
                 match self { $($(Self::$variant(_) => $help,)+)+ }
             }
 
-            pub(super) fn badges(&self) -> &'static [Badge] {
+/// How it is classified.
+            pub fn badges(&self) -> &'static [Badge] {
                 match self { $($(Self::$variant(_) => &[$($badge),+],)+)+ }
             }
 
@@ -119,7 +127,7 @@ learners! {
         WatkinsQLambda(TraceSettings): "Watkins's Q(λ)", Control, [OFF, FREE], "Q-learning with traces, which exploring cuts";
         TrueOnlineSarsa(TrueOnlineSettings): "True online SARSA(λ)", Control, [ON, FREE], "SARSA(λ) with Dutch traces";
         Dqn(DqnSettings): "DQN", Control, [OFF, FREE], "Q-learning on a network, with replay and a target network";
-        SampleAverage(SampleAverageSettings): "Sample average", Control, [FREE], "Values each arm of a bandit at its mean reward";
+        SampleAverage(SampleAverageSettings): "Sample average", Control, [ON, FREE], "Values each arm of a bandit at its mean reward";
     }
     "Learning a policy" {
         ActorCritic(ActorCriticSettings): "Actor-critic", Actor, [ON, FREE], "A critic's TD error teaches an actor; λ = 0 is the one-step method";
@@ -154,7 +162,7 @@ learners! {
         ReplayedQ(ReplaySettings): "Replayed Q-learning", Offline, [BATCH, FREE], "Q-learning on the log's rows, again and again";
     }
     "Games" {
-        TdGammon(GammonSettings): "TD-Gammon", SelfPlay, [ON, SELF], "A network learns backgammon by TD(λ), playing both sides";
+        TdGammon(GammonSettings): "TD-Gammon", SelfPlay, [ON, FREE, SELF], "A network learns backgammon by TD(λ), playing both sides";
     }
     "Planning" {
         PolicyEvaluation(SweepSettings): "Policy evaluation", PolicyPlanner, [GIVEN], "Computes one policy's values";
@@ -171,6 +179,11 @@ impl LearnerSpec {
         !matches!(self.kind(), Kind::PolicyPlanner | Kind::Planner | Kind::Batch | Kind::Offline)
     }
 
+    /// Whether it always keeps a network.
+    pub fn is_deep(&self) -> bool {
+        matches!(self, Self::Dqn(_) | Self::TdGammon(_))
+    }
+
     pub fn learns_from_a_log(&self) -> bool {
         self.kind() == Kind::Offline
     }
@@ -185,7 +198,7 @@ impl LearnerSpec {
                 | Self::Direct(_)
                 | Self::LambdaReturn(_)
         );
-        self.acts() && self.badges().contains(&FREE) && !needs_a_table
+        self.acts() && self.badges().contains(&FREE) && !needs_a_table && self.kind() != Kind::SelfPlay
             || matches!(self, Self::SemiGradientSweeps(_))
     }
 

@@ -89,7 +89,7 @@ impl AgentSpec {
     pub fn badges(&self) -> impl Iterator<Item = Badge> {
         const DEEP: Badge = Badge("deep", "A neural network gives its estimates.");
         let keeps = match self.features {
-            _ if matches!(self.learner, LearnerSpec::TdGammon(_)) => DEEP,
+            _ if self.learner.is_deep() => DEEP,
             None => Badge("tabular", "It keeps a separate number for every state."),
             Some(FeatureSpec::Network(_)) => DEEP,
             Some(_) => Badge("linear", "Its estimates are weighted sums of features."),

@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use egui::epaint::{ClippedPrimitive, ClippedShape, ImageData};
 use egui::{Color32, ColorImage, Context, Pos2, RawInput, Rect, RichText, TextureId, Theme, Ui, ViewportId};
 
-pub use studio::{animate, draw_figure};
+pub use studio::{animate, draw_figure, still};
 
 use super::app::App;
 use super::desk::{Desk, Focus};

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use egui::ColorImage;
 
+use super::Picture;
 use crate::experiment::{Experiment, Figure, Format};
 use crate::gui::app::{App, Launch};
 use crate::gui::desk::Focus;
@@ -23,9 +24,13 @@ pub fn draw_figure(experiment: Experiment, figure: &Figure, out: &mut dyn Write)
     if figure.format == Format::Gif {
         return animate(experiment, None, figure, out, PATIENT);
     }
+    still(experiment, figure)?.write(out)
+}
+
+pub fn still(experiment: Experiment, figure: &Figure) -> io::Result<Picture> {
     let mut app = studio(experiment, None, figure);
     settle_at(&mut app, figure.at, PATIENT)?;
-    app.picture(figure).write(out)
+    Ok(app.picture(figure))
 }
 
 fn studio(experiment: Experiment, focus: Option<Focus>, figure: &Figure) -> App {

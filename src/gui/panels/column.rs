@@ -2,7 +2,7 @@
 
 use egui::{Button, Rect, RichText, Sense, Stroke, Ui, vec2};
 
-use super::{anatomy, features, field, inspector, profile, values, world};
+use super::{anatomy, circuit, features, field, inspector, profile, values, world};
 use crate::experiment::{AgentSpec, Layer, Panel};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{self, Scale, Scene};
@@ -187,7 +187,7 @@ fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], sc
     let is_scene = |panel: &Panel| *panel != Panel::Update && !(*panel == Panel::World && hides_world);
     let scenes: Vec<Panel> = panels.iter().copied().filter(is_scene).collect();
     let (count, aspect, bar) = (scenes.len() as f32, scene::aspect(subject.mdp), ROW + 5.0);
-    let has_toolbar = |panel: Panel| !matches!(panel, Panel::World | Panel::Profile);
+    let has_toolbar = |panel: Panel| !matches!(panel, Panel::World | Panel::Profile | Panel::Loop);
     let bars = scenes.iter().filter(|&&panel| has_toolbar(panel)).count() as f32;
 
     // The scenes go one above another, side by side or in pairs, whichever draws them larger.
@@ -224,6 +224,8 @@ fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], sc
         }
         if panel == Panel::World {
             world::world_ui(ui, desk, subject, picture);
+        } else if panel == Panel::Loop {
+            circuit::circuit_ui(ui, subject, picture);
         } else if panel == Panel::Profile {
             profile::profile_ui(ui, subject, picture);
         } else if matches!(panel, Panel::Surface | Panel::Features) {

@@ -25,9 +25,15 @@ pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
         if !lesson.try_this.is_empty() {
             ui.horizontal_wrapped(|ui| {
                 ui.label(RichText::new("Try this").font(theme::bold(theme::SMALL)).weak());
-                for button in &lesson.try_this {
+                for (number, button) in (1..).zip(&lesson.try_this) {
                     let help = if button.expect.is_empty() { "Undo takes it back" } else { &button.expect };
-                    let chip = Button::new(RichText::new(&button.text).size(12.0)).fill(palette.suggestion);
+                    let key = if desk.focus.is_presenting && number <= 4 {
+                        format!("{number}  ")
+                    } else {
+                        String::new()
+                    };
+                    let chip = Button::new(RichText::new(format!("{key}{}", button.text)).size(12.0))
+                        .fill(palette.suggestion);
                     if ui.add(chip).on_hover_text(help).clicked() {
                         desk.commands.push(Command::Try(button.clone()));
                     }

@@ -4,6 +4,7 @@ mod agents;
 mod anatomy;
 pub mod backgammon;
 mod bandit;
+mod circuit;
 pub mod column;
 mod coverage;
 pub mod curves;
