@@ -44,6 +44,12 @@ def lake(cells: int) -> str:
     return written("lake.txt", "\n".join("".join(letters[row * side :][:side]) for row in range(side)))
 
 
+def room(cells: int) -> str:
+    side = round(cells**0.5)
+    letters = "S" + "." * (side * side - 2) + "G"
+    return written("room.txt", "\n".join(letters[row * side :][:side] for row in range(side)))
+
+
 def table(states: int) -> str:
     rng = random.Random(0)
 
@@ -76,6 +82,7 @@ def agents(count: int) -> str:
 RETURNS = ["--metrics", "return"]
 INPUTS: list[tuple[str, int, Callable[[int], list[str]]]] = [
     ("`solve`: cells of a random lake", 40_000, lambda n: ["solve", lake(n), "--json"]),
+    ("`solve`: cells of an open room", 100_000, lambda n: ["solve", room(n), "--json"]),
     ("`run`: cells of a random lake", 40_000, lambda n: ["run", lake(n)]),
     ("`solve`: states of a random table", 5_000, lambda n: ["solve", table(n), "--json"]),
     ("`run`: states of a random table", 5_000, lambda n: ["run", table(n), "--seeds", "4"]),

@@ -15,7 +15,7 @@ use super::Probe;
 use super::probe::{Lookahead, Rule, Source, Update};
 use super::step_size::{Alpha, StepSize};
 use crate::param::{Clocked, Setting, Tunable};
-use crate::solver::{PATIENT, solve_empirical};
+use crate::solver::{Empirical, PATIENT, solve_empirical};
 use crate::world::{Dataset, Transition};
 
 #[derive(Clone, Debug)]
@@ -57,6 +57,28 @@ impl Offline {
     #[inline]
     pub fn value(&self, state: usize) -> f64 {
         self.q[self.data.pairs(state)].iter().copied().reduce(f64::max).unwrap_or(0.0)
+    }
+
+    /// Its values as they stand, and a best tried pair in each state.
+    pub fn conclusion(&self) -> Empirical {
+        let (data, states) = (&self.data, 0..self.data.state_count());
+        let tied = |state| {
+            let value = self.value(state);
+            data.pairs(state).filter(move |&pair| self.q[pair] == value)
+        };
+        let mut best: Vec<_> =
+            states.clone().map(|state| tied(state).next().map(|pair| pair as u32)).collect();
+        // At γ = 1 waiting for ever can tie with a way out, and only the rows can tell them apart.
+        if self.gamma == 1.0 {
+            let rows = states.clone().flat_map(tied).flat_map(|pair| data.rows_of(pair)).copied().collect();
+            let ties = Dataset::new(Arc::new(rows), states.len());
+            let decided = solve_empirical(&ties, 1.0, PATIENT).into_iter().flat_map(|solved| solved.best);
+            for row in decided.flatten().map(|pair| ties.rows_of(pair as usize)[0]) {
+                let state = row.state as usize;
+                best[state] = data.pair(state, row.action as usize).map(|pair| pair as u32);
+            }
+        }
+        Empirical { values: states.map(|state| self.value(state)).collect(), best }
     }
 
     /// Prepares a sweep, and says how many updates it has.

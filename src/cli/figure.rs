@@ -9,7 +9,7 @@ use clap::Args;
 use super::{Failure, Length, Source, Threads, positive, seed_range, training, write_file};
 use crate::experiment::{Experiment, Figure, Format, Layer, Panel, Preset};
 use crate::files;
-use crate::param::Value;
+use crate::param::{Setting, Value};
 use crate::run::{Clock, Metric};
 use crate::words::{Invalid, count, require};
 
@@ -37,6 +37,9 @@ pub struct Options {
     /// What the curve shows
     #[arg(long, visible_alias = "metrics", value_name = "NAME", value_parser = training::metric)]
     metric: Option<Metric>,
+    /// Average a curve over this many episodes; 1 gives each episode's own [default: the preset's, and 1 for a CSV]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    smoothing: Option<u64>,
     /// What the values show: Q, V, Policy, Truth, Error or Visits
     #[arg(long, value_name = "NAME")]
     layer: Option<String>,
@@ -104,6 +107,9 @@ impl Options {
             preset.set(name, &Value::Number(length as f64))?;
         }
         preset.view.curve = self.metric.unwrap_or(preset.view.curve);
+        if let Some(span) = self.smoothing.or(files::has_extension(&self.path, "csv").then_some(1)) {
+            preset.view.smoothing.0 = preset.view.smoothing.param().check(&Value::Number(span as f64))?;
+        }
         if let Some(layer) = &self.layer {
             preset.view.layer = Layer::ALL[Layer::PARAM.check(&Value::parse(layer))? as usize];
         }

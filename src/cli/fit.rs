@@ -1,4 +1,4 @@
-//! `puzzlebox fit`: a policy from a log of transitions. `puzzlebox record` writes such a log.
+//! `puzzlebox fit`: a policy from a log of transitions.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -7,18 +7,15 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 use serde::{Serialize, Serializer};
 
-use super::{
-    Failure, Length, Output, Source, Threads, note, positive, print_json, set_among, table, write_file,
-};
+use super::{Failure, Output, Threads, note, positive, print_json, set_among, table, write_file};
 use crate::agent::NoProbe;
 use crate::agent::offline::{Method, Offline};
 use crate::agent::step_size::Alpha;
 use crate::experiment::{Gamma, LOG_GAMMA};
 use crate::files::{self, LogFormat, ROLES};
 use crate::param::{Clocked, Schedule, Value};
-use crate::run::Stop;
 use crate::solver::{Empirical, PATIENT, Unsolved, solve_empirical};
-use crate::words::{Invalid, count, counted, fixed, require, significant};
+use crate::words::{Invalid, count, counted, fixed, significant};
 use crate::world::{Dataset, Log};
 
 /// A longer table is for `--csv` or `--json`.
@@ -126,9 +123,7 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
     options.column.iter().for_each(|(role, name)| format.columns[*role] = Some(name.clone()));
     let (log, unused) =
         files::read_log(&options.log, &format).map_err(|error| error.at(options.log.display()))?;
-    if !unused.is_empty() {
-        note(&format!("note: these columns are not used: {}", unused[..unused.len().min(20)].join(", ")));
-    }
+    unused.inspect(|remark| note(remark));
 
     let data = Arc::new(log.dataset());
     let solved = match options.method {
@@ -177,18 +172,7 @@ fn by_sweeps(mut learner: Offline, gamma: f64, sweeps: u64) -> Empirical {
             count(sweeps)
         ));
     }
-    let states = || 0..learner.data.state_count();
-    let best = |state| {
-        learner
-            .data
-            .pairs(state)
-            .find(|&pair| learner.q[pair] == learner.value(state))
-            .map(|pair| pair as u32)
-    };
-    Empirical {
-        values: states().map(|state| learner.value(state)).collect(),
-        best: states().map(best).collect(),
-    }
+    learner.conclusion()
 }
 
 fn write_policy(file: &mut dyn Write, fit: &Fit) -> io::Result<()> {
@@ -233,41 +217,4 @@ fn print_fit(out: &mut impl Write, fit: &Fit, gamma: f64) -> io::Result<()> {
         writeln!(out, "… and {} more; --csv and --json give them all.", count(states.len() - LISTED_STATES))?;
     }
     Ok(())
-}
-
-#[derive(Args)]
-pub struct Recording {
-    #[command(flatten)]
-    source: Source,
-    /// The agent to record [default: the first]
-    #[arg(long, value_name = "LABEL")]
-    agent: Option<String>,
-    /// The run to record
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
-    #[command(flatten)]
-    length: Length,
-    /// Where to write the log
-    #[arg(short = 'o', long = "output", visible_alias = "csv", value_name = "FILE")]
-    path: PathBuf,
-}
-
-pub(super) fn record(options: &Recording) -> Result<(), Failure> {
-    let experiment = options.source.load()?;
-    let (preset, agent) = (experiment.preset(), super::one_agent(&experiment, options.agent.as_deref())?);
-    require!(
-        preset.has_transitions(agent),
-        "`{}` makes no transitions that a log could hold",
-        preset.agents[agent].label
-    );
-    let stop = match options.length {
-        Length { episodes: None, steps: None } => preset.clock().stop(preset.end()),
-        Length { episodes, steps } => {
-            Stop::after_steps(steps.unwrap_or(u64::MAX)).or_after_episodes(episodes.unwrap_or(u64::MAX))
-        }
-    };
-    let mut run = experiment.watched_run(agent, options.seed);
-    write_file(&options.path, &options.source.preset, |file| {
-        Ok(files::record_log(file, &mut *run, stop, PATIENT)?)
-    })
 }

@@ -5,6 +5,7 @@ mod figure;
 mod fit;
 mod game_trace;
 mod progress;
+mod record;
 mod run;
 mod solve;
 mod sweep;
@@ -70,7 +71,7 @@ pub enum Command {
     /// Learn a policy from a CSV log of transitions
     Fit(fit::Options),
     /// Write one run's transitions as a CSV log
-    Record(fit::Recording),
+    Record(record::Options),
     /// Draw a panel to a file, with no display
     Figure(figure::Options),
     /// List legal moves, choose moves, or train a network
@@ -208,7 +209,14 @@ fn note(message: &str) {
 
 impl Source {
     pub fn load(&self) -> Result<Experiment, Invalid> {
-        let mut preset = files::read(&self.preset)?;
+        let mut preset = if files::is_log(&self.preset) {
+            let read = files::read_log_preset(&self.preset, &files::LogFormat::default());
+            let (preset, remark) = read.map_err(|error| error.at(self.preset.display()))?;
+            remark.inspect(|remark| note(remark));
+            preset
+        } else {
+            files::read(&self.preset)?
+        };
         for (name, value) in &self.set {
             preset.set(name, value).map_err(|error| error.at("--set"))?;
         }
@@ -236,7 +244,7 @@ impl Command {
             Self::Backgammon(command) => backgammon::execute(out, &command)?,
             Self::Sweep(options) => sweep::execute(out, &options)?,
             Self::Fit(options) => fit::execute(out, &options)?,
-            Self::Record(options) => fit::record(&options)?,
+            Self::Record(options) => record::execute(&options)?,
             Self::Figure(options) => figure::execute(&options, draw)?,
             Self::Completions { shell } => out.write_all(&completions(shell))?,
             Self::Licences => out.write_all(crate::FONT_LICENCES.as_bytes())?,

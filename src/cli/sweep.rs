@@ -8,7 +8,7 @@ use serde_json::{Map, json};
 
 use super::training::{Batch, PARTS, Training, default_metrics};
 use super::{Failure, print_json, progress_bar, run, table};
-use crate::experiment::{Experiment, Sweep, Varied};
+use crate::experiment::{Experiment, OWN_SPAN, Sweep, Varied};
 use crate::run::Metric;
 use crate::words::require;
 
@@ -32,6 +32,7 @@ pub(super) fn execute(out: &mut impl Write, Options { training, vary }: &Options
         !sweep.vary.is_empty(),
         "this preset has no sweep of its own; say what to vary, as in --vary alpha=0.1,0.5"
     );
+    sweep.vary.iter().try_for_each(|varied| training.check_free(&varied.name))?;
     let runs_of_each = agents.len() as u64 * training.seeds(&base).count() as u64;
     sweep.check(preset, runs_of_each).map_err(|error| error.at("--vary"))?;
     let metrics = training.metrics(|| match preset.sweep {
@@ -67,7 +68,12 @@ pub(super) fn execute(out: &mut impl Write, Options { training, vary }: &Options
                 diverged => format!("{} ({diverged} diverged)", run::with_interval(summary.metrics[shown])),
             };
             rows.push(batch.setting.iter().cloned().chain(summaries.iter().map(cell)).collect());
-            heading = run::heading(&batch);
+            let own = run::heading(&batch);
+            heading = if setting == 0 || heading == own {
+                own
+            } else {
+                format!("Mean over {OWN_SPAN}, ± 95% interval")
+            };
         }
         Ok(())
     })?;

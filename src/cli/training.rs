@@ -13,7 +13,7 @@ use super::{Failure, Length, Output, Source, Threads, note, positive, seed_range
 use crate::experiment::{AgentSummary, Experiment, LearnerSpec, SeedResult, Study};
 use crate::files;
 use crate::run::{Clock, Metric};
-use crate::words::Invalid;
+use crate::words::{Invalid, require};
 
 /// In a larger world the exact metrics are computed only when asked for.
 const MAX_STATES_FOR_DEFAULT_METRICS: usize = 1000;
@@ -98,6 +98,17 @@ impl Training {
 
     pub(super) fn seeds(&self, experiment: &Experiment) -> Range<u64> {
         self.seeds.clone().unwrap_or_else(|| experiment.preset().seed_range())
+    }
+
+    /// Refuses to vary what a flag has fixed.
+    pub(super) fn check_free(&self, name: &str) -> Result<(), Invalid> {
+        let is_fixed = match &*name.to_lowercase() {
+            "episodes" | "steps" | "sweeps" => self.length.episodes.or(self.length.steps).is_some(),
+            "seeds" | "first_seed" => self.seeds.is_some(),
+            _ => false,
+        };
+        require!(!is_fixed, "`{name}` is varied, and also fixed by a flag; leave one of them out");
+        Ok(())
     }
 
     /// Those that were asked for, once each, or else the usual ones.

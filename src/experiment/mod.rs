@@ -30,7 +30,7 @@ pub use preset::{
 };
 pub use reference::parameters_page;
 pub use study::{AgentSummary, MAX_KEPT_SCORES, SeedResult, Study};
-pub use sweep::{MAX_RUNS, Sweep, Varied};
+pub use sweep::{MAX_RUNS, OWN_SPAN, Sweep, Varied};
 pub use tuning::Assignments;
 
 /// Lets a preset leave out a field that is as usual.

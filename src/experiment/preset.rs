@@ -174,6 +174,7 @@ impl Preset {
             gamma: Gamma(LOG_GAMMA),
             episodes: None,
             sweeps: Some(Sweeps(200.0)),
+            seeds: Seeds(1.0),
             agents: learners.map(AgentSpec::new).into(),
             lesson: Lesson { text: text.to_owned(), ..Lesson::default() },
             view: View {

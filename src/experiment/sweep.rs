@@ -10,6 +10,9 @@ use crate::words::{Invalid, count, require};
 const MAX_SETTINGS: u64 = 10_000;
 pub const MAX_RUNS: u64 = 100_000_000;
 
+/// What a score averages, where the settings differ in length or in seeds.
+pub const OWN_SPAN: &str = "the last part of each setting's own runs";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sweep {

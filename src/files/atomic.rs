@@ -24,9 +24,12 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 /// Writes a file whole or not at all: an error leaves what was there before.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let existing = std::fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        // A pipe or a device cannot be replaced, only written to.
-        return write(&mut File::options().write(true).open(path)?);
+    if existing
+        .as_ref()
+        .is_some_and(|existing| !existing.is_file() || path.starts_with("/dev") && path.is_symlink())
+    {
+        // A pipe or a device cannot be replaced, only written to. Nor may the file behind /dev/stdout.
+        return write(&mut File::options().append(true).open(path)?);
     }
     if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));

@@ -97,8 +97,8 @@ fn is_done(cell: &str) -> Option<bool> {
     known.or(cell.is_empty().then_some(0)).or_else(number).map(|flag| flag == 1)
 }
 
-/// The log, and the names of the columns that were not used.
-pub fn read_log(path: &Path, format: &LogFormat) -> Result<(Log, Vec<String>), Invalid> {
+/// The log, and a sentence that names any columns that were not used.
+pub fn read_log(path: &Path, format: &LogFormat) -> Result<(Log, Option<String>), Invalid> {
     let (header, text) = open(path, format)?;
     let roles =
         header.roles(&format.columns).map_err(|error| error.at(format!("line {}", header.line + 1)))?;
@@ -189,6 +189,7 @@ pub fn read_log(path: &Path, format: &LogFormat) -> Result<(Log, Vec<String>), I
         );
     }
     require!(!rows.is_empty(), "the log is empty: it has a header, and no rows");
+    states.check_thousands().and_then(|()| actions.check_thousands())?;
     if format.ignores_case.is_none() {
         states.check_case().and_then(|()| actions.check_case())?;
     }
@@ -197,6 +198,14 @@ pub fn read_log(path: &Path, format: &LogFormat) -> Result<(Log, Vec<String>), I
     }
     let is_unused =
         |(column, name): &(usize, String)| has_header && !name.is_empty() && !roles.contains(&Some(*column));
-    let unused = header.names.into_iter().enumerate().filter(is_unused).map(|(_, name)| name).collect();
+    let unused: Vec<String> = header
+        .names
+        .into_iter()
+        .enumerate()
+        .filter(is_unused)
+        .take(20)
+        .map(|(_, name)| crate::words::shorten(&name, 30).to_string())
+        .collect();
+    let unused = (!unused.is_empty()).then(|| format!("These columns are not used: {}.", unused.join(", ")));
     Ok((Log { states: states.names, actions: actions.names, rows: Arc::new(rows) }, unused))
 }

@@ -29,8 +29,21 @@ const NAMES: [&[&str]; 5] = [
         "obsnext",
         "nextobservation",
     ],
-    &["done", "dones", "isdone", "terminated", "terminal", "isterminal"],
+    &[
+        "done",
+        "dones",
+        "isdone",
+        "terminated",
+        "terminal",
+        "terminals",
+        "terminations",
+        "isterminal",
+        "ended",
+        "finished",
+    ],
 ];
+/// A complaint that the user can settle goes on with these words, and then with advice for the command line.
+pub const ASKS: &str = "; say which";
 const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 /// A header is looked for in this many lines.
 const SEARCHED_LINES: usize = 200;
@@ -118,14 +131,14 @@ impl Header {
         };
         let mut found = [None; 5];
         for (role, name) in ROLES.into_iter().enumerate() {
-            let advice = format!("say which with `--column {name}=NAME`, or give its number");
+            let advice = format!("{ASKS} with `--column {name}=NAME`, or give its number");
             let all = || list(&mut (0..self.names.len()));
             found[role] = match (&self.candidates(role, columns)[..], &columns[role]) {
                 (&[only], _) => Some(only),
                 ([], None) if role == NEEDED => None,
                 ([], None) => {
                     return Err(Invalid(format!(
-                        "no column is known to be `{name}`. The columns are {}; {advice}",
+                        "no column is known to be `{name}`. The columns are {}{advice}",
                         all()
                     )));
                 }
@@ -134,7 +147,7 @@ impl Header {
                 }
                 (several, _) => {
                     return Err(Invalid(format!(
-                        "the header is ambiguous: `{name}` could be {}; {advice}",
+                        "the header is ambiguous: `{name}` could be {}{advice}",
                         list(&mut several.iter().copied())
                     )));
                 }

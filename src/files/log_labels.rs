@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::ASKS;
 use crate::words::{Invalid, shorten};
 
 /// Numbers labels in the order in which they first appear.
@@ -27,7 +28,8 @@ impl Labels {
             label.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(label);
         let is_whole = |(whole, decimals): &(&str, &str)| {
             whole.parse::<i64>().is_ok()
-                && !decimals.is_empty()
+                // Three zeros may be thousands.
+                && !matches!(decimals.len(), 0 | 3)
                 && decimals.bytes().all(|digit| digit == b'0')
         };
         let plain = label.split_once(['.', ',']).filter(is_whole).map_or(label, |(whole, _)| whole);
@@ -46,6 +48,20 @@ impl Labels {
         self.names.len() as u32 - 1
     }
 
+    /// Refuses `7` beside `7,000` or `7.000`, unless another label shows that the mark groups thousands.
+    pub fn check_thousands(&self) -> Result<(), Invalid> {
+        let grouped = self.names.iter().filter_map(|name| Some((name, name.split_once(['.', ','])?)));
+        let (round, others): (Vec<_>, Vec<_>) = grouped
+            .filter(|(_, (whole, rest))| whole.parse::<i64>().is_ok() && rest.len() == 3)
+            .partition(|(_, (_, rest))| *rest == "000");
+        match round.iter().find(|(_, (whole, _))| self.numbers.contains_key(whole.as_bytes())) {
+            Some((name, (whole, _))) if others.is_empty() => Err(Invalid(format!(
+                "the labels `{whole}` and `{name}` may or may not be one; write them without a decimal or thousands mark"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses labels that differ only in letter case, since they may or may not be one.
     pub fn check_case(&self) -> Result<(), Invalid> {
         let mut seen = foldhash::HashMap::default();
@@ -53,7 +69,7 @@ impl Labels {
             if let Some(other) = seen.insert(name.to_lowercase(), name) {
                 let [other, name] = [other, name].map(|label| shorten(label, 30));
                 return Err(Invalid(format!(
-                    "the labels `{other}` and `{name}` differ only in letter case; say which is meant with `--case same` or `--case different`"
+                    "the labels `{other}` and `{name}` differ only in letter case{ASKS} is meant with `--case same` or `--case different`"
                 )));
             }
         }

@@ -1,5 +1,6 @@
 //! A column of numbers as spreadsheets write them, with a point or a comma for the decimals.
 
+use super::ASKS;
 use crate::words::{Invalid, shorten};
 
 #[derive(Default)]
@@ -75,7 +76,7 @@ impl NumberColumn {
             self.examples.iter().find(|example| decimal.is_none() && (example.0 != usual || self.has_points))
         {
             return Err(Invalid(format!(
-                "line {line}: the reward `{text}` could have decimals or thousands; say which mark is decimal with `--decimal .` or `--decimal ,`"
+                "line {line}: the reward `{text}` could have decimals or thousands{ASKS} mark is decimal with `--decimal .` or `--decimal ,`"
             )));
         }
         Ok(self

@@ -18,7 +18,7 @@ use std::path::Path;
 pub use atomic::{abandon_writes, check_writable, is_same_file, write_atomically};
 pub use csv_rows::{as_text, csv_row, record_log};
 pub use log_csv::{LogFormat, read_log, read_log_header};
-pub use log_header::{Header, ROLES};
+pub use log_header::{ASKS, Header, ROLES};
 pub use map_text::{is_lake, parse_map, parse_map_rows};
 pub use preset_text::{parse_preset, preset_to_text};
 pub use recovery::Recovery;
@@ -68,9 +68,15 @@ fn title_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// A log, with the agents that learn from one.
-pub fn read_log_preset(path: &Path, format: &LogFormat) -> Result<Preset, Invalid> {
-    Ok(Preset::for_log(title_of(path), read_log(path, format)?.0))
+/// A log, with the agents that learn from one, and a remark on any columns that were left out.
+pub fn read_log_preset(path: &Path, format: &LogFormat) -> Result<(Preset, Option<String>), Invalid> {
+    let (log, remark) = read_log(path, format)?;
+    let mut preset = Preset::for_log(title_of(path), log);
+    preset
+        .lesson
+        .text
+        .insert_str(0, &remark.as_ref().map_or_else(String::new, |remark| format!("{remark} ")));
+    Ok((preset, remark))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
@@ -83,7 +89,7 @@ fn read_file(path: &Path) -> Result<Preset, Invalid> {
         "these are backgammon weights; open the td-gammon lesson, and load them there"
     );
     if is_log(path) {
-        return read_log_preset(path, &LogFormat::default());
+        return Ok(read_log_preset(path, &LogFormat::default())?.0);
     }
     let (text, title) = (read_text(path)?, title_of(path));
     if has_extension(path, "txt") {

@@ -150,7 +150,7 @@ impl App {
             commands.extend(dropped.map(Command::Open));
         }
         if ctx.input(|input| input.viewport().close_requested())
-            && self.is_modified()
+            && (self.document.has_work_to_lose() || self.filing.is_writing())
             && !self.filing.is_quitting
         {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
@@ -263,7 +263,7 @@ impl eframe::App for App {
         let has_news = self.session.request(&self.view, &mut self.focus);
         self.update_title();
         self.fit_the_window();
-        let is_at_risk = self.is_modified() && !self.filing.is_quitting;
+        let is_at_risk = self.document.has_work_to_lose() && !self.filing.is_quitting;
         self.autosave.follow(is_at_risk.then(|| self.document.preset()), &self.view);
         if needs_another_frame || has_news || self.session.playback.is_playing {
             ui.request_repaint();

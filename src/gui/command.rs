@@ -90,6 +90,7 @@ actions! {
     Faster: "Faster", PLAIN, CloseBracket, "Play faster";
     Slower: "Slower", PLAIN, OpenBracket, "Play more slowly";
     Drive: "Take the controls", PLAIN, D, "Choose the agents' moves with the arrow or number keys, while they learn from them; or play backgammon";
+    New: "New", CTRL, N, "Start a lesson of your own, from an empty room";
     Open: "Open…", CTRL, O, "Open a preset, a text map, a transition table or a CSV log";
     Save: "Save", CTRL, S, "Save the preset";
     SaveAs: "Save As…", CTRL_SHIFT, S, "Save the preset under a new name";

@@ -18,6 +18,8 @@ pub struct Document {
     pub built_in: Option<String>,
     saved: Option<Arc<Preset>>,
     is_modified: bool,
+    /// Whether the lesson's own buttons made all the changes, so that none is worth asking about.
+    pub is_only_tried: bool,
     undo: VecDeque<Arc<Preset>>,
     redo: Vec<Arc<Preset>>,
     /// The edits of one drag are undone together.
@@ -40,6 +42,7 @@ impl Document {
             built_in,
             saved,
             is_modified,
+            is_only_tried: false,
             undo: VecDeque::new(),
             redo: Vec::new(),
             is_mid_gesture: false,
@@ -52,6 +55,10 @@ impl Document {
 
     pub fn is_modified(&self) -> bool {
         self.is_modified
+    }
+
+    pub fn has_work_to_lose(&self) -> bool {
+        self.is_modified && !self.is_only_tried
     }
 
     pub fn is_mid_gesture(&self) -> bool {
@@ -103,6 +110,7 @@ impl Document {
     }
 
     fn replace(&mut self, preset: Arc<Preset>) -> Arc<Preset> {
+        self.is_only_tried = false;
         self.is_modified = self.saved.as_ref() != Some(&preset);
         std::mem::replace(&mut self.preset, preset)
     }

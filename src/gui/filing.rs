@@ -18,10 +18,14 @@ use crate::experiment::{Experiment, Preset, built_in};
 use crate::files::{self, LogFormat, Recovery};
 use crate::words::Invalid;
 use crate::worker::{Outlet, Service, Wake, Worker};
+use crate::world::{Grid, WorldSpec};
+
+const STILL_WRITING: &str = "A file is still being written. Wait for it, or cancel it.";
 
 /// Something that would replace the open preset.
 #[derive(Clone)]
 pub enum Errand {
+    New,
     ChooseFile,
     Open(PathBuf),
     Quit,
@@ -39,12 +43,14 @@ impl Worker for Loader {
     fn handle(&mut self, (source, format): Self::Request, _: &Outlet<Self::Answer>) -> Option<Self::Answer> {
         let is_log = files::is_log(&source);
         let preset = if is_log {
-            files::read_log_preset(&source, &format).map_err(|error| error.at(source.display()))
+            files::read_log_preset(&source, &format)
+                .map(|(preset, _)| preset)
+                .map_err(|error| error.at(source.display()))
         } else {
             files::read(&source)
         };
         let with_form = |problem: Invalid| {
-            let header = (is_log && problem.0.contains("; say which"))
+            let header = (is_log && problem.0.contains(files::ASKS))
                 .then(|| files::read_log_header(&source).ok())
                 .flatten();
             (
@@ -130,7 +136,7 @@ impl App {
 
     /// Runs an errand, once any unsaved changes have been dealt with.
     pub(super) fn leave_for(&mut self, errand: Errand) {
-        if self.is_modified() {
+        if self.document.has_work_to_lose() {
             self.prompt = Some(Prompt::Unsaved(errand));
         } else {
             self.run_errand(errand);
@@ -140,8 +146,10 @@ impl App {
     pub(super) fn run_errand(&mut self, errand: Errand) {
         self.filing.given_up = Some(self.document.preset().clone());
         match errand {
+            Errand::New => self.begin_afresh(),
             Errand::ChooseFile => self.ask_for_path(Purpose::Open, None),
             Errand::Open(source) => self.filing.load(source, LogFormat::default()),
+            Errand::Quit if self.filing.is_writing() => self.complain("Not closed", STILL_WRITING.to_owned()),
             Errand::Quit => {
                 self.filing.is_quitting = true;
                 self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
@@ -151,10 +159,7 @@ impl App {
 
     pub(super) fn export(&mut self, export: Export) {
         if self.filing.is_writing() {
-            self.complain(
-                "Not written",
-                "The last file is still being written. Wait for it, or cancel it.".to_owned(),
-            );
+            self.complain("Not written", STILL_WRITING.to_owned());
         } else if self.filing.dialog.is_none() {
             let purpose = Purpose::Export(export.kind);
             self.filing.export = Some(export);
@@ -188,8 +193,11 @@ impl App {
         self.document.path.clone().unwrap_or_else(|| {
             let title: String =
                 self.preset().title.chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c)).collect();
-            let name =
-                format!("{}.ron", self.document.built_in.as_ref().map_or(title, |name| format!("my-{name}")));
+            let keeps_its_title = |name: &&String| {
+                files::read(Path::new(name)).is_ok_and(|lesson| lesson.title == self.preset().title)
+            };
+            let lesson = self.document.built_in.as_ref().filter(keeps_its_title);
+            let name = format!("{}.ron", lesson.map_or(title, |name| format!("my-{name}")));
             let recent_folder = self.preferences.recent.first().and_then(|recent| recent.parent());
             recent_folder
                 .map_or_else(|| std::env::current_dir().unwrap_or_default(), Path::to_owned)
@@ -299,12 +307,21 @@ impl App {
 
     fn adopt(&mut self, experiment: Experiment, source: PathBuf) {
         if !self.filing.given_up.take().is_some_and(|given_up| Arc::ptr_eq(&given_up, self.document.preset()))
-            && self.is_modified()
+            && self.document.has_work_to_lose()
         {
             return self.leave_for(Errand::Open(source));
         }
         self.document = document(&experiment, &source, false, &mut self.preferences);
         self.begin(experiment);
+    }
+
+    fn begin_afresh(&mut self) {
+        let room = ["......G", ".......", ".......", ".......", "S......"].map(String::from);
+        let world = WorldSpec::Grid(Grid::with_map(room.into()));
+        let Ok(blank) = Experiment::new(Preset { world, ..Preset::default() }) else { return };
+        self.document = Document::new(blank.preset().clone(), PathBuf::new(), None, None, false);
+        self.begin(blank);
+        self.focus.is_editing_map = true;
     }
 
     fn begin(&mut self, experiment: Experiment) {
@@ -313,6 +330,7 @@ impl App {
         self.focus = Focus { hides_setup, is_presenting, ..Focus::for_preset(experiment.preset()) };
         self.session = Session::new(experiment, &self.wake);
         self.waiting.clear();
+        self.filing.written = None;
     }
 
     /// Opens a set-up that an earlier window never saved. It may be half made, so it arrives as an edit.

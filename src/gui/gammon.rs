@@ -132,6 +132,10 @@ impl GammonSession {
         if !is_playing {
             return has_changed;
         }
+        // A network that has learned nothing would give noise for hints.
+        if focus.bout.is_none() && focus.network == Network::InTraining && watched.player().games == 0 {
+            focus.network = Network::Shipped;
+        }
         let Some((_, player)) = self.network(focus, focus.network) else { return has_changed };
         has_changed |= focus.bout.is_none();
         let bout = focus.bout.get_or_insert_with(|| Bout::new(Game::new(fresh_seed(), 0)));

@@ -8,6 +8,7 @@ use crate::experiment::{Preset, TryThis};
 use crate::param::Value;
 use crate::words::{Invalid, counted, require};
 
+#[derive(PartialEq)]
 pub struct LessonForm {
     title: String,
     text: String,
@@ -78,7 +79,7 @@ impl LessonForm {
 fn button_ui(ui: &mut Ui, number: usize, button: &mut TryThis, typed: &mut String) -> bool {
     for (text, name, hint) in [
         (&mut button.text, "Label", "What the button says"),
-        (typed, "Sets", "epsilon = 0.3; world.slip = 0.1"),
+        (typed, "Sets", "Parameters, such as: epsilon = 0.3; world.slip = 0.1"),
         (&mut button.expect, "Expect", "What to look for once it is pressed"),
     ] {
         ui.horizontal(|ui| {

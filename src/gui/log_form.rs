@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use super::widgets;
-use crate::files::{Header, LogFormat, ROLES};
+use crate::files::{ASKS, Header, LogFormat, ROLES};
 
 pub struct LogForm {
     pub path: PathBuf,
@@ -18,7 +18,7 @@ impl LogForm {
     pub(super) fn ui(&mut self, ui: &mut Ui) {
         ui.heading("How is this log to be read?");
         // The advice after the semicolon is for the command line.
-        ui.label(self.problem.split("; say which").next().unwrap_or_default());
+        ui.label(self.problem.split(ASKS).next().unwrap_or_default());
         let name = |column: usize| {
             format!("{}: {}", column + 1, crate::words::shorten(&self.header.names[column], 30))
         };

@@ -12,6 +12,9 @@ use super::{theme, widgets};
 use crate::experiment::Panel;
 use crate::words::shorten;
 
+const RECORD_HELP: &str =
+    "Save this agent's transitions as CSV: up to the cursor, or the whole run if that is at the start";
+
 pub fn menu_ui(
     ui: &mut Ui,
     desk: &mut Desk,
@@ -23,7 +26,7 @@ pub fn menu_ui(
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.menu_button("File", |ui| {
-            items_ui(ui, desk, &[Action::Open]);
+            items_ui(ui, desk, &[Action::New, Action::Open]);
             ui.add_enabled_ui(!preferences.recent.is_empty(), |ui| {
                 ui.menu_button("Recent files", |ui| {
                     for path in &preferences.recent {
@@ -41,13 +44,13 @@ pub fn menu_ui(
                 (0..desk.preset.agents.len()).filter(|&agent| desk.preset.has_transitions(agent)).collect();
             ui.add_enabled_ui(!agents.is_empty(), |ui| {
                 ui.menu_button("Record a log", |ui| {
-for agent in agents {
-let help = "Save this agent's transitions as CSV: up to the cursor, or the whole run if that is at the start";
-if ui.button(format!("of {}…", desk.preset.agents[agent].label)).on_hover_text(help).clicked() {
-desk.commands.push(Command::ExportLog(agent));
-}
-}
-});
+                    for agent in agents {
+                        let button = ui.button(format!("of {}…", desk.preset.agents[agent].label));
+                        if button.on_hover_text(RECORD_HELP).clicked() {
+                            desk.commands.push(Command::ExportLog(agent));
+                        }
+                    }
+                });
             });
             ui.separator();
             items_ui(ui, desk, &[Action::Quit]);

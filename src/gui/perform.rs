@@ -44,7 +44,9 @@ impl App {
                 let after = self.session.cursor.ticks_begun();
                 self.session.keep_old_future();
                 self.focus.expectation.clone_from(&button.expect);
+                let had_work = self.document.has_work_to_lose();
                 self.edit(|preset| preset.try_this(&button, after));
+                self.document.is_only_tried = !had_work;
             }
             Command::Seek(moment) => {
                 self.waiting.clear();
@@ -121,6 +123,7 @@ impl App {
                 self.focus.is_driving =
                     !self.focus.is_driving && self.preset().agents.iter().any(|a| a.learner.acts());
             }
+            Action::New => self.leave_for(Errand::New),
             Action::Open => self.leave_for(Errand::ChooseFile),
             Action::Save => self.save(None),
             Action::SaveAs => self.ask_for_path(Purpose::Save, None),

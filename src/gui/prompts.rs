@@ -61,8 +61,9 @@ impl App {
             ui.spacing_mut().item_spacing.y = 10.0;
             self.contents_ui(ui, &mut prompt)
         });
-        // A stray click beside the box must not throw away what was typed in it.
-        let is_dismissed = shown.should_close() && !shown.backdrop_response.clicked();
+        // Neither a stray click beside the box nor a stray Esc may throw away a lesson that is being written.
+        let is_written_in = matches!(&prompt, Prompt::Lesson(form) if *form != LessonForm::of(self.preset()));
+        let is_dismissed = shown.should_close() && !shown.backdrop_response.clicked() && !is_written_in;
         if shown.inner || is_dismissed {
             self.ctx.request_repaint();
         } else {
@@ -214,6 +215,12 @@ impl App {
         let field = egui::ScrollArea::vertical().max_height(280.0).show(ui, |ui| ui.add(editor)).inner;
         focus_if_free(&field.accessible_name("Map text"));
         let mut grid = self.preset().world.grid().cloned().unwrap_or_default();
+        let letters: Vec<String> = grid
+            .palette()
+            .iter()
+            .map(|tile| format!("{}\u{a0}{}", tile.letter, tile.name.to_lowercase()))
+            .collect();
+        ui.label(widgets::muted(letters.join(",  ")));
         let rows = files::parse_map_rows(text, &grid);
         if let Some(problem) = rows.as_ref().err().filter(|_| !text.trim().is_empty()) {
             ui.colored_label(Palette::of(ui).warning, &problem.0);

@@ -111,9 +111,8 @@ impl Chain {
     /// The expected number of steps taken from each state, in an episode cut off after `limit` steps.
     pub fn visits_within(&self, limit: u64, interrupt: Interrupt) -> Result<Vec<f64>, Unsolved> {
         const NEGLIGIBLE: f64 = 1e-30;
-        let size = self.states.len();
-        let (mut now, mut next, mut visits) = (self.starts.clone(), vec![0.0; size], vec![0.0; size]);
-        now.resize(size, 0.0);
+        // States are numbered outward from the start, so these grow only as far as the walk has spread.
+        let (mut now, mut next, mut visits) = (self.starts.clone(), Vec::new(), vec![0.0; self.starts.len()]);
         // Once the distribution repeats, whole rounds of it are added at a stroke (Brent's method).
         let (mut marked, mut marked_visits, mut marked_step) = (now.clone(), visits.clone(), 0);
         let mut step = 0;
@@ -121,13 +120,19 @@ impl Chain {
             if step % 64 == 63 {
                 carry_on(interrupt)?;
             }
-            next.fill(0.0);
+            next.clear();
+            next.resize(now.len(), 0.0);
             for (i, &chance) in now.iter().enumerate().filter(|(_, chance)| **chance > NEGLIGIBLE) {
                 visits[i] += chance;
-                self.links
-                    .row(i)
-                    .iter()
-                    .for_each(|&(j, probability)| next[j as usize] += chance * probability);
+                for &(j, probability) in self.links.row(i) {
+                    if j as usize >= next.len() {
+                        next.resize(j as usize + 1, 0.0);
+                    }
+                    next[j as usize] += chance * probability;
+                }
+            }
+            for entries in [&mut now, &mut visits, &mut marked, &mut marked_visits] {
+                entries.resize(next.len(), 0.0);
             }
             std::mem::swap(&mut now, &mut next);
             step += 1;
@@ -154,6 +159,7 @@ impl Chain {
             marked_visits.clone_from(&visits);
             marked_step = step;
         }
+        visits.resize(self.states.len(), 0.0);
         Ok(visits)
     }
 

@@ -25,6 +25,10 @@ pub fn solve_empirical(data: &Dataset, gamma: f64, interrupt: Interrupt) -> Resu
     let width = widest.min((SMALL / states).max(4 * data.pair_count().div_ceil(states)));
     // Each state's pairs, with those in play first.
     let mut order: Vec<u32> = (0..data.pair_count() as u32).collect();
+    // Without a discount, the first few must not all be loops.
+    for state in (0..states).filter(|&state| gamma == 1.0 && data.pairs(state).len() > width) {
+        order[data.pairs(state)].sort_by_key(|&pair| data.rows_of(pair as usize).iter().all(|row| !row.done));
+    }
     loop {
         let pair = |state, slot| order[data.pairs(state)].get(slot).copied();
         let roles = vec![Role::Ordinary; states];
@@ -40,7 +44,6 @@ pub fn solve_empirical(data: &Dataset, gamma: f64, interrupt: Interrupt) -> Resu
         );
         let solution = Task::new(Arc::new(mdp.map_err(|_| Unsolved::IllConditioned)?), gamma)
             .solve(&Aim::Optimal, interrupt)?;
-        solution.check_bounded()?;
         let worth = |pair: u32| -> f64 {
             let onward =
                 |outcome: &Outcome| outcome.onward().map_or(0.0, |next| gamma * solution.values[next]);
@@ -71,6 +74,7 @@ pub fn solve_empirical(data: &Dataset, gamma: f64, interrupt: Interrupt) -> Resu
             }
         }
         if is_settled {
+            solution.check_bounded()?;
             return Ok(Empirical { values: solution.values.clone(), best });
         }
     }

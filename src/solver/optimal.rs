@@ -74,12 +74,16 @@ fn first_policy(
             .flat_map(|state| (0..mdp.action_count()).flat_map(move |action| endings(state, action)));
         let best =
             all.map(|outcome| outcome.reward).filter(|_| gamma < 1.0).fold(f64::NEG_INFINITY, f64::max);
-        let approach = reach.approach(&[], |state, action| {
+        let mut approach = reach.approach(&[], |state, action| {
             endings(state, action)
                 .map(|outcome| outcome.reward)
                 .reduce(f64::max)
                 .is_none_or(|reward| reward >= best)
         });
+        // The best ending may be one that few states can reach, such as leaving a goal that is never stood on.
+        if approach.order.len() < mdp.states().count() / 2 {
+            approach = reach.approach(&[], |_, _| true);
+        }
         let rest = mdp.states().filter(|&state| !approach.found(state));
         let order: Vec<usize> = approach.order.iter().copied().chain(rest).collect();
         let action = |&state: &usize| {

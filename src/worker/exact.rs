@@ -11,6 +11,9 @@ use crate::run::{Coverage, Metric};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
 use crate::world::WorldSpec;
 
+/// A reference line follows every state through every step of an episode, which takes minutes beyond this.
+const MAX_STATES_FOR_REFERENCES: usize = 250_000;
+
 #[derive(Clone)]
 pub struct Request {
     pub snapshot: Arc<Snapshot>,
@@ -135,7 +138,10 @@ impl Worker for ExactWorker {
         let acted_by: Vec<Aim> =
             sights.iter().map(|sight| sight.run.beliefs().eventual_behaviour()).collect();
         for aim in [Aim::Optimal].iter().chain(&acted_by).chain(&learned) {
-            let is_drawn = task.mdp.mesh().is_none() || *aim == Aim::Optimal;
+            let is_drawn = match task.mdp.mesh() {
+                Some(_) => *aim == Aim::Optimal,
+                None => task.mdp.state_count() <= MAX_STATES_FOR_REFERENCES,
+            };
             if is_drawn && exact.references.iter().all(|reference| reference.aim != *aim) {
                 let found = known.iter().find(|reference| reference.aim == *aim).cloned();
                 let reference = found

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::{Outlet, Setup, Worker};
-use crate::experiment::{AgentSummary, Experiment, Preset, Study, Sweep};
+use crate::experiment::{AgentSummary, Experiment, OWN_SPAN, Preset, Study, Sweep};
 use crate::words::Invalid;
 
 const SLICE: Duration = Duration::from_millis(40);
@@ -69,7 +69,11 @@ fn carry_on(setup: &Setup, swept: &mut Swept, outlet: &Outlet<Swept>) -> Result<
         let seeds = experiment.preset().seed_range();
         let seeds = seeds.start..if is_seeded { seeds.end } else { seeds.start + 1 };
         swept.summaries.resize(swept.finished + 1, vec![AgentSummary::default(); agents]);
-        swept.span = study.span();
+        swept.span = if swept.finished == 0 || swept.span == study.span() {
+            study.span()
+        } else {
+            OWN_SPAN.to_owned()
+        };
         loop {
             let (first, began) = (seeds.start + swept.summaries[swept.finished][0].seeds, Instant::now());
             let count = (seeds.end - first).min(at_once * rayon::current_num_threads() as u64) as usize;

@@ -205,3 +205,29 @@ fn the_batch_lesson() {
             && !Coverage::of(&*finished(&untried, 1, 0)).unwrap().blind_spots.is_empty()
     );
 }
+
+#[test]
+fn thousands_in_labels_are_never_merged_with_units() {
+    let log = "s,a,r,sp\n1,go,1,2\n\"1,000\",go,99,2\n";
+    assert!(read(log).unwrap_err().contains("`1` and `1,000` may or may not be one"));
+    assert_eq!(read(format!("{log}\"1,001\",go,0,2\n")).unwrap().states, ["1", "2", "1,000", "1,001"]);
+}
+
+#[test]
+fn at_gamma_1_a_way_out_beats_a_loop_that_ties_with_it() {
+    let data = Arc::new(read("s,a,r,sp,done\nA,wait,0,A,0\nA,go,1,B,1\n").unwrap().dataset());
+    let mut learner = Offline::new(data.clone(), Method::FittedQ);
+    for _ in 0..5 {
+        (0..learner.begin_sweep(1.0)).for_each(|update| learner.update(update, &mut NoProbe));
+    }
+    assert_eq!((&learner.q[..], learner.conclusion().best[0]), (&[1.0, 1.0][..], Some(1)));
+}
+
+#[test]
+fn a_way_out_is_found_behind_many_losing_loops() {
+    let row = |state, action, next, done| Transition { state, action, reward: -1.0, next, done };
+    let loops = (0..60).map(|action| row(0, action, 0, false)).chain([row(0, 60, 1, false)]);
+    let rows = loops.chain((1..100_000).map(|state| row(state, 0, state, true))).collect();
+    let solved = solve_empirical(&Dataset::new(Arc::new(rows), 100_000), 1.0, PATIENT).unwrap();
+    assert_eq!((solved.values[0], solved.best[0]), (-2.0, Some(60)));
+}

@@ -162,7 +162,7 @@ fn figures_need_no_display_and_a_failed_one_leaves_the_old_file() {
         .unwrap();
     assert_close(
         &[last],
-        &[mean(&tails(&experiment(lesson, &[]), 0, puzzlebox::run::Metric::Return, 3, 4))],
+        &[mean(&tails(&experiment(lesson, &[]), 0, puzzlebox::run::Metric::Return, 3, 1))],
         1e-3,
     );
     for panel in ["world", "values", "window"] {

@@ -37,6 +37,7 @@ fn a_lesson_is_written_and_opens_on_its_picture() {
 
     window.press(Modifiers::COMMAND, Key::T);
     window.type_into("Lesson text", "Watch the edge.");
+    (0..2).for_each(|_| window.key(Key::Escape));
     window.type_into("Sets of button 1", "epsilno = 0.5");
     assert!(window.shows("did you mean `epsilon`?"));
     window.type_into("Sets of button 1", "epsilon = 0.5");
@@ -127,7 +128,7 @@ fn random_commands_crash_no_lesson() {
                     };
                     Command::Set([(name, param.value(number))].into())
                 }
-                15 | 16 => Command::Try(preset.lesson.try_this.choose(&mut rng).unwrap().clone()),
+                15 | 16 => Command::Try(preset.lesson.try_this.choose(&mut rng).cloned().unwrap_or_default()),
                 17 => Command::Drive(0),
                 _ => {
                     let mut other = puzzlebox::files::built_in(
@@ -152,4 +153,16 @@ fn random_commands_crash_no_lesson() {
             }
         }
     }
+}
+
+#[test]
+fn a_lessons_own_button_is_not_unsaved_work_but_an_edit_is() {
+    let mut window = Window::launch("cliff-walking", shorten, None);
+    window.key(Key::Num1);
+    assert!(window.app().is_modified());
+    window.press(Modifiers::COMMAND, Key::N);
+    assert!(!window.shows("Save your changes?") && window.app().preset().title == "Untitled");
+    window.slide("Discount γ", 0.5);
+    window.press(Modifiers::COMMAND, Key::N);
+    assert!(window.shows("Save your changes?"));
 }

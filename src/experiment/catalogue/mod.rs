@@ -158,10 +158,11 @@ impl AgentSpec {
     pub(super) fn check_fit(&self, world: &WorldSpec) -> Result<(), Invalid> {
         self.learner.check_fit(world)?;
         self.check_features(world)?;
+        let takes_target = matches!(self.learner, LearnerSpec::OffPolicyTd(_));
         require!(
- self.target.as_ref().is_none_or(|target| target.is_fixed() && matches!(self.learner, LearnerSpec::OffPolicyTd(_))),
- "`target` is a fixed policy, and only `OffPolicyTd` takes one"
- );
+            self.target.as_ref().is_none_or(|target| target.is_fixed() && takes_target),
+            "`target` is a fixed policy, and only `OffPolicyTd` takes one"
+        );
         let Some(explore) = &self.explore else { return Ok(()) };
         let fitting: Vec<String> =
             self.explore_choices(world, &[]).iter().map(|choice| format!("`{}`", choice.key())).collect();

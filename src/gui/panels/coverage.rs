@@ -8,6 +8,7 @@ use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::words::{count, shorten};
 
+const LEGEND: &str = "On the maps, grey has no data. A blind spot, outlined in red, is a state that the greedy policy can reach, and where its choice rests on no data.";
 const NAMED_STATES: usize = 12;
 
 pub fn coverage_ui(ui: &mut Ui, desk: &mut Desk) {
@@ -51,11 +52,16 @@ pub fn coverage_ui(ui: &mut Ui, desk: &mut Desk) {
             for &(agent, coverage) in &known {
                 let label = shorten(&agents[agent].label, ((width - 290.0) / 7.5).max(7.0) as usize);
                 ui.label(widgets::title(label).size(12.0).color(Palette::of(ui).agent(agent)));
-let [states, pairs] = [coverage.states, coverage.pairs].map(|[some, all]| format!("{}/{}", count(some), count(all)));
-for cell in [count(coverage.rows), states, pairs] {
+                let [states, pairs] = [coverage.states, coverage.pairs]
+                    .map(|[some, all]| format!("{}/{}", count(some), count(all)));
+                for cell in [count(coverage.rows), states, pairs] {
                     ui.label(egui::RichText::new(cell).size(12.0));
                 }
-                let spots = coverage.blind_spots.iter().filter(|&&state| state < mdp.state_count()).take(NAMED_STATES);
+                let spots = coverage
+                    .blind_spots
+                    .iter()
+                    .filter(|&&state| state < mdp.state_count())
+                    .take(NAMED_STATES);
                 let names: Vec<String> = spots.map(|&state| mdp.state_name(state)).collect();
                 let spots = ui.label(egui::RichText::new(count(coverage.blind_spots.len())).size(12.0));
                 if !names.is_empty() {
@@ -65,6 +71,6 @@ for cell in [count(coverage.rows), states, pairs] {
             }
         });
         ui.set_max_width(width);
-        ui.label(widgets::muted("On the maps, grey has no data. A blind spot, outlined in red, is a state that the greedy policy can reach, and where its choice rests on no data."));
+        ui.label(widgets::muted(LEGEND));
     });
 }

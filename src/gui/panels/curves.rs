@@ -13,8 +13,10 @@ use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::param::{Setting, Value};
 use crate::run::{Clock, Metric};
+use crate::solver::Aim;
 use crate::words::{count, counted, fixed, shorten, significant};
 use crate::worker::curves::{Curves, Question};
+use crate::worker::exact::Reference;
 use crate::worker::player::Travel;
 use crate::world::WorldSpec;
 
@@ -183,8 +185,17 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         .iter()
         .flat_map(|exact| &exact.references)
         .filter(|_| !curves.question.is_running_total);
+    // Returns are not discounted, so a more patient policy could beat the one that is optimal for this γ.
+    let gamma = curves.preset.gamma.0;
+    let is_impatient = gamma < 1.0 && metric == Metric::Return;
+    let label = |reference: &Reference| match reference.label() {
+        label if is_impatient && label == Aim::Optimal.label() => {
+            format!("{label} for γ {}", significant(gamma, 4))
+        }
+        label => label,
+    };
     let references: Vec<_> =
-        references.filter_map(|reference| Some((reference.level(metric)?, reference.label()))).collect();
+        references.filter_map(|reference| Some((reference.level(metric)?, label(reference)))).collect();
     let levels: Vec<f64> = references.iter().map(|reference| reference.0).collect();
     let range = y_range(&curves.curves.iter().chain(&old).collect::<Vec<_>>(), &levels, metric);
     let x_end = if by_steps {

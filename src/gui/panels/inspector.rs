@@ -12,6 +12,7 @@ use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::run::{Term, TermKind, Worked};
 use crate::words::fixed;
+use crate::world;
 use crate::world::{FiniteMdp, Role};
 
 /// Below this width the move and the error get a line of their own.
@@ -95,9 +96,10 @@ pub fn describe_move(mdp: &FiniteMdp, explanation: &Explanation) -> String {
     if mdp.action_count() == 1 {
         return format!("{} → {}", mdp.state_name(step.state), mdp.state_name(step.next_state));
     }
-    let name = |action: usize| {
-        mdp.board()
-            .map_or_else(|| mdp.action_name(action), |board| board.directions[action].arrow().to_string())
+    let name = |action: usize| match mdp.layout() {
+        world::Layout::Grid(board) => board.directions[action].arrow().to_string(),
+        world::Layout::Numbered => format!("action {action}"),
+        _ => mdp.action_name(action),
     };
     let slip =
         explanation.incident.slip().map_or_else(String::new, |action| format!(", slip {}", name(action)));

@@ -117,6 +117,8 @@ pub fn padded(values: impl Iterator<Item = f64>) -> [f64; 2] {
 
 impl Frame<'_> {
     fn offer_sheet(&self, ui: &Ui) {
+        // A caption follows the axis's name after a gap. It says whether the numbers are smoothed.
+        let (x_name, caption) = self.x_name.split_once("   ").unwrap_or((&self.x_name, ""));
         let row = |trace: &Trace, point: usize| {
             let x = match (self.across, trace.x.get(point)) {
                 (Across::Named(names), Some(&x)) => sheet::text(&names[x as usize - 1]),
@@ -124,11 +126,13 @@ impl Frame<'_> {
             };
             let numbers = [&trace.y, &trace.band[0], &trace.band[1]]
                 .map(|values| sheet::number(values.get(point).copied().unwrap_or(f64::NAN)));
-            [[sheet::text(self.name), sheet::text(&trace.name), x], numbers].concat()
+            [[sheet::text(self.name), sheet::text(&trace.name), x], numbers]
+                .concat()
+                .into_iter()
+                .chain([sheet::text(caption.trim_matches([' ', '(', ')', '·']))])
+                .collect()
         };
-        // A caption follows the axis's name after a gap.
-        let header =
-            ["plot", "line", self.x_name.split("   ").next().unwrap_or_default(), self.y_name, "low", "high"];
+        let header = ["plot", "line", x_name, self.y_name, "low", "high", "note"];
         sheet::offer(ui, &header, || {
             self.traces.iter().flat_map(|trace| (0..trace.y.len()).map(move |point| row(trace, point)))
         });

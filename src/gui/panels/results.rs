@@ -8,7 +8,7 @@ use crate::gui::desk::Desk;
 use crate::gui::figure::sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
-use crate::words::{count, counted, shorten, significant};
+use crate::words::{count, counted, fixed, shorten};
 
 pub fn results_ui(ui: &mut Ui, desk: &mut Desk) {
     let swept = desk.session.results.latest.as_ref();
@@ -31,6 +31,7 @@ pub fn results_ui(ui: &mut Ui, desk: &mut Desk) {
             [&whose(&agent.label, summary)[..], &numbers(summary).map(sheet::number)].concat()
         })
     });
+    let decimals = if summaries.iter().all(|summary| summary.metrics[0].mean().abs() < 10.0) { 4 } else { 2 };
     let so_far = if swept.is_complete() { "" } else { " so far" };
     widgets::one_line(
         ui,
@@ -57,8 +58,9 @@ pub fn results_ui(ui: &mut Ui, desk: &mut Desk) {
                 } else {
                     String::new()
                 };
-                let mean = format!("{} ± {}{diverged}", significant(mean, 4), significant(margin, 2));
-                widgets::table_row(ui, false, [mean, significant(median, 4), significant(middle_half, 4)]);
+                let shown = |number| fixed(number, decimals);
+                let mean = format!("{} ± {}{diverged}", shown(mean), shown(margin));
+                widgets::table_row(ui, false, [mean, shown(median), shown(middle_half)]);
             }
         });
         if seeds > MAX_KEPT_SCORES {

@@ -34,7 +34,7 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
     let total = if curves.question.is_running_total && !metric.reads_agent() { ", added up," } else { "" };
     let caption = format!("{}{total} over the last fifth, from {low} to {high}", metric.label());
     widgets::one_line(ui, widgets::muted(caption));
-    let height = (ui.available_height() / curves.scores.len() as f32 - theme::ROW - 6.0).clamp(16.0, 160.0);
+    let height = (ui.available_height() / curves.scores.len() as f32 - theme::ROW - 6.0).max(16.0);
     egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         for (index, (scores, agent)) in curves.scores.iter().zip(&curves.preset.agents).enumerate() {
@@ -86,6 +86,18 @@ fn strip_ui(
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Final scores"));
     ui.painter().rect_filled(rect, 4.0, palette.page);
+    for share in [0.1, 0.3, 0.5, 0.7, 0.9].into_iter().filter(|_| height > 100.0) {
+        let (x, score) = (egui::lerp(rect.x_range(), share as f32), egui::lerp(low..=high, share));
+        ui.painter().vline(x, rect.y_range(), Stroke::new(1.0, palette.border));
+        let foot = pos2(x + 3.0, rect.bottom());
+        ui.painter().text(
+            foot,
+            Align2::LEFT_BOTTOM,
+            significant(score, 3),
+            theme::regular(11.0),
+            palette.muted,
+        );
+    }
     // Steps of the golden ratio spread the dots evenly down the strip.
     let place = |&(seed, score): &(usize, f64)| {
         let across = egui::lerp(rect.x_range(), ((score - low) / (high - low)) as f32);

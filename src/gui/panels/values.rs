@@ -246,11 +246,17 @@ pub fn heatmap_ui(
     ui: &mut Ui,
     desk: &mut Desk,
     subject: &Subject,
-    rect: Rect,
+    mut rect: Rect,
     panel: Panel,
     layer: Layer,
     scale: Scale,
 ) {
+    if scene::is_table(subject.mdp) && rect.height() > 80.0 {
+        rect.max.y -= 15.0;
+        let key = Rect::from_min_size(rect.left_bottom(), egui::vec2(rect.width(), 15.0));
+        let text = "States run down, then across. Each has a stripe for each action.";
+        widgets::one_line(&mut widgets::region(ui, key, (panel.label(), "key")), widgets::muted(text));
+    }
     let (palette, scene) = (Palette::of(ui), subject.scene(ui, desk, rect, panel));
     let is_valued = |state| {
         Scene::is_valued(subject.mdp, state)
@@ -311,14 +317,6 @@ pub fn heatmap_ui(
                 palette,
             );
         }
-    }
-    if scene::is_table(subject.mdp) && !matches!(layer, Layer::Truth | Layer::Error) {
-        note(
-            &scene,
-            Align2::CENTER_BOTTOM,
-            "states run down, then across; a stripe for each action".to_owned(),
-            palette,
-        );
     }
     subject.respond(desk, scene, palette);
 }
@@ -384,7 +382,7 @@ pub fn numbers_ui(ui: &mut Ui, subject: &Subject, state: usize, notation: Notati
     let (mdp, run, truth) = (subject.mdp, &subject.sight.run, subject.truth());
     let tile = mdp.board().map(|board| board.tile(state)).filter(|tile| tile.letter != '.');
     let place = format!("{} {}", mdp.state_name(state), tile.map_or("", |tile| &tile.name));
-    ui.label(widgets::title(format!("{}, {}", subject.spec.label, place.trim())));
+    ui.label(widgets::title(format!("{}, state {}", subject.spec.label, place.trim())));
     if !Scene::is_valued(mdp, state) {
         ui.label(widgets::muted("No action is taken here."));
         return;

@@ -243,10 +243,12 @@ impl Scene<'_> {
                 self.write_within(rect, &[significant(values[0], 2)], theme::regular(9.0), ink);
             }
         }
-        if side >= ROOM_FOR_A_NUMBER + 8.0 && !".F".contains(tile.letter) && tile.effect != Effect::End {
+        // The number in an exit already says what `+` and `-` would.
+        if side >= ROOM_FOR_A_NUMBER + 8.0 && !".F+-".contains(tile.letter) {
             let ink = theme::ink_on(self.shade(heat, values[0]));
             self.painter.text(
-                rect.left_top() + vec2(3.0, 1.0),
+                rect.shrink(if tile.effect == Effect::End { side * 0.07 } else { 0.0 }).left_top()
+                    + vec2(3.0, 1.0),
                 egui::Align2::LEFT_TOP,
                 tile.letter,
                 theme::bold(10.0),

@@ -60,9 +60,9 @@ impl Scene<'_> {
                 self.palette.floor
             }
             Geometry::Grid { board, .. } => tile_colour(board.tile(state), self.palette),
-            Geometry::Graph(mdp, _) | Geometry::Table(mdp, _) if mdp.role(state) == Role::Exit => {
-                self.palette.goal
-            }
+            Geometry::Graph(mdp, _) if mdp.role(state) == Role::Exit => self.palette.goal,
+            // A table does not say whether an ending is a goal or a hole.
+            Geometry::Table(mdp, _) if mdp.role(state) == Role::Exit => self.palette.border,
             _ => self.palette.floor,
         }
     }

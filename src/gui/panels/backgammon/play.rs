@@ -140,7 +140,8 @@ pub(super) fn controls_ui(ui: &mut Ui, desk: &mut Desk) {
 fn status(bout: &Bout) -> String {
     let game = bout.game();
     let reply = last_move(game, game.turns()).filter(|_| game.is_whites(game.turns()));
-    let reply = reply.map_or_else(String::new, |played| format!("It played {played}.\n"));
+    let reply =
+        reply.map_or_else(String::new, |played| format!("It played {played}, counting from its own side.\n"));
     match (game.whites_points(), bout.is_whites_turn()) {
         (Some(points), _) => format!(
             "{reply}You {} {}.",

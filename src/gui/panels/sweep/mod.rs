@@ -33,8 +33,7 @@ pub fn sweep_ui(ui: &mut Ui, desk: &mut Desk) {
     };
     if let Some(setting) = picked {
         let change = Change { set: swept.sweep.assignments(setting), ..Change::default() };
-        desk.focus.expectation =
-            format!("The other panels now show the run with {}.", describe(swept, setting));
+        desk.focus.expectation = format!("You opened the run with {}.", describe(swept, setting));
         desk.edit(move |preset| _ = preset.apply(&change));
         (desk.focus.side_panel, desk.focus.enlarged) = (Some(Panel::Sweep), None);
     }
