@@ -23,6 +23,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Clone for Agent<L, B> {
 }
 
 impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
+    /// An agent that has not yet chosen an action.
     pub fn new(learner: L, behaviour: Box<B>) -> Self {
         Self { learner, behaviour, promised: None }
     }
@@ -97,11 +98,13 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
         action
     }
 
+    /// Whether its estimates have blown up.
     #[inline(always)]
     pub fn has_diverged(&self) -> bool {
         self.learner.has_diverged()
     }
 
+    /// How much planning it has done, beside its real steps.
     #[inline(always)]
     pub fn planning_effort(&self) -> u64 {
         self.learner.planning_effort()

@@ -26,6 +26,7 @@ settings! {
     pub struct ActorCriticSettings { alpha: Alpha, actor_alpha: ActorAlpha, lambda: Lambda, initial_value: InitialValue }
 }
 
+/// An actor's preferences `H`, and the critic's values `V` whose TD error teaches both.
 #[derive(Clone)]
 pub struct ActorCritic<H, V> {
     actor: Actor<H>,
@@ -36,6 +37,7 @@ pub struct ActorCritic<H, V> {
 }
 
 impl<H: Weights, V: Weights<State = H::State>> ActorCritic<H, V> {
+    /// Starts from these preferences and values.
     pub fn new(preferences: H, values: V, settings: &ActorCriticSettings) -> Self {
         let critic = TraceSettings {
             alpha: settings.alpha,

@@ -52,6 +52,7 @@ settings! {
     pub struct ExploringSettings { tries: Tries, optimism: Optimism, planning_sweeps: PlanningSweeps }
 }
 
+/// Whether ADP values a given policy or seeks the best one, and how.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
     /// Evaluates the policy that it follows, after every step.
@@ -62,6 +63,7 @@ pub enum Mode {
     Episodic,
 }
 
+/// Adaptive dynamic programming: it learns a model, and solves it.
 #[derive(Clone)]
 pub struct Adp {
     mode: Mode,

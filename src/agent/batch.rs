@@ -22,6 +22,7 @@ settings! {
 /// One visit to a state: its reward, and the next state whose estimate its target adds, if any.
 type Visit = (f64, Option<usize>);
 
+/// Learns from a fixed set of episodes, by going over them again and again.
 #[derive(Clone)]
 pub struct Batch {
     recording: Arc<Recording>,
@@ -36,6 +37,7 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// Batch Monte Carlo if it `uses_whole_returns`, and otherwise batch TD.
     pub fn new(task: &Task, recording: Recording, uses_whole_returns: bool, settings: BatchSettings) -> Self {
         let values: Vec<f64> =
             task.mdp.states().map(|state| task.mdp.starting_value(state, settings.initial_value.0)).collect();

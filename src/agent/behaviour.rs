@@ -72,6 +72,7 @@ pub trait Behaviour<S: State>: Tunable + dyn_clone::DynClone + Send + Sync + 'st
         Aim::Optimal
     }
 
+    /// Picks an action, given the state's action values and a random draw.
     fn choose(&self, state: S, row: Row, draw: Draw) -> usize {
         let mut probabilities: Scratch = smallvec![0.0; row.values.len()];
         self.probabilities(state, row, &mut probabilities);
@@ -113,6 +114,7 @@ pub trait Behaviour<S: State>: Tunable + dyn_clone::DynClone + Send + Sync + 'st
     }
 }
 
+/// With chance ε any action, and otherwise a best one.
 #[derive(Clone, Copy, Debug)]
 pub struct EpsilonGreedy {
     pub epsilon: Epsilon,

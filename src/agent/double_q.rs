@@ -15,6 +15,7 @@ use super::{Behaviour, Context, Experience, Learner, Probe};
 use crate::param::{Clocked, Setting, Tunable};
 use crate::value::Values;
 
+/// Two tables: one picks the next action, and the other values it.
 #[derive(Clone)]
 pub struct DoubleQ<V> {
     tables: [V; 2],
@@ -23,6 +24,7 @@ pub struct DoubleQ<V> {
 }
 
 impl<V: Values> DoubleQ<V> {
+    /// Both tables start as `q`.
     pub fn new(q: V, alpha: Clocked<Alpha>) -> Self {
         Self { tables: [q.clone(), q.clone()], mean: q, alpha }
     }

@@ -44,6 +44,7 @@ settings! {
     pub struct DqnSettings { alpha: Rate, memory: Memory, batch: BatchSize, copy_every: CopyEvery, target: Picker }
 }
 
+/// Q-learning on a network, with replay and a target network.
 #[derive(Clone)]
 pub struct Dqn {
     settings: DqnSettings,
@@ -88,6 +89,7 @@ fn network(q: &mut Approximator<true>) -> &mut Network {
 }
 
 impl Dqn {
+    /// Starts from this network, with an empty memory.
     pub fn new(mut q: Approximator<true>, settings: DqnSettings) -> Self {
         let (copy, (memory, adam, batch, stale, passes, errors, gradient)) =
             (network(&mut q).clone(), Default::default());

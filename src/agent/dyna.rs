@@ -32,6 +32,7 @@ settings! {
     pub struct DynaPlusSettings { alpha: Alpha, planning_steps: PlanningSteps, kappa: Kappa, initial_value: InitialValue }
 }
 
+/// Q-learning that also learns from remembered steps.
 #[derive(Clone)]
 pub struct Dyna<V> {
     q_learning: Td<V, QLearning, Alpha>,
@@ -42,6 +43,7 @@ pub struct Dyna<V> {
 }
 
 impl<V: Values<State = usize>> Dyna<V> {
+    /// Starts with nothing remembered.
     pub fn new(
         q: V,
         state_count: usize,

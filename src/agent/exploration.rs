@@ -118,6 +118,7 @@ pub struct Counting {
     tries: Vec<u32>,
 }
 
+/// How a rarely tried action is made to look better.
 #[derive(Clone, Copy)]
 pub enum Favour {
     /// Upper confidence bounds. Every action is tried once first, and the bonus of a neglected one
@@ -128,6 +129,7 @@ pub enum Favour {
 }
 
 impl Counting {
+    /// Starts with no action tried.
     pub fn new(favour: Favour, state_count: usize, action_count: usize) -> Self {
         Self { favour, action_count, tries: vec![0; state_count * action_count] }
     }

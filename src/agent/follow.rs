@@ -11,8 +11,11 @@ pub struct Follow<S>(pub Box<dyn Leader<S>>);
 
 /// An agent of any kind, as its follower needs it.
 pub trait Leader<S>: Beliefs<S> + Tunable + dyn_clone::DynClone + Send + Sync {
+    /// The action that the leader takes.
     fn lead(&self, state: S, draw: Draw) -> usize;
+    /// Lets the leader learn from the step too.
     fn observe(&mut self, step: Experience<S>, gamma: f64, next_draw: Draw);
+    /// Its size, for the timeline's budget.
     fn bytes(&self) -> usize;
 }
 

@@ -73,6 +73,7 @@ impl LogSettings {
     }
 }
 
+/// A batch learner whose log came from a known world, so that it can be scored.
 #[derive(Clone)]
 pub struct FromLog {
     learner: Offline,
@@ -83,6 +84,7 @@ pub struct FromLog {
 }
 
 impl FromLog {
+    /// Learns from `log`, whose states and actions are those of `mdp`.
     pub fn new(mdp: Arc<FiniteMdp>, log: Arc<Vec<Transition>>, method: Method, untried: Untried) -> Self {
         let (mut counts, mut rows) = (vec![0; mdp.state_count() * mdp.action_count()], log.clone());
         log.iter().for_each(|row| counts[row.state as usize * mdp.action_count() + row.action as usize] += 1);

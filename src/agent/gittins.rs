@@ -48,6 +48,7 @@ pub fn gittins_index(wins: f64, losses: f64, gamma: f64) -> f64 {
     }
 }
 
+/// Pulls the arm with the highest Gittins index.
 #[derive(Clone)]
 pub struct Gittins {
     gamma: f64,
@@ -59,6 +60,7 @@ pub struct Gittins {
 }
 
 impl Gittins {
+    /// Starts with no arm pulled.
     pub fn new(arms: usize, gamma: f64) -> Self {
         Self {
             gamma,

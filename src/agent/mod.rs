@@ -59,6 +59,7 @@ pub struct Experience<S> {
 }
 
 impl<S> Experience<S> {
+    /// Whether the episode ended or was cut off here.
     #[inline(always)]
     pub fn ends_episode(&self) -> bool {
         self.terminated || self.truncated
@@ -106,7 +107,9 @@ pub enum Holds {
 
 /// Holds estimates, and improves them from experience.
 pub trait Learner: Tunable + Clone + Send + Sync + 'static {
+    /// How it sees the world: as a number or as a point.
     type State: State;
+    /// Where it keeps its estimates.
     type Values: Values<State = Self::State>;
 
     /// Whether the next action must be chosen before the update instead of after it.
@@ -115,6 +118,7 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
     /// Whether a step can cost far more than one update.
     const PLANS: bool = false;
 
+    /// Updates the estimates from one real step.
     fn learn(
         &mut self,
         step: &Experience<Self::State>,
@@ -129,6 +133,7 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
     /// What its behaviour chooses by.
     fn values(&self) -> &Self::Values;
 
+    /// What its estimates stand for.
     fn holds(&self) -> Holds {
         if Self::Values::BY_ACTION { Holds::ActionValues } else { Holds::StateValues }
     }
@@ -144,6 +149,7 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
         true
     }
 
+    /// The model that it has learned, if it keeps one.
     fn model(&self) -> Option<&Model> {
         None
     }
@@ -181,11 +187,13 @@ pub trait Sweeper: Beliefs + Tunable + Clone + Send + Sync + 'static {
     /// Prepares a sweep, and appends the states that it will visit, or whatever else it backs up.
     fn begin_sweep(&mut self, task: &Arc<Task>, states: &mut Vec<usize>);
 
+    /// Updates one state.
     fn back_up(&mut self, state: usize, probe: &mut impl Probe);
 
     /// What the current sweep is doing, in a few words.
     fn activity(&self) -> String;
 
+    /// Whether its estimates have blown up.
     fn has_diverged(&self) -> bool {
         false
     }

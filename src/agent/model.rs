@@ -43,6 +43,7 @@ struct Node {
     entering: PairList,
 }
 
+/// What an agent has counted about the world.
 #[derive(Clone, Debug)]
 pub struct Model {
     pairs: Vec<Pair>,
@@ -91,6 +92,7 @@ impl Pair {
 }
 
 impl Model {
+    /// A model that has seen nothing.
     pub fn new(state_count: usize) -> Self {
         Self {
             pairs: Vec::new(),
@@ -168,6 +170,7 @@ impl Model {
         &mut self.nodes[self.node_of[state] as usize]
     }
 
+    /// What is known of an action in a state, if it has been tried.
     pub fn pair(&self, state: usize, action: usize) -> Option<&Pair> {
         self.leaving(state).find(|pair| pair.action == action)
     }
@@ -196,6 +199,7 @@ impl Model {
         self.steps
     }
 
+    /// Its size, for the timeline's budget.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.pairs[..])
             + size_of_val(&self.node_of[..])

@@ -38,6 +38,7 @@ settings! {
     pub struct LambdaReturnSettings { alpha: Alpha, lambda: Lambda, initial_value: InitialValue }
 }
 
+/// Learns from whole returns, once the episode is over.
 #[derive(Clone)]
 pub struct MonteCarlo<V: Values> {
     q: V,
@@ -51,6 +52,7 @@ pub struct MonteCarlo<V: Values> {
 }
 
 impl<V: Values> MonteCarlo<V> {
+    /// With a `lambda`, its target is the λ-return.
     pub fn new(q: V, alpha: Clocked<Alpha>, visits: Visits, lambda: Option<Lambda>) -> Self {
         Self { q, alpha, visits, lambda, episode: Vec::new(), returns: Vec::new(), is_done: Vec::new() }
     }

@@ -30,6 +30,7 @@ settings! {
     }
 }
 
+/// Looks n rewards ahead before it trusts an estimate.
 #[derive(Clone)]
 pub struct NStep<V: Values> {
     q: V,
@@ -40,6 +41,7 @@ pub struct NStep<V: Values> {
 }
 
 impl<V: Values> NStep<V> {
+    /// Starts from the estimates `q`.
     pub fn new(q: V, settings: &NStepSettings) -> Self {
         Self {
             q,

@@ -24,6 +24,7 @@ settings! {
     pub struct OffPolicySettings { alpha: Alpha }
 }
 
+/// TD prediction of a target policy, from another policy's moves.
 #[derive(Clone)]
 pub struct OffPolicyTd<V> {
     pub values: V,
@@ -70,6 +71,7 @@ impl<V> Tunable for OffPolicyTd<V> {
     }
 }
 
+/// Policy evaluation by sweeps, with features in place of a table.
 #[derive(Clone)]
 pub struct SemiGradientSweeps {
     task: Arc<Task>,
@@ -82,6 +84,7 @@ pub struct SemiGradientSweeps {
 }
 
 impl SemiGradientSweeps {
+    /// Evaluates `policy`, starting from these values.
     pub fn new(task: Arc<Task>, policy: Arc<Policy>, values: Approximator<false>, alpha: Alpha) -> Self {
         Self { task, policy, alpha, old: values.clone(), values, states: 1 }
     }

@@ -18,6 +18,7 @@ use crate::param::{Clocked, Setting, Tunable};
 use crate::solver::{Empirical, PATIENT, solve_empirical};
 use crate::world::{Dataset, Transition};
 
+/// Which of the three rules is used.
 #[derive(Clone, Debug)]
 pub enum Method {
     Model,
@@ -25,6 +26,7 @@ pub enum Method {
     Replay(Clocked<Alpha>),
 }
 
+/// Action values for the pairs that a log has tried.
 #[derive(Clone)]
 pub struct Offline {
     pub data: Arc<Dataset>,
@@ -40,6 +42,7 @@ pub struct Offline {
 }
 
 impl Offline {
+    /// Every value starts at 0.
     pub fn new(data: Arc<Dataset>, method: Method) -> Self {
         let q = vec![0.0; data.pair_count()];
         Self {

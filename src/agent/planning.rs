@@ -60,6 +60,7 @@ settings! {
     pub struct ModifiedSettings { evaluation_sweeps: EvaluationSweeps, arrays: Arrays, initial_value: InitialValue }
 }
 
+/// Dynamic programming on a known world, one backup at a time.
 #[derive(Clone)]
 pub struct Planner {
     task: Arc<Task>,
@@ -79,6 +80,7 @@ pub struct Planner {
 }
 
 impl Planner {
+    /// Starts from `policy`, and the settings' initial value.
     pub fn new(task: Arc<Task>, method: Method, settings: SweepSettings, policy: Arc<Policy>) -> Self {
         let initial = |state| task.mdp.exit_value(state).unwrap_or(settings.initial_value.0);
         let values: Vec<f64> = (0..task.mdp.state_count()).map(initial).collect();

@@ -25,6 +25,7 @@ settings! {
     pub struct PrioritizedSettings { alpha: Alpha, planning_steps: PlanningSteps, threshold: Threshold, initial_value: InitialValue }
 }
 
+/// Plans first where a value would change most.
 #[derive(Clone)]
 pub struct PrioritizedSweeping {
     settings: PrioritizedSettings,
@@ -62,6 +63,7 @@ impl Queue {
 }
 
 impl PrioritizedSweeping {
+    /// Starts with an empty model and queue.
     pub fn new(mdp: &FiniteMdp, settings: PrioritizedSettings) -> Self {
         let (states, action_count) = (mdp.state_count(), mdp.action_count());
         let queue =

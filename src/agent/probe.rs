@@ -7,6 +7,7 @@ use crate::world::{Incident, State};
 
 /// Somewhere to write an explanation, or nowhere.
 pub trait Probe {
+    /// Calls `write` if anybody is listening.
     fn record(&mut self, write: impl FnOnce(&mut Explanation));
 }
 
@@ -109,6 +110,7 @@ pub struct Choice {
     pub probabilities: Vec<f64>,
 }
 
+/// Why an action was chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Motive {
     #[default]
@@ -124,6 +126,7 @@ pub enum Motive {
 }
 
 impl Motive {
+    /// In words.
     pub fn label(self) -> &'static str {
         match self {
             Self::Greedy => "greedy move",
@@ -159,6 +162,7 @@ pub struct Update {
 }
 
 impl Update {
+    /// An update of one entry, from its old value to its new one.
     pub fn new(
         rule: &'static Rule,
         (state, action): (usize, Option<usize>),
@@ -202,6 +206,7 @@ impl Lookahead {
         Self { reward, gamma: 1.0, next_value: 0.0 }
     }
 
+    /// The reward plus the discounted next value.
     #[inline(always)]
     pub fn value(self) -> f64 {
         self.reward + self.gamma * self.next_value

@@ -37,6 +37,7 @@ settings! {
     pub struct GradientBanditSettings { alpha: PolicyAlpha, baseline: Baseline }
 }
 
+/// Policy gradient from whole returns, with a learned baseline `V`.
 #[derive(Clone)]
 pub struct Reinforce<H: Values, V> {
     actor: Actor<H>,
@@ -47,6 +48,7 @@ pub struct Reinforce<H: Values, V> {
 }
 
 impl<H: Values, V: Values<State = H::State>> Reinforce<H, V> {
+    /// Starts from these preferences and this baseline.
     pub fn new(preferences: H, baseline: V, settings: ReinforceSettings) -> Self {
         Self { actor: Actor { preferences }, baseline, settings, episode: Vec::new() }
     }
@@ -122,6 +124,7 @@ impl<H: Values, V: Values<State = H::State>> Learner for Reinforce<H, V> {
     }
 }
 
+/// Policy gradient on a bandit's arms.
 #[derive(Clone)]
 pub struct GradientBandit<H> {
     actor: Actor<H>,
@@ -131,6 +134,7 @@ pub struct GradientBandit<H> {
 }
 
 impl<H: Values> GradientBandit<H> {
+    /// Starts from these preferences.
     pub fn new(preferences: H, settings: GradientBanditSettings) -> Self {
         Self { actor: Actor { preferences }, settings, pulls: 0.0, mean_reward: 0.0 }
     }

@@ -25,9 +25,11 @@ pub trait StepSize: Tunable + Clone + Send + Sync + 'static {
     /// The step size for an update of this entry, which counts as a visit to it.
     fn take(&mut self, entry: usize) -> f64;
 
+    /// Moves its schedule on by a step.
     #[inline(always)]
     fn end_step(&mut self, _ends_episode: bool) {}
 
+    /// Its size, for the timeline's budget.
     fn bytes(&self) -> usize {
         0
     }

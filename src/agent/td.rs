@@ -30,6 +30,7 @@ settings! {
 }
 
 impl TdSettings {
+    /// α, with its schedule.
     pub fn step_size(&self) -> Clocked<Alpha> {
         Clocked::new(self.alpha, self.alpha_schedule)
     }
@@ -44,6 +45,7 @@ pub struct Td<V, T, A> {
 }
 
 impl<V: Values, T: Target, A: StepSize> Td<V, T, A> {
+    /// Starts from the estimates `q`.
     pub fn new(q: V, alpha: A) -> Self {
         Self { q, alpha, target: PhantomData }
     }
@@ -90,10 +92,14 @@ impl<V: Values, T: Target, A: StepSize> Learner for Td<V, T, A> {
 
 /// A way to value the next state.
 pub trait Target: Clone + Send + Sync + 'static {
+    /// How the rule is written, for explanations.
     const RULE: &'static Rule;
+    /// Whether the next action must be chosen before the update.
     const NEEDS_NEXT_ACTION: bool;
+    /// Whether it values the policy that the agent acts by.
     const ON_POLICY: bool;
 
+    /// What the next state counts for in the target.
     fn next_value<V: Values>(
         q: &V,
         state: V::State,

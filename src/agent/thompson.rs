@@ -17,6 +17,7 @@ use crate::world::bandit::{Bandit, Payout};
 /// The probabilities are integrals, taken over this many slices.
 const SLICES: usize = 96;
 
+/// Pulls each arm with the chance that it is the best.
 #[derive(Clone)]
 pub struct Thompson {
     payout: Payout,
@@ -27,6 +28,7 @@ pub struct Thompson {
 }
 
 impl Thompson {
+    /// Starts with no arm pulled.
     pub fn new(bandit: &Bandit) -> Self {
         let noise_variance = bandit.noise.0.powi(2).max(1e-18);
         Self {

@@ -39,6 +39,7 @@ settings! {
     pub struct TrueOnlineSettings { alpha: Alpha, lambda: Lambda, initial_value: InitialValue }
 }
 
+/// Which algorithm the traces serve.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Variant {
     /// TD(λ) and SARSA(λ).
@@ -49,6 +50,7 @@ pub enum Variant {
     TrueOnline,
 }
 
+/// A TD learner that shares each error among recent states.
 #[derive(Clone)]
 pub struct WithTraces<V> {
     q: V,
@@ -64,12 +66,14 @@ pub struct WithTraces<V> {
 }
 
 impl<V: Weights> WithTraces<V> {
+    /// Starts from the estimates `q`, with no trace.
     pub fn new(q: V, variant: Variant, settings: &TraceSettings) -> Self {
         let (alpha, lambda, marking) =
             (Clocked::new(settings.alpha, settings.alpha_schedule), settings.lambda, settings.traces);
         Self { q, variant, alpha, lambda, marking, fading: 0.0, remembered: None, has_diverged: false }
     }
 
+    /// The true online form, whose traces are always Dutch.
     pub fn true_online(q: V, &TrueOnlineSettings { alpha, lambda, .. }: &TrueOnlineSettings) -> Self {
         Self::new(q, Variant::TrueOnline, &TraceSettings { alpha, lambda, ..Default::default() })
     }

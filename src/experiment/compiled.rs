@@ -17,6 +17,7 @@ const MAX_HELD_STEPS: f64 = 1e7;
 /// The most state-action pairs in all the worlds that a preset's changes pass through.
 const MAX_PAIRS_IN_ALL_WORLDS: usize = 64_000_000;
 
+/// A preset that has been checked and compiled, and from which runs are made.
 pub struct Experiment {
     preset: Arc<Preset>,
     /// Each world and discount that the run passes through.
@@ -27,6 +28,7 @@ pub struct Experiment {
 }
 
 impl Experiment {
+    /// Checks and compiles a preset.
     pub fn new(preset: Preset) -> Result<Self, Invalid> {
         Self::reusing(Arc::new(preset), None)
     }
@@ -110,6 +112,7 @@ impl Experiment {
         Ok(task)
     }
 
+    /// What it was made from.
     pub fn preset(&self) -> &Arc<Preset> {
         &self.preset
     }
@@ -143,6 +146,7 @@ impl Experiment {
         self.start(agent, seed, self.watched_plan(agent, seed))
     }
 
+    /// The plan of a run, with any driven moves if this is the watched seed.
     pub fn watched_plan(&self, agent: usize, seed: u64) -> Arc<Plan> {
         let keys = if seed == self.preset.watch_seed.0 as u64 { self.preset.keys() } else { Keys::new() };
         Arc::new(Plan { keys: Some(Arc::new(keys)), ..Plan::clone(&self.plan(agent, seed)) })

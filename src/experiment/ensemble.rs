@@ -50,6 +50,7 @@ impl Sampling {
     }
 }
 
+/// Many seeds of each agent, summed up as curves while they run.
 pub struct Ensemble {
     factory: Factory,
     sampling: Sampling,

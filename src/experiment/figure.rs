@@ -7,6 +7,7 @@ use crate::words::{Invalid, require};
 const MAX_PIXELS: f32 = 64e6;
 const MAX_FRAMES: u64 = 1000;
 
+/// The kinds of file that a figure can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Png,
@@ -17,13 +18,16 @@ pub enum Format {
 }
 
 impl Format {
+    /// Every format.
     pub const ALL: [Self; 4] = [Self::Png, Self::Svg, Self::Gif, Self::Csv];
 
+    /// Its file extension, without the dot.
     pub fn extension(self) -> &'static str {
         ["png", "svg", "gif", "csv"][self as usize]
     }
 }
 
+/// What to draw, at which moment, and how large.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Figure {
     /// None is the whole window.
@@ -60,6 +64,7 @@ impl Figure {
         Self { panel, format, size, scale, is_dark: false, at: preset.end(), from: 0, frames: 40 }
     }
 
+    /// Refuses one that is past the limits.
     pub fn check(&self) -> Result<(), Invalid> {
         require!(
             self.size.iter().all(|side| (200.0..=8000.0).contains(side)),

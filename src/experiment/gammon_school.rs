@@ -15,6 +15,7 @@ const ROUND: u64 = 16;
 const STEADY_SHARE: f64 = 0.2;
 const FINAL_ALPHA: f64 = 0.02;
 
+/// Trains a backgammon network by self-play, with no window.
 pub struct GammonSchool {
     learner: TdGammon,
     first_alpha: f64,
@@ -23,6 +24,7 @@ pub struct GammonSchool {
 }
 
 impl GammonSchool {
+    /// Starts from random weights.
     pub fn new(settings: &GammonSettings, seed: u64) -> Self {
         Self {
             learner: TdGammon::new(settings, seed),
@@ -32,6 +34,7 @@ impl GammonSchool {
         }
     }
 
+    /// The network as it stands.
     pub fn player(&self) -> &Player {
         &self.learner.player
     }

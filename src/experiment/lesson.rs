@@ -9,6 +9,7 @@ use crate::run::{Clock, Metric, Moment, Notation};
 use crate::world::WorldSpec;
 use crate::{choice, number};
 
+/// What a preset tells its reader, and the buttons that it offers.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lesson {
@@ -103,6 +104,7 @@ pub struct Opening {
 }
 
 impl Opening {
+    /// Where the cursor starts.
     pub fn moment(&self, clock: Clock) -> Moment {
         self.step.map_or(clock.after(self.after), |step| Moment { tick: self.after, step })
     }

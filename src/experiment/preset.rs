@@ -18,6 +18,7 @@ use crate::world::{Log, WorldSpec};
 
 /// The newest preset format that this program reads, and the one that it writes.
 pub const FORMAT_VERSION: u32 = 1;
+/// The most agents in a preset.
 pub const MAX_AGENTS: usize = 32;
 /// The discount for a log, unless another is set.
 pub const LOG_GAMMA: f64 = 0.95;
@@ -55,6 +56,7 @@ number! {
     WatchSeed("watch_seed", "Watch seed") = 0.0, Count [0.0, 1e15], slider [0.0, 99.0], live false
 }
 
+/// A world, its agents and a lesson: all that a `.ron` file holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Preset {
@@ -186,6 +188,7 @@ impl Preset {
         }
     }
 
+    /// The seeds that the curves average.
     pub fn seed_range(&self) -> Range<u64> {
         self.first_seed.0 as u64..(self.first_seed.0 + self.seeds.0) as u64
     }
@@ -209,6 +212,7 @@ impl Preset {
         self.changes.sort_by_key(|change| change.after);
     }
 
+    /// What its length is counted in.
     pub fn clock(&self) -> Clock {
         match (self.steps, self.sweeps) {
             (Some(_), _) => Clock::Steps,
@@ -320,6 +324,7 @@ impl Preset {
 }
 
 impl KeyedMoves {
+    /// When the move that is `offset` after the first was made.
     pub fn moment(&self, clock: Clock, offset: u64) -> Moment {
         match clock {
             Clock::Steps => Moment { tick: self.after.saturating_add(offset), step: 0 },

@@ -11,6 +11,7 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Counts a value, unless it is NaN.
     #[inline]
     pub fn add(&mut self, value: f64) {
         if !value.is_nan() {
@@ -21,6 +22,7 @@ impl Tally {
         }
     }
 
+    /// How many values were counted.
     pub fn count(&self) -> u64 {
         self.count
     }

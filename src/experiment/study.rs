@@ -52,6 +52,7 @@ pub struct AgentSummary {
 }
 
 impl AgentSummary {
+    /// Takes in one more seed.
     pub fn add(&mut self, seed: &SeedResult) {
         (self.seeds, self.steps, self.cut_offs) =
             (self.seeds + 1, self.steps + seed.steps, self.cut_offs + seed.cut_offs);
@@ -86,6 +87,7 @@ impl<'a> Study<'a> {
         }
     }
 
+    /// Where each run ends.
     pub fn stop(&self) -> Stop {
         Stop::after_steps(self.steps.unwrap_or(u64::MAX)).or_after_episodes(self.episodes.unwrap_or(u64::MAX))
     }

@@ -8,11 +8,13 @@ use crate::run::Metric;
 use crate::words::{Invalid, count, require};
 
 const MAX_SETTINGS: u64 = 10_000;
+/// The most runs in one sweep.
 pub const MAX_RUNS: u64 = 100_000_000;
 
 /// What a score averages, where the settings differ in length or in seeds.
 pub const OWN_SPAN: &str = "the last part of each setting's own runs";
 
+/// The parameters to vary, and how each setting is scored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sweep {
@@ -23,6 +25,7 @@ pub struct Sweep {
     pub tail: Option<u64>,
 }
 
+/// A parameter, and the values that it takes in a sweep.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Varied {
@@ -55,6 +58,7 @@ impl Sweep {
         self.vary.iter().zip(picks.into_iter().rev()).map(|(varied, pick)| &varied.values[pick]).collect()
     }
 
+    /// What a setting sets.
     pub fn assignments(&self, setting: usize) -> Assignments {
         self.vary
             .iter()

@@ -76,6 +76,7 @@ fn open(path: &Path, format: &LogFormat) -> Result<(Header, impl Read + use<>), 
     Ok((header, text))
 }
 
+/// Finds a log's header, without reading its rows.
 pub fn read_log_header(path: &Path) -> Result<Header, Invalid> {
     open(path, &LogFormat::default()).map(|(header, _)| header)
 }

@@ -51,6 +51,7 @@ const SEARCHED_LINES: usize = 200;
 /// By role, the name or the position from 1 that the user gave for its column.
 pub type Columns = [Option<String>; 5];
 
+/// The line that names a log's columns.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Header {
     /// How many lines come before it.

@@ -29,6 +29,7 @@ use crate::experiment::{Experiment, Preset, built_in};
 use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
 
+/// The largest preset, map or table.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// A built-in preset, by name.
@@ -60,6 +61,7 @@ pub fn is_bare_world(path: &Path) -> bool {
     has_extension(path, "txt") || has_extension(path, "json") || is_log(path)
 }
 
+/// Whether this path holds a log, going by its extension.
 pub fn is_log(path: &Path) -> bool {
     has_extension(path, "csv") || has_extension(path, "tsv")
 }
@@ -79,6 +81,7 @@ pub fn read_log_preset(path: &Path, format: &LogFormat) -> Result<(Preset, Optio
     Ok((preset, remark))
 }
 
+/// Compares in any letter case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

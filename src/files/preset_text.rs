@@ -13,6 +13,7 @@ fn options() -> ron::Options {
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
 }
 
+/// Reads a preset from RON.
 pub fn parse_preset(text: &str) -> Result<Preset, Invalid> {
     /// A newer format may have fields that this one lacks, so its version is read on its own.
     #[derive(Deserialize)]
@@ -63,6 +64,7 @@ fn reword(error: &SpannedError, text: &str) -> Invalid {
     problem.at(format!("line {line}, column {col}"))
 }
 
+/// Writes a preset as RON.
 pub fn preset_to_text(preset: &Preset) -> String {
     // Deep enough for one map row or one agent to a line, and for one state of a table.
     let depth = if matches!(preset.world, WorldSpec::Table(_)) { 3 } else { 4 };

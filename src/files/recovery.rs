@@ -39,10 +39,12 @@ impl Recovery {
         })
     }
 
+    /// Replaces the copy, whole or not at all.
     pub fn write(&self, preset: &Preset) -> io::Result<()> {
         super::save(&self.path, preset)
     }
 
+    /// Deletes the copy.
     pub fn discard(self) {
         let (Self { path, _lock: lock }, remove) = (self, |path: &Path| _ = fs::remove_file(path));
         remove(&path);

@@ -53,6 +53,7 @@ fn state_count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::E
     FiniteMdp::check_size(states, 1).map(|()| states).map_err(de::Error::custom)
 }
 
+/// Reads a transition table from JSON.
 pub fn parse_table(text: &str) -> Result<Table, Invalid> {
     let File { states, actions, start, transitions } = serde_json::from_str(text).map_err(|error| {
         let cut_off = if error.is_eof() { "the file ends too early: " } else { "" };

@@ -117,6 +117,11 @@ actions! {
 }
 
 impl Action {
+    /// Its shortcut, as it is printed on the keys.
+    pub(super) fn keys(self, ctx: &egui::Context) -> String {
+        ctx.format_shortcut(&self.shortcut()).replace("OpenBracket", "[").replace("CloseBracket", "]")
+    }
+
     /// The actions whose keys were pressed. A focused control keeps the plain keys, and a text box its undo.
     pub(super) fn pressed(ctx: &egui::Context) -> Vec<Self> {
         let (has_focus, is_typing) = (ctx.egui_wants_keyboard_input(), ctx.text_edit_focused());
@@ -141,6 +146,6 @@ impl Action {
 
     /// Its tooltip, with its key.
     pub(super) fn tooltip(self, ctx: &egui::Context) -> String {
-        format!("{} ({})", self.help(), ctx.format_shortcut(&self.shortcut()))
+        format!("{} ({})", self.help(), self.keys(ctx))
     }
 }

@@ -88,13 +88,22 @@ pub fn stage_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
     let has_curves = shown.contains(&Panel::Curves) || shown.contains(&Panel::Strength);
 
     let has_top = desk.focus.is_editing_map || !in_columns.is_empty();
-    // A sweep is a main plot, and gets the room of one.
-    let (name, [upper, leftmost]) = match at_the_side {
-        Some(Panel::Sweep) => ("sweep", [if is_game { 0.55 } else { 0.42 }, 0.44]),
-        _ => ("usual", [0.685, if is_game { 0.55 } else { 0.61 }]),
+    let columns = desk
+        .preset
+        .agents
+        .iter()
+        .enumerate()
+        .filter(|(index, agent)| desk.focus.has_column(*index, &agent.label));
+    // A sweep is a main plot, and gets the room of one. Large type leaves no height for plots below the maps.
+    let (name, axis, [upper, leftmost]) = match at_the_side {
+        Some(Panel::Sweep) => ("sweep", 1, [if is_game { 0.55 } else { 0.42 }, 0.44]),
+        _ if desk.focus.is_presenting && has_top && !is_game && columns.count() <= 2 => {
+            ("slide", 0, [0.63, 0.55])
+        }
+        _ => ("usual", 1, [0.685, if is_game { 0.55 } else { 0.61 }]),
     };
-    let (top, bottom) = split(ui, name, rect, 1, upper, [has_top, has_curves || at_the_side.is_some()]);
-    let (left, right) = split(ui, name, bottom, 0, leftmost, [has_curves, at_the_side.is_some()]);
+    let (top, bottom) = split(ui, name, rect, axis, upper, [has_top, has_curves || at_the_side.is_some()]);
+    let (left, right) = split(ui, name, bottom, 1 - axis, leftmost, [has_curves, at_the_side.is_some()]);
     if desk.focus.is_editing_map {
         panels::editor::editor_ui(&mut widgets::card(ui, top, "editor"), desk);
     } else if has_top && is_game {

@@ -95,7 +95,7 @@ pub fn menu_ui(
 
 fn items_ui(ui: &mut Ui, desk: &mut Desk, actions: &[Action]) {
     for &action in actions {
-        let item = Button::new(action.label()).shortcut_text(ui.format_shortcut(&action.shortcut()));
+        let item = Button::new(action.label()).shortcut_text(action.keys(ui));
         if ui.add(item).on_hover_text(action.help()).clicked() {
             desk.act(action);
         }

@@ -279,7 +279,7 @@ fn keys_ui(ui: &mut Ui) {
         let (left, right) = Action::ALL.split_at(Action::ALL.len().div_ceil(2));
         for (row, action) in left.iter().enumerate() {
             for action in std::iter::once(action).chain(right.get(row)) {
-                ui.label(widgets::title(ui.format_shortcut(&action.shortcut())));
+                ui.label(widgets::title(action.keys(ui)));
                 ui.label(action.label()).on_hover_text(action.help());
             }
             ui.end_row();

@@ -148,6 +148,12 @@ pub fn regular(size: f32) -> FontId {
     FontId::proportional(size)
 }
 
+/// The regular font, made smaller if the text would not fit in this width.
+pub fn fitted(painter: &egui::Painter, text: &str, size: f32, width: f32) -> FontId {
+    let natural = painter.layout_no_wrap(text.to_owned(), regular(size), Color32::WHITE).size().x;
+    regular((2.0 * size * (width - 4.0) / natural).floor().clamp(16.0, 2.0 * size) / 2.0)
+}
+
 pub fn bold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name("bold".into()))
 }
@@ -183,6 +189,7 @@ fn apply(palette: &Palette, style: &mut egui::Style) {
     let visuals = &mut style.visuals;
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
         (palette.card, palette.card, palette.floor);
+    visuals.text_edit_bg_color = Some(palette.page);
     (visuals.window_stroke, visuals.weak_text_color) =
         (Stroke::new(1.0, palette.border), Some(palette.muted));
     (visuals.selection.bg_fill, visuals.selection.stroke) =

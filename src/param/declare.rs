@@ -22,6 +22,7 @@ macro_rules! number {
         pub struct $type(pub f64);
 
         impl $type {
+            /// Its name, range and help.
             pub const PARAM: &'static $crate::param::Param = &$crate::param::Param {
                 name: $name,
                 label: $label,
@@ -82,7 +83,9 @@ macro_rules! choice {
         }
 
         impl $type {
+            /// Every choice, the default first.
             pub const ALL: &'static [Self] = &[$(Self::$option),+];
+            /// Its name, choices and help.
             pub const PARAM: &'static $crate::param::Param = &$crate::param::Param {
                 name: $name,
                 label: $label,
@@ -92,6 +95,7 @@ macro_rules! choice {
                 live: $live,
             };
 
+            /// Its name in the window.
             pub fn label(self) -> &'static str {
                 [$($option_label),+][self as usize]
             }
@@ -127,11 +131,13 @@ macro_rules! choice {
 #[macro_export]
 macro_rules! settings {
     ($(#[$doc:meta])* pub struct $type:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty),+ $(,)? }) => {
+        /// Parameters that a preset gives together.
+        ///
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct $type {
-            $($(#[$attribute])* pub $field: $kind),+
+            $(#[doc = concat!("Written `", stringify!($field), "` in a preset.")] $(#[$attribute])* pub $field: $kind),+
         }
 
         impl $crate::param::Tunable for $type {

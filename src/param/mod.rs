@@ -73,7 +73,9 @@ impl Param {
 
 /// A place that holds one parameter's value. [`number!`] and [`choice!`] make such types.
 pub trait Setting {
+    /// Its name, range and help.
     fn param(&self) -> &'static Param;
+    /// Its value. A choice counts from 0.
     fn number(&self) -> f64;
     /// Stores a number that [`Param::check`] has passed.
     fn store(&mut self, number: f64);
@@ -81,6 +83,7 @@ pub trait Setting {
 
 /// Anything that has parameters.
 pub trait Tunable {
+    /// Every parameter that it holds.
     fn settings(&mut self) -> Vec<&mut dyn Setting> {
         Vec::new()
     }
@@ -94,6 +97,7 @@ pub enum Value {
 }
 
 impl Value {
+    /// A number if the text is one, and otherwise a name.
     pub fn parse(text: &str) -> Self {
         text.parse().map_or_else(|_| Self::Name(text.to_owned()), Self::Number)
     }

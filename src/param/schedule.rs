@@ -113,6 +113,7 @@ impl<P: Scheduled> Schedule<P> {
         }
     }
 
+    /// Whether the value never changes.
     pub fn is_constant(&self) -> bool {
         self.shape.0 == Shape::Constant
     }
@@ -184,6 +185,7 @@ pub struct Clocked<P> {
 }
 
 impl<P: Scheduled> Clocked<P> {
+    /// A value at the start of its schedule.
     pub fn new(start: P, schedule: Schedule<P>) -> Self {
         Self { start, course: schedule.course(), count: 0, visits: Vec::new() }
     }
@@ -204,6 +206,7 @@ impl<P: Scheduled> Clocked<P> {
         self.course.at(self.start.number(), f64::INFINITY)
     }
 
+    /// Counts a visit, for a schedule that goes by them.
     #[inline]
     pub fn visit(&mut self, entry: usize) {
         if self.course.pace == Pace::Visit {
@@ -214,11 +217,13 @@ impl<P: Scheduled> Clocked<P> {
         }
     }
 
+    /// Counts a step, and perhaps an episode.
     #[inline]
     pub fn end_step(&mut self, ends_episode: bool) {
         self.count += u64::from(ends_episode || self.course.pace == Pace::Step);
     }
 
+    /// Its size, for the timeline's budget.
     pub fn bytes(&self) -> usize {
         size_of_val(&self.visits[..])
     }

@@ -4,6 +4,7 @@ use super::Run;
 use crate::solver::Chain;
 use crate::world::Role;
 
+/// How much of a world an agent's data covers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Coverage {
     pub rows: u64,

@@ -7,6 +7,7 @@ use crate::words::count;
 /// Until this share of the run is over, only what is never normal is reported.
 const LATE: f64 = 0.75;
 
+/// Something that looks wrong in a run, and what to do about it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnosis {
     pub symptom: String,

@@ -32,6 +32,7 @@ struct Greedy {
 }
 
 impl Meter {
+    /// Errors are taken against each agent's own truth, unless `against_optimum`.
     pub fn new(max_episode_steps: u64, against_optimum: bool) -> Self {
         Self { max_episode_steps, against_optimum, ..Self::default() }
     }

@@ -21,6 +21,7 @@ pub enum Metric {
 }
 
 impl Metric {
+    /// Every metric.
     pub const ALL: [Self; 12] = [
         Self::Return,
         Self::Steps,
@@ -87,10 +88,12 @@ impl Metric {
         self.words().0
     }
 
+    /// Its name in the window.
     pub fn label(self) -> &'static str {
         self.words().1
     }
 
+    /// A sentence on what it measures.
     pub fn help(self) -> &'static str {
         self.words().2
     }

@@ -71,8 +71,10 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
     /// Takes one step toward `stop` with the probe on. False if it got there without one.
     fn explain_step(&mut self, stop: Stop, explanation: &mut Explanation) -> bool;
 
+    /// How far it has come.
     fn progress(&self) -> &Progress;
 
+    /// What its agent believes now.
     fn beliefs(&self) -> &dyn Beliefs;
 
     /// Its beliefs at any place, if it keeps features or a network and acts.
@@ -83,6 +85,7 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
     /// The world and the discount as they now stand.
     fn task(&self) -> &Arc<Task>;
 
+    /// The tasks and changes that it runs through.
     fn plan(&self) -> &Plan;
 
     /// The work done so far. A plain step is 1, and planning adds to it.

@@ -12,10 +12,12 @@ use crate::solver::Task;
 pub struct Settings(Vec<(&'static Param, f64)>);
 
 impl Settings {
+    /// Notes these parameters' values.
     pub fn read(from: Vec<&mut dyn Setting>) -> Self {
         Self(from.iter().map(|setting| (setting.param(), setting.number())).collect())
     }
 
+    /// Gives the noted values to the parameters of the same names.
     pub fn write(&self, to: Vec<&mut dyn Setting>) {
         for setting in to {
             if let Some(&(_, number)) = self.0.iter().find(|(param, _)| *param == setting.param()) {
@@ -39,6 +41,7 @@ pub struct Stage {
 /// The actions that the user chose, by the moment at which each is taken.
 pub type Keys = BTreeMap<Moment, usize>;
 
+/// All that is fixed about a run before it starts, including its changes in mid-run.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub clock: Clock,

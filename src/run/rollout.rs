@@ -49,6 +49,7 @@ impl Sampled {
         Self::new(mesh, gamma, limit, Box::new(|at| mesh.best_action(at, |state| solution.values[state])))
     }
 
+    /// Drives from evenly spread starts, and averages the results.
     pub fn new(mesh: &Mesh, gamma: f64, limit: u64, mut driver: Driver) -> Self {
         let mut sampled = Self::default();
         for start in mesh.physics.typical_starts(STARTS) {

@@ -8,6 +8,7 @@ use crate::world::{FiniteMdp, Outcome, Role};
 /// A state, an action, and what follows.
 type Move = (usize, usize, Outcome);
 
+/// A greedy path from the start.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     pub start: usize,
@@ -15,6 +16,7 @@ pub struct Route {
     pub end: RouteEnd,
 }
 
+/// How a greedy path stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RouteEnd {
     /// It ends the episode.

@@ -12,6 +12,7 @@ use crate::world::backgammon::{Game, Position};
 /// A turn takes about as long as this many steps in a table.
 const EFFORT_OF_A_TURN: u64 = 64;
 
+/// A run in which TD-Gammon plays itself.
 #[derive(Clone)]
 pub struct SelfPlay {
     plan: Arc<Plan>,
@@ -24,6 +25,7 @@ pub struct SelfPlay {
 }
 
 impl SelfPlay {
+    /// Starts from random weights, before the first roll.
     pub fn new(settings: &GammonSettings, plan: Arc<Plan>, seed: u64) -> Self {
         let (learner, game) = (TdGammon::new(settings, seed), Game::new(seed, 0));
         Self {
@@ -37,6 +39,7 @@ impl SelfPlay {
         }
     }
 
+    /// The network as it stands.
     pub fn player(&self) -> &Player {
         &self.learner.player
     }

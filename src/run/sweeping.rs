@@ -6,6 +6,7 @@ use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::{Beliefs, Explanation, NoProbe, Probe, Sweeper};
 use crate::solver::Task;
 
+/// A run in which a planner sweeps over states.
 #[derive(Clone)]
 pub struct Sweeping<P> {
     plan: Arc<Plan>,
@@ -17,6 +18,7 @@ pub struct Sweeping<P> {
 }
 
 impl<P: Sweeper> Sweeping<P> {
+    /// Starts before the first backup.
     pub fn new(planner: P, plan: Arc<Plan>) -> Self {
         let mut run = Self { plan, stage: 0, planner, states: Vec::new(), progress: Progress::default() };
         run.begin_sweep();

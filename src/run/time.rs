@@ -27,6 +27,7 @@ impl Clock {
         }
     }
 
+    /// Where a run must stop to be at this moment.
     pub fn stop(self, moment: Moment) -> Stop {
         match self {
             Self::Steps => Stop::after_steps(moment.tick),
@@ -76,8 +77,10 @@ pub struct Stop {
 }
 
 impl Stop {
+    /// No stop at all.
     pub const NEVER: Self = Self { episode: u64::MAX, step: u64::MAX, total_steps: u64::MAX };
 
+    /// Stops after this many steps in all.
     pub fn after_steps(total_steps: u64) -> Self {
         Self { total_steps, ..Self::NEVER }
     }
@@ -118,6 +121,7 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// How many episodes are over.
     pub fn finished_episodes(&self) -> u64 {
         self.episode + u64::from(self.ended)
     }
@@ -128,6 +132,7 @@ impl Progress {
         (self.step, self.ended, self.was_cut_off, self.total_reward) = (0, false, false, 0.0);
     }
 
+    /// Whether the run must stop here.
     #[inline]
     pub fn has_reached(&self, stop: Stop) -> bool {
         let step = if self.ended { Moment::END } else { self.step };

@@ -68,6 +68,7 @@ impl Timeline {
         }
     }
 
+    /// The run at the cursor.
     pub fn run(&self) -> &dyn Run {
         &*self.run
     }
@@ -77,6 +78,7 @@ impl Timeline {
         (self.explained > 0 && self.run.progress().step > 0).then_some(&self.explanation)
     }
 
+    /// A copy of all that the window draws at the cursor.
     pub fn sight(&self) -> Sight {
         let mdp = &self.run.task().mdp;
         let start = self.run.progress().start.unwrap_or(mdp.starts()[0].0);
@@ -89,6 +91,7 @@ impl Timeline {
         }
     }
 
+    /// The memory that its checkpoints take.
     pub fn checkpoint_bytes(&self) -> usize {
         self.checkpoints.iter().map(|checkpoint| checkpoint.bytes()).sum()
     }

@@ -12,6 +12,7 @@ use crate::solver::{Aim, Task};
 use crate::value::Function;
 use crate::world::Point;
 
+/// A run in which an agent acts in a world and learns.
 pub struct Training<L: Learner, B: ?Sized> {
     plan: Arc<Plan>,
     stage: usize,
@@ -25,6 +26,7 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Clone for Trainin
 }
 
 impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Training<L, B> {
+    /// Starts before the first step.
     pub fn new(agent: Agent<L, B>, plan: Arc<Plan>, seed: u64) -> Self {
         let mdp = &*plan.stages[0].task.mdp;
         let mut walk = Walk::new(agent, &L::State::world(mdp), seed);

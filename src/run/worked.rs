@@ -11,6 +11,7 @@ choice! {
 }
 
 impl Notation {
+    /// The letter for a state's value.
     pub fn letter(self) -> &'static str {
         if self == Self::U { "U" } else { "V" }
     }
@@ -48,12 +49,14 @@ pub enum TermKind {
     Next,
 }
 
+/// A piece of a written update.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Term {
     pub text: String,
     pub kind: TermKind,
 }
 
+/// An update, in symbols and in numbers.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Worked {
     pub symbols: Vec<Term>,

@@ -11,6 +11,7 @@ use crate::world::{Dataset, FiniteMdp, Layout, Outcome, Role};
 /// So many state-action pairs are always affordable.
 const SMALL: usize = 4_000_000;
 
+/// Values and a policy for a log's states.
 pub struct Empirical {
     /// By state. One that is never left is worth 0.
     pub values: Vec<f64>,

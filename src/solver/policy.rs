@@ -39,11 +39,13 @@ impl Policy {
         }
     }
 
+    /// The chance of each action in a state.
     #[inline]
     pub fn row(&self, state: usize) -> &[f64] {
         &self.probabilities[state * self.action_count..][..self.action_count]
     }
 
+    /// The chance of each action in a state, to be changed.
     pub fn row_mut(&mut self, state: usize) -> &mut [f64] {
         &mut self.probabilities[state * self.action_count..][..self.action_count]
     }

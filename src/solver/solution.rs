@@ -26,10 +26,12 @@ impl Solution {
         Self { mdp, gamma, values, aim, slack, decisive: OnceLock::new() }
     }
 
+    /// The expected value of the start.
     pub fn start_value(&self) -> f64 {
         self.mdp.at_start(|state| self.values[state])
     }
 
+    /// The exact value of taking an action in a state.
     pub fn action_value(&self, state: usize, action: usize) -> f64 {
         self.mdp.action_value(state, action, self.gamma, &self.values)
     }

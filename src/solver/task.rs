@@ -88,6 +88,7 @@ pub struct Visits {
 }
 
 impl Task {
+    /// A world with a discount. Nothing is solved until it is asked for.
     pub fn new(mdp: Arc<FiniteMdp>, gamma: f64) -> Self {
         Self { mdp, gamma, answers: Mutex::default(), reachable: OnceLock::new(), visits: Mutex::default() }
     }

@@ -16,6 +16,7 @@ const LARGEST_CHANGE: f64 = 1e30;
 /// A network multiplies its weights together, so it overflows far sooner.
 const LARGEST_NETWORK_CHANGE: f64 = 1e5;
 
+/// What turns a point into estimates.
 #[derive(Clone, Debug)]
 pub enum Function {
     Linear(Box<Linear>),

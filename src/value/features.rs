@@ -19,6 +19,7 @@ pub enum Basis {
     Powers,
 }
 
+/// How a point becomes features.
 #[derive(Debug)]
 pub enum Encoding {
     Tiles(Tiles),
@@ -33,6 +34,7 @@ pub enum Encoding {
     Listed(Vec<Vec<(u32, f64)>>),
 }
 
+/// A set of features over some axes.
 #[derive(Debug)]
 pub struct Features {
     pub count: usize,
@@ -77,6 +79,7 @@ impl Basis {
 }
 
 impl Features {
+    /// `count` features, over axes that each have a name and a range.
     pub fn new(count: usize, axes: Vec<(&'static str, [f64; 2])>, encoding: Encoding) -> Self {
         Self { count, axes, encoding, known: Vec::new() }
     }
@@ -206,6 +209,7 @@ impl Features {
         matches!(self.encoding, Encoding::Products { basis: Basis::Gaussians(_), .. })
     }
 
+    /// A feature's name in the window.
     pub fn name(&self, feature: usize) -> String {
         let Encoding::Products { basis: Basis::Powers, terms, .. } = &self.encoding else {
             return format!("x{}", feature + 1);

@@ -13,6 +13,7 @@ use crate::world::Point;
 /// Debts are paid before the traces' scale is this small, which keeps rounding below about 1e-10.
 const SMALLEST_SCALE: f64 = 1e-6;
 
+/// Estimates as weighted sums of features.
 #[derive(Clone, Debug)]
 pub struct Linear {
     pub features: Arc<Features>,
@@ -47,6 +48,7 @@ fn active<'a>(latest: &'a [Encoded; 2], features: &'a Features, state: Point) ->
 }
 
 impl Linear {
+    /// One weight for each feature and output.
     pub fn new(features: Arc<Features>, outputs: usize, weight_of_feature: impl Fn(usize) -> f64) -> Self {
         let stored =
             (0..features.count * outputs).map(|weight| weight_of_feature(weight / outputs)).collect();
@@ -55,11 +57,13 @@ impl Linear {
         Self { features, outputs, stored, traces: Traces::default(), latest }
     }
 
+    /// One weight, with all that its trace has earned.
     pub fn weight(&self, weight: usize) -> f64 {
         let (debts, owed) = self.traces.debts();
         self.stored[weight] + debts.get(weight).map_or(0.0, |debt| debt * owed)
     }
 
+    /// Every weight, in order.
     pub fn weights(&self) -> impl ExactSizeIterator<Item = f64> {
         (0..self.stored.len()).map(|weight| self.weight(weight))
     }

@@ -24,6 +24,7 @@ use crate::world::State;
 
 /// An estimate for every state and action.
 pub trait Values: Clone + Send + Sync + 'static {
+    /// How states are given to it.
     type State: State;
 
     /// False if it holds one value for each state, and ignores the actions that it is given.
@@ -41,6 +42,7 @@ pub trait Values: Clone + Send + Sync + 'static {
     /// Roughly how much memory a clone takes.
     fn bytes(&self) -> usize;
 
+    /// One estimate.
     #[inline(always)]
     fn get(&self, state: Self::State, action: usize) -> f64 {
         self.with_row(state, |row| row.values[action])
@@ -96,6 +98,7 @@ pub trait Weights: Values {
     /// Gives each weight that an estimate depends on, with the slope. A table has one, with slope 1.
     fn gradient(&self, state: Self::State, action: usize, each: impl FnMut(usize, f64));
 
+    /// Its eligibility traces.
     fn traces(&self) -> &Traces;
 
     /// Changes the trace of each weight that an estimate depends on. `change` gets the trace and the slope.

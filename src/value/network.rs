@@ -19,6 +19,7 @@ settings! {
 
 const INPUTS: usize = 4;
 
+/// A fully connected network with ReLU hidden layers.
 #[derive(Clone, Debug)]
 pub struct Network {
     layers: Vec<Layer>,
@@ -39,6 +40,7 @@ pub struct Pass {
 }
 
 impl Pass {
+    /// The outputs for one state of the batch.
     pub fn outputs(&self, row: usize) -> &[f32] {
         let last = &self.signals[self.signals.len() - 1];
         &last[row * (last.len() / self.rows)..]
@@ -46,6 +48,7 @@ impl Pass {
 }
 
 impl Network {
+    /// Random weights, for inputs with these ranges.
     pub fn new(settings: &NetworkSettings, ranges: &[[f64; 2]], outputs: usize, rng: &mut Rng) -> Self {
         let scale = |&[low, high]: &[f64; 2]| ((low + high) / 2.0, 2.0 / (high - low));
         let scaling = std::array::from_fn(|axis| ranges.get(axis).map_or((0.0, 0.0), scale));
@@ -62,6 +65,7 @@ impl Network {
         network
     }
 
+    /// Runs a batch of states through it, and keeps every layer's signals in `pass`.
     pub fn forward(&self, states: impl Iterator<Item = Point>, pass: &mut Pass) {
         pass.signals.resize(self.layers.len() + 1, Vec::new());
         pass.signals[0].clear();
@@ -147,6 +151,7 @@ pub struct Adam {
 }
 
 impl Adam {
+    /// Takes one step against the gradient.
     pub fn descend(&mut self, weights: &mut [f32], gradient: &[f32], rate: f64) {
         self.means.resize(weights.len(), 0.0);
         self.squares.resize(weights.len(), 0.0);

@@ -54,10 +54,12 @@ impl Top {
 }
 
 impl<'a> Row<'a> {
+    /// Finds the best of these action values.
     pub fn new(values: &'a [f64]) -> Self {
         Self { values, top: Top::of(values) }
     }
 
+    /// The highest value.
     #[inline(always)]
     pub fn max(self) -> f64 {
         self.top.max

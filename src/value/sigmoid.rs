@@ -9,6 +9,7 @@ use crate::world::Rng;
 /// The inputs that are not zero, each with its number.
 pub type Sparse = [(usize, f32)];
 
+/// A network with one sigmoid hidden layer, for sparse inputs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SigmoidNetwork {
     hidden: Layer,
@@ -26,6 +27,7 @@ pub struct Variants {
 }
 
 impl Variants {
+    /// The outputs for one of the inputs that were evaluated.
     pub fn outputs(&self, variant: usize) -> &[f32] {
         &self.outputs[variant * LANES..][..LANES]
     }
@@ -63,14 +65,17 @@ impl SigmoidNetwork {
         Self { hidden, output, units, weights }
     }
 
+    /// How many hidden units it has.
     pub fn units(&self) -> usize {
         self.units
     }
 
+    /// The weight from an input to a hidden unit.
     pub fn input_weight(&self, input: usize, unit: usize) -> f32 {
         self.weights[self.hidden.row(input)][unit]
     }
 
+    /// The weight from a hidden unit to an output.
     pub fn output_weight(&self, unit: usize, output: usize) -> f32 {
         self.weights[self.output.row(unit)][output]
     }

@@ -4,6 +4,7 @@ use super::row::Top;
 use super::{Row, Table, Traces, Values, Weights};
 use crate::world::FiniteMdp;
 
+/// One estimate for each state.
 #[derive(Clone, Debug)]
 pub struct StateTable {
     table: Table,

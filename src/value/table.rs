@@ -6,6 +6,7 @@ use super::row::Top;
 use super::{Row, Traces, Values, Weights};
 use crate::world::{FiniteMdp, Observations};
 
+/// One estimate for each state and action.
 #[derive(Clone, Debug)]
 pub struct Table {
     width: usize,
@@ -54,6 +55,7 @@ impl Table {
             .then(|| FourActionTable(rows.map(|(values, top)| Line(values, top)).collect()))
     }
 
+    /// A state's action values.
     #[inline(always)]
     pub fn row(&self, state: usize) -> Row<'_> {
         let line = self.line(state).unwrap_or(state);
@@ -73,6 +75,7 @@ impl Table {
         self.tops[line].refresh(row);
     }
 
+    /// Replaces a state's action values.
     #[inline]
     pub fn set_row(&mut self, state: usize, values: &[f64]) {
         self.edit(self.line(state).unwrap_or(state), |row| row.copy_from_slice(values));

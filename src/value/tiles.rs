@@ -38,6 +38,7 @@ struct Ruler {
     shifts: Vec<[i32; 8]>,
 }
 
+/// Overlapping grids, each with one tile on at any point.
 #[derive(Debug)]
 pub struct Tiles {
     pub tilings: usize,
@@ -59,6 +60,7 @@ impl TileSettings {
 }
 
 impl Tiles {
+    /// Tilings over axes with these ranges.
     pub fn new(settings: &TileSettings, ranges: &[[f64; 2]]) -> Self {
         let (tilings, along, mut per_tiling) = (settings.tilings.0, settings.tiles.0 as u32 + 2, 1);
         let ruler = |(order, axis): (usize, usize)| {

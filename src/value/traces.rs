@@ -6,6 +6,7 @@
 /// A trace that has faded below this is dropped.
 const FAINTEST: f64 = 1e-9;
 
+/// How much credit each estimate gets for the next error.
 #[derive(Clone, Debug)]
 pub struct Traces {
     /// By weight, its trace over `scale`, and whether it is listed. Empty until one is marked.

@@ -26,6 +26,7 @@ number! {
     Noise("noise", "Noise") = 1.0, Real [0.0, 1e9], slider [0.0, 4.0], live false
 }
 
+/// Arms that each pay a random reward.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Bandit {

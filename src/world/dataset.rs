@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Outcome, Transition};
 
+/// A log's rows, grouped by state and action.
 #[derive(Debug)]
 pub struct Dataset {
     /// In the order in which they happened.
@@ -17,6 +18,7 @@ pub struct Dataset {
 }
 
 impl Dataset {
+    /// Groups rows whose states are numbered below `states`.
     pub fn new(rows: Arc<Vec<Transition>>, states: usize) -> Self {
         let mut sorted = rows.to_vec();
         sorted.sort_unstable_by_key(|row| {
@@ -31,10 +33,12 @@ impl Dataset {
         Self { rows, sorted, first_pair, first_row }
     }
 
+    /// How many states there are, whether or not they were left.
     pub fn state_count(&self) -> usize {
         self.first_pair.len() - 1
     }
 
+    /// How many state-action pairs were tried.
     pub fn pair_count(&self) -> usize {
         self.first_row.len() - 1
     }
@@ -45,6 +49,7 @@ impl Dataset {
         self.first_pair[state] as usize..self.first_pair[state + 1] as usize
     }
 
+    /// A pair's number, if it was tried.
     #[inline]
     pub fn pair(&self, state: usize, action: usize) -> Option<usize> {
         let pairs = self.pairs(state);

@@ -12,10 +12,13 @@ use super::trial::Trial;
 use super::{Incident, Response, Rng, World};
 use crate::words::{Invalid, count, require};
 
+/// The most states in a world.
 pub const MAX_STATES: usize = 1_000_000;
+/// The most actions in a world.
 pub const MAX_ACTIONS: usize = 1_000;
 const MAX_PAIRS: usize = 16_000_000;
 const MAX_OUTCOMES: usize = 40_000_000;
+/// The largest reward, of either sign.
 pub const MAX_REWARD: f64 = 1e12;
 /// Among more outcomes than this, a draw is found by halving.
 const MANY_OUTCOMES: usize = 24;
@@ -34,6 +37,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// One thing that an action can lead to.
     pub fn new(probability: f64, next: usize, reward: f64, terminated: bool) -> Self {
         let next = u32::try_from(next).unwrap_or(u32::MAX);
         Self { probability, reward, next, terminated, incident: Incident::default() }
@@ -258,6 +262,7 @@ impl FiniteMdp {
         self.is_fitted
     }
 
+    /// What agents see, if that is not the state itself.
     pub fn observations(&self) -> Option<&Observations> {
         self.observations.as_ref()
     }
@@ -277,10 +282,12 @@ impl FiniteMdp {
         self.exit_value(state).unwrap_or(if self.is_seen(state) { initial } else { 0.0 })
     }
 
+    /// How many states there are, walls included.
     pub fn state_count(&self) -> usize {
         self.roles.len()
     }
 
+    /// How many actions there are, though a state may not allow them all.
     #[inline(always)]
     pub fn action_count(&self) -> usize {
         self.action_count
@@ -296,12 +303,14 @@ impl FiniteMdp {
         (0..self.action_count).filter(move |&action| self.allows(state, action))
     }
 
+    /// All that an action can lead to.
     #[inline]
     pub fn outcomes(&self, state: usize, action: usize) -> &[Outcome] {
         let pair = state * self.action_count + action;
         &self.outcomes[self.first_outcome[pair] as usize..self.first_outcome[pair + 1] as usize]
     }
 
+    /// Whether a state is ordinary, an exit or a wall.
     #[inline]
     pub fn role(&self, state: usize) -> Role {
         self.roles[state]
@@ -322,6 +331,7 @@ impl FiniteMdp {
         self.starts.iter().map(|&(state, probability)| probability * value(state)).sum()
     }
 
+    /// The mean reward of an action.
     pub fn expected_reward(&self, state: usize, action: usize) -> f64 {
         self.outcomes(state, action).iter().map(|outcome| outcome.probability * outcome.reward).sum()
     }
@@ -348,19 +358,23 @@ impl FiniteMdp {
         self.board().is_some_and(Board::has_falls)
     }
 
+    /// How its states are named and drawn.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
+    /// Its map, if it is a grid.
     pub fn board(&self) -> Option<&Board> {
         if let Layout::Grid(board) = &self.layout { Some(board) } else { None }
     }
 
+    /// Its mesh, if it stands for a continuous world.
     #[inline]
     pub fn mesh(&self) -> Option<&Mesh> {
         if let Layout::Mesh(mesh) = &self.layout { Some(mesh) } else { None }
     }
 
+    /// A state's name, for users.
     pub fn state_name(&self, state: usize) -> String {
         match &self.layout {
             Layout::Grid(board) => board.state_name(state),
@@ -373,6 +387,7 @@ impl FiniteMdp {
         }
     }
 
+    /// An action's name, for users.
     pub fn action_name(&self, action: usize) -> String {
         match &self.layout {
             Layout::Grid(board) => board.directions[action].name().to_owned(),

@@ -46,6 +46,7 @@ pub struct Log {
 impl Eq for Log {}
 
 impl Log {
+    /// Its rows, grouped for learning.
     pub fn dataset(&self) -> Dataset {
         Dataset::new(self.rows.clone(), self.states.len())
     }

@@ -34,11 +34,13 @@ impl Square {
         [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[x, y]| [self.low[0] + x * side, self.low[1] + y * side])
     }
 
+    /// The four cells that it splits into.
     pub fn quarters(self) -> [Self; 4] {
         self.corners(self.side / 2).map(|low| Self { low, side: self.side / 2 })
     }
 }
 
+/// A grid over a continuous world, on whose corners it is solved.
 #[derive(Debug)]
 pub struct Mesh {
     pub physics: Physics,
@@ -114,6 +116,7 @@ impl Mesh {
         corners.into_iter().zip([(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y])
     }
 
+    /// The value at a point, from those at the corners around it.
     pub fn interpolate(&self, at: [f64; 4], value: impl Fn(usize) -> f64) -> f64 {
         self.shares(at).map(|(corner, share)| share * value(corner)).sum()
     }
@@ -166,6 +169,7 @@ impl Mesh {
         worths.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |best| best.0)
     }
 
+    /// The finite world whose states are the corners.
     pub fn compile(self) -> Result<FiniteMdp, Invalid> {
         const STARTS: usize = 20;
         let (physics, mesh) = (self.physics, Arc::new(self));

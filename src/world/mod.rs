@@ -85,12 +85,17 @@ impl Incident {
 
 /// An environment that can be sampled.
 pub trait World {
+    /// What the agent is shown.
     type State: State;
+    /// How many actions there are.
     fn action_count(&self) -> usize;
+    /// Whether an action can be taken in a state.
     fn allows(&self, _state: Self::State, action: usize) -> bool {
         action < self.action_count()
     }
+    /// Draws an episode's first state.
     fn start(&self, rng: &mut Rng) -> Self::State;
+    /// Draws what an action leads to.
     fn step(&self, state: Self::State, action: usize, rng: &mut Rng) -> Response<Self::State>;
 }
 
@@ -176,18 +181,22 @@ impl WorldSpec {
         !self.hides_states() && !matches!(self, Self::Bandit(_) | Self::Backgammon)
     }
 
+    /// Whether it is played against an opponent.
     pub fn is_game(&self) -> bool {
         *self == Self::Backgammon
     }
 
+    /// Whether its states are points.
     pub fn is_continuous(&self) -> bool {
         matches!(self, Self::MountainCar(_) | Self::CartPole)
     }
 
+    /// Its description, if it is a grid.
     pub fn grid(&self) -> Option<&Grid> {
         if let Self::Grid(grid) = self { Some(grid) } else { None }
     }
 
+    /// Its description, to be changed, if it is a grid.
     pub fn grid_mut(&mut self) -> Option<&mut Grid> {
         if let Self::Grid(grid) = self { Some(grid) } else { None }
     }

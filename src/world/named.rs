@@ -25,6 +25,7 @@ pub struct NamedMdp {
     pub transitions: Vec<NamedTransition>,
 }
 
+/// One line of a world that is typed out by name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NamedTransition {

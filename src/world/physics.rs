@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use super::Rng;
 
+/// The laws of motion of a continuous world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Physics {
     /// Position and velocity. The engine is too weak to climb the hill without a run-up.
@@ -34,6 +35,7 @@ fn cosine(angle: f64) -> f64 {
 }
 
 impl Physics {
+    /// The names of its actions.
     pub fn actions(self) -> &'static [&'static str] {
         match self {
             Self::MountainCar => &["left", "coast", "right"],
@@ -59,6 +61,7 @@ impl Physics {
         if self == Self::MountainCar { [0, 1] } else { [2, 3] }
     }
 
+    /// Draws an episode's first state.
     pub fn start(self, rng: &mut Rng) -> [f64; 4] {
         match self {
             Self::MountainCar => [rng.random_range(-0.6..-0.4), 0.0, 0.0, 0.0],

@@ -2,6 +2,7 @@
 
 use super::{FiniteMdp, Incident, Layout, Response, Rng, Role, State, World};
 
+/// A state as coordinates, with the number of the nearest finite state.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Point {
     /// The finite state that it is, or is nearest to.

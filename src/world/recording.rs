@@ -17,6 +17,7 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// Reads episodes, one to a line.
     pub fn parse(lines: &[String]) -> Result<Self, Invalid> {
         let is_separator = |c: char| c.is_whitespace() || c == ',' || c == ';';
         let words: Vec<Vec<&str>> = lines

@@ -234,7 +234,7 @@ fn the_lesson_and_its_buttons() {
         run.self_play().unwrap().player().clone()
     });
     let [expert, tiny, outcomes, usual] = [0, 1, 2, 3].map(|index| mean_loss(&players[index], 1));
-    assert!(expert < usual && usual < outcomes, "{expert} {usual} {outcomes} {tiny}");
+    assert!(expert < usual && usual < outcomes.min(tiny), "{expert} {usual} {outcomes} {tiny}");
     for player in [&players[1], &players[3]] {
         assert!(
             mean(&each_seed(100, |pair| pair_of_games(player, None, pair, &mut Scratch::default()))) > 2.0

@@ -198,6 +198,9 @@ fn the_square_wave() {
                 > score(&lesson, agent, Metric::RmsError)
         );
     }
+    let [narrow, medium, broad] =
+        [0, 1, 2].map(|agent| score(&tried("coarse-coding", 1), agent, Metric::RmsError));
+    assert!(narrow > medium && medium > broad, "{narrow} {medium} {broad}");
 }
 
 /// Each seed's steps in each episode.
@@ -293,9 +296,11 @@ fn dqn_balances_the_pole() {
             mean(&episodes.iter().map(|episode| episode.total_reward).collect::<Vec<_>>())
         }))
     };
-    let [usual, no_replay] =
-        [experiment("cart-pole-dqn", &[]), tried("cart-pole-dqn", 0)].map(|dqn| late_return(&dqn));
+    let [usual, no_replay, double] =
+        [experiment("cart-pole-dqn", &[]), tried("cart-pole-dqn", 0), tried("cart-pole-dqn", 2)]
+            .map(|dqn| late_return(&dqn));
     assert!(usual > 200.0 && no_replay < usual, "{usual} {no_replay}");
+    assert_between(double / usual, 0.75, 1.33);
     assert!(mean(&tails(&tried("cart-pole-dqn", 1), 0, Metric::StartValue, 4, 10)) > 100.0);
 }
 

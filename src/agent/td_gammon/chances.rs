@@ -8,6 +8,7 @@ use crate::world::backgammon::{OFF, Position};
 pub struct Chances(pub [f32; Self::COUNT]);
 
 impl Chances {
+    /// How many outputs the network has.
     pub const COUNT: usize = 5;
 
     /// Those of the player on roll. The rules settle some of them, whatever the network says.
@@ -21,6 +22,7 @@ impl Chances {
         Self([outputs[0], outputs[1] * mine, outputs[2] * mine, outputs[3] * theirs, outputs[4] * theirs])
     }
 
+    /// The chance of a win of any kind.
     pub fn win(self) -> f32 {
         self.0[0]
     }
@@ -32,6 +34,7 @@ impl Chances {
         2.0 * win - 1.0 + gammon + backgammon - gammoned - backgammoned
     }
 
+    /// The same chances, seen from the other side.
     #[inline]
     pub fn for_the_opponent(self) -> Self {
         let [win, gammon, backgammon, gammoned, backgammoned] = self.0;

@@ -54,6 +54,7 @@ fn side_changes(side: usize, old: &Side, new: &Side, inputs: &mut Vec<(usize, f3
 }
 
 impl Inputs {
+    /// How many inputs the network has.
     pub fn count(self) -> usize {
         RAW + if self == Self::Expert { expert_inputs::COUNT } else { 0 }
     }

@@ -55,6 +55,7 @@ settings! {
     }
 }
 
+/// A player that learns from its own games.
 #[derive(Clone, Debug)]
 pub struct TdGammon {
     pub player: Player,
@@ -63,6 +64,7 @@ pub struct TdGammon {
 }
 
 impl TdGammon {
+    /// Starts from random weights.
     pub fn new(settings: &GammonSettings, seed: u64) -> Self {
         Self {
             player: Player::untrained(settings.inputs, settings.hidden.0 as usize, seed),

@@ -7,6 +7,7 @@ use crate::value::sigmoid::{SigmoidNetwork, Variants};
 use crate::world::Rng;
 use crate::world::backgammon::{Dice, Game, Position};
 
+/// A network that values positions, and so can pick moves.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Player {
     pub inputs: Inputs,
@@ -31,6 +32,7 @@ impl Clone for Scratch {
 }
 
 impl Player {
+    /// A player with random weights.
     pub fn untrained(inputs: Inputs, units: usize, seed: u64) -> Self {
         let network =
             SigmoidNetwork::new(inputs.count(), units, Chances::COUNT, &mut Rng::seed_from_u64(!seed));

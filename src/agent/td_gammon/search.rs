@@ -4,6 +4,7 @@
 use super::{Chances, Player, Scratch};
 use crate::world::backgammon::{Dice, Position};
 
+/// The deepest search.
 pub const MAX_PLIES: u8 = 3;
 
 /// Before the second ply and the third: how many candidates go on, and how far behind the best they may be.

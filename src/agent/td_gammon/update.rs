@@ -18,6 +18,7 @@ pub struct GameUpdate {
 }
 
 impl GameUpdate {
+    /// The same update, seen from the other side.
     pub fn for_the_opponent(&self) -> Self {
         let [old, next_value, next_return, target, new] =
             [self.old, self.next_value, self.next_return, self.target, self.new]

@@ -20,6 +20,7 @@ impl Player {
         &SHIPPED
     }
 
+    /// The contents of a weights file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let header = [VERSION, self.inputs.count() as u64, self.network.units() as u64, self.games];
         let mut bytes = SIGNATURE.to_vec();
@@ -29,6 +30,7 @@ impl Player {
         bytes
     }
 
+    /// Reads a weights file, and refuses a damaged or foreign one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Invalid> {
         let damaged = || Invalid("the weights are damaged or cut short".to_owned());
         let foreign = || Invalid("this is not a file of Puzzlebox's backgammon weights".to_owned());

@@ -12,6 +12,7 @@ use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
 use crate::world::bandit::Payout;
 
+/// A way of acting, as a preset names it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ExploreSpec {
     EpsilonGreedy(EpsilonSettings),
@@ -101,6 +102,7 @@ impl ExploreSpec {
         }
     }
 
+    /// Its name in the window.
     pub fn name(&self) -> String {
         if let Self::Follow(leader) = self { format!("follows {leader}") } else { self.words().0.to_owned() }
     }
@@ -110,6 +112,7 @@ impl ExploreSpec {
         format!("{self:?}").chars().take_while(char::is_ascii_alphabetic).collect()
     }
 
+    /// A sentence on what it does.
     pub fn help(&self) -> &'static str {
         self.words().1
     }

@@ -49,6 +49,7 @@ pub struct Given {
     pub weights: Vec<f64>,
 }
 
+/// What an agent keeps in place of a table, as a preset names it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FeatureSpec {
     Groups(GroupSettings),

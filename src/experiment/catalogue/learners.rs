@@ -79,6 +79,7 @@ macro_rules! learners {
                 vec![$($(Self::$variant(Default::default()),)+)+]
             }
 
+            /// Its name in the window.
             pub fn name(&self) -> &'static str {
                 match self { $($(Self::$variant(_) => $name,)+)+ }
             }
@@ -93,6 +94,7 @@ macro_rules! learners {
                 match self { $($(Self::$variant(_) => $group,)+)+ }
             }
 
+            /// A sentence on what it does.
             pub fn help(&self) -> &'static str {
                 match self { $($(Self::$variant(_) => $help,)+)+ }
             }
@@ -184,6 +186,7 @@ impl LearnerSpec {
         matches!(self, Self::Dqn(_) | Self::TdGammon(_))
     }
 
+    /// Whether it is a batch learner of action values.
     pub fn learns_from_a_log(&self) -> bool {
         self.kind() == Kind::Offline
     }

@@ -21,6 +21,7 @@ use crate::run::Settings;
 use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
 
+/// One agent of a preset.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AgentSpec {
@@ -86,6 +87,7 @@ impl AgentSpec {
         self.features = features;
     }
 
+    /// Its place in the classification of algorithms.
     pub fn badges(&self) -> impl Iterator<Item = Badge> {
         const DEEP: Badge = Badge("deep", "A neural network gives its estimates.");
         let keeps = match self.features {
@@ -200,6 +202,7 @@ impl AgentSpec {
         if let Some(ExploreSpec::Softmax(constraints)) = &mut self.explore { Some(constraints) } else { None }
     }
 
+    /// Whether it acts by a policy that it learns directly.
     pub fn has_actor(&self) -> bool {
         matches!(self.explore, Some(ExploreSpec::Softmax(_)))
     }

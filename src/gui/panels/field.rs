@@ -70,8 +70,10 @@ fn action_colour(mesh: &Mesh, action: usize) -> Color32 {
 /// The actions' colours, for a right-to-left row.
 pub fn actions_legend_ui(ui: &mut Ui, mesh: &Mesh) {
     ui.spacing_mut().item_spacing.x = 2.0;
+    let letters = if ui.available_width() < 125.0 { 1 } else { usize::MAX };
     for (action, name) in mesh.physics.actions().iter().enumerate().rev() {
-        ui.label(widgets::muted(*name).size(10.5));
+        ui.label(widgets::muted(name.chars().take(letters).collect::<String>()).size(10.5))
+            .on_hover_text(*name);
         widgets::dot(ui, action_colour(mesh, action));
     }
 }
@@ -250,7 +252,7 @@ pub fn surface_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, rect: Rect) {
     {
         let [a, b] = sides.map(|side| project(side.into(), low));
         painter.text(
-            if a.1 < b.1 { a.0 } else { b.0 },
+            rect.shrink2(egui::vec2(22.0, 0.0)).clamp(if a.1 < b.1 { a.0 } else { b.0 }),
             Align2::CENTER_CENTER,
             name,
             font.clone(),
@@ -261,7 +263,7 @@ pub fn surface_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, rect: Rect) {
         "{} to {}{}",
         significant((low * 100.0).round() / 100.0 + 0.0, 3),
         significant(high, 3),
-        widgets::hint(ui, "; drag to turn")
+        widgets::hint(ui, if rect.width() > 160.0 { "; drag to turn" } else { "" })
     );
     painter.text(rect.left_top(), Align2::LEFT_TOP, text, font, palette.muted);
 }

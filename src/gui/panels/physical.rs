@@ -43,7 +43,8 @@ pub fn physical_ui(ui: &mut Ui, subject: &Subject, mesh: &Mesh, rect: Rect) {
     } else {
         "greedy from −0.5: not home yet".to_owned()
     };
-    painter.text(rect.left_top(), Align2::LEFT_TOP, text, theme::regular(theme::SMALL), palette.muted);
+    let font = theme::fitted(&painter, &text, theme::SMALL, rect.width());
+    painter.text(rect.left_top(), Align2::LEFT_TOP, text, font, palette.muted);
 }
 
 fn paint_car(painter: &Painter, rect: Rect, x: f64, push: f32, colour: Color32, palette: &Palette) {

@@ -169,12 +169,13 @@ impl Frame<'_> {
             Across::Span(_) => marks(input.bounds, rect.width() / spacing, 0.0),
             _ => marks(input.bounds, rect.width() / spacing, 1.0),
         };
+        let y_name = crate::words::shorten(self.y_name, ((rect.height() - 30.0) / 5.6).max(6.0) as usize);
         let plot = Plot::new(self.name)
             .custom_x_axes(axis(
                 AxisHints::new_x().formatter(x_tick),
                 &fitted(ui, self.x_name, rect.width() - 46.0),
             ))
-            .custom_y_axes(axis(AxisHints::new_y().formatter(tick).min_thickness(34.0), self.y_name))
+            .custom_y_axes(axis(AxisHints::new_y().formatter(tick).min_thickness(34.0), &y_name))
             .x_grid_spacer(x_marks)
             .y_grid_spacer(move |input| marks(input.bounds, (rect.height() - 36.0) / 30.0, 0.0))
             .show_grid([false, true])

@@ -44,16 +44,22 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
             if !matches!(metric, Metric::Return | Metric::GreedyReturn | Metric::StartValue) {
                 ranked.reverse();
             }
-            let mut picked = None;
+            let (mut picked, watched) = (None, desk.preset.watch_seed.0 as usize);
             let colour = Palette::of(ui).agent(index);
             widgets::bar(
                 ui,
                 &mut picked,
                 |ui, _| {
-                    _ = widgets::one_line(
-                        ui,
-                        widgets::title(shorten(&agent.label, 30)).size(12.0).color(colour),
-                    )
+                    widgets::one_line(ui, widgets::title(shorten(&agent.label, 30)).size(12.0).color(colour));
+                    if let Some((_, score)) =
+                        ranked.iter().find(|dot| dot.0 == watched).filter(|_| ui.available_width() > 80.0)
+                    {
+                        widgets::one_line(
+                            ui,
+                            widgets::muted(format!("◉ seed {watched}: {}", significant(*score, 3)))
+                                .size(10.5),
+                        );
+                    }
                 },
                 |ui, picked| {
                     let last = ranked.len().saturating_sub(1);
@@ -65,7 +71,6 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
                     }
                 },
             );
-            let watched = desk.preset.watch_seed.0 as usize;
             if let Some(seed) = strip_ui(ui, &ranked, range, watched, colour, height).or(picked) {
                 desk.edit(move |preset| preset.watch_seed = WatchSeed(seed as f64));
             }
@@ -107,16 +112,6 @@ fn strip_ui(
     dots().for_each(|dot| _ = ui.painter().circle_filled(place(dot), 2.6, colour.gamma_multiply(0.6)));
     if let Some(dot) = ranked.iter().find(|dot| dot.0 == watched) {
         ui.painter().circle(place(dot), 4.0, colour, Stroke::new(1.5, palette.ink));
-        let (align, side) = if place(dot).x < rect.center().x {
-            (Align2::RIGHT_TOP, rect.right_top())
-        } else {
-            (Align2::LEFT_TOP, rect.left_top())
-        };
-        let text = format!(" watching seed {watched}: {} ", significant(dot.1, 4));
-        let galley = ui.painter().layout_no_wrap(text, theme::regular(10.0), palette.muted);
-        let tag = align.anchor_size(side, galley.size());
-        ui.painter().rect_filled(tag, 4.0, palette.page.gamma_multiply(0.85));
-        ui.painter().galley(tag.min, galley, palette.muted);
     }
     let pointer = response.hover_pos()?;
     let nearest = dots().min_by(|a, b| place(a).distance(pointer).total_cmp(&place(b).distance(pointer)))?;

@@ -252,8 +252,9 @@ pub fn heatmap_ui(
     scale: Scale,
 ) {
     if scene::is_table(subject.mdp) && rect.height() > 80.0 {
-        rect.max.y -= 15.0;
-        let key = Rect::from_min_size(rect.left_bottom(), egui::vec2(rect.width(), 15.0));
+        rect.max.y -= 17.0;
+        let key =
+            Rect::from_min_size(rect.left_bottom() + egui::vec2(0.0, 3.0), egui::vec2(rect.width(), 15.0));
         let text = "States run down, then across. Each has a stripe for each action.";
         widgets::one_line(&mut widgets::region(ui, key, (panel.label(), "key")), widgets::muted(text));
     }

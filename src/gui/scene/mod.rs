@@ -62,9 +62,13 @@ pub struct Scene<'a> {
 
 /// The width over the height that suits a world.
 pub fn aspect(mdp: &FiniteMdp) -> f32 {
-    mdp.board().map_or(if mdp.mesh().is_some() { 1.5 } else { 2.0 }, |board| {
-        board.columns as f32 / board.rows as f32
-    })
+    match (mdp.board(), mdp.mesh()) {
+        (Some(board), _) => board.columns as f32 / board.rows as f32,
+        (_, Some(_)) => 1.5,
+        // A few states are drawn in a row, with labels between them.
+        _ if (2..=5).contains(&mdp.state_count()) => 3.5,
+        _ => 2.0,
+    }
 }
 
 /// Whether a world is drawn as a state-by-action table. A log's graph is a tangle sooner than others.

@@ -10,6 +10,7 @@ pub struct Journey {
     turn: PartTurn,
 }
 
+/// A game between the user, who is White, and a network.
 #[derive(Clone, Debug)]
 pub struct Bout {
     game: Game,
@@ -21,6 +22,7 @@ pub struct Bout {
 }
 
 impl Bout {
+    /// Starts from this game as it stands.
     pub fn new(game: Game) -> Self {
         let turn = PartTurn::new(*game.position(), game.dice());
         let mut bout = Self { game, turn, journeys: Vec::new(), past: Vec::new() };
@@ -28,14 +30,17 @@ impl Bout {
         bout
     }
 
+    /// The game so far.
     pub fn game(&self) -> &Game {
         &self.game
     }
 
+    /// The move that is being made.
     pub fn turn(&self) -> &PartTurn {
         &self.turn
     }
 
+    /// How the chequers have moved in this turn.
     pub fn journeys(&self) -> &[Journey] {
         &self.journeys
     }
@@ -99,6 +104,7 @@ impl Bout {
         self.find_journeys();
     }
 
+    /// Whether there is a move to take back.
     pub fn can_undo(&self) -> bool {
         !self.past.is_empty()
     }

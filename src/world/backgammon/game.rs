@@ -5,6 +5,7 @@ use rand::{RngExt, SeedableRng};
 use super::Position;
 use crate::world::Rng;
 
+/// A roll of two dice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dice(pub u8, pub u8);
 
@@ -26,6 +27,7 @@ impl std::fmt::Display for Dice {
     }
 }
 
+/// The positions and rolls of one game.
 #[derive(Clone, Debug)]
 pub struct Game {
     /// The position before each turn, and then the present one.
@@ -54,14 +56,17 @@ impl Game {
         Self { positions: vec![position], rolls: vec![Dice::roll(&mut rng)], white_began: true, rng }
     }
 
+    /// How many moves have been made.
     pub fn turns(&self) -> usize {
         self.positions.len() - 1
     }
 
+    /// The position now, for the side on roll.
     pub fn position(&self) -> &Position {
         &self.positions[self.turns()]
     }
 
+    /// The roll that is to be played.
     pub fn dice(&self) -> Dice {
         self.rolls[self.turns()]
     }

@@ -14,9 +14,11 @@ pub use moves::{PartTurn, Step};
 use super::{FiniteMdp, Layout, Outcome, Role};
 use crate::words::Invalid;
 
+/// How many each side has.
 pub const CHEQUERS: u8 = 15;
 /// Each player moves from their point 24 toward their point 1. These two places lie beyond the ends.
 pub const OFF: usize = 0;
+/// The bar's number, as a point.
 pub const BAR: usize = 25;
 /// The highest point of the home board.
 pub const HOME: usize = 6;
@@ -32,6 +34,7 @@ pub struct Position {
 }
 
 impl Position {
+    /// The opening position.
     pub const START: Self = {
         let mut side = [0; 32];
         (side[24], side[13], side[8], side[6]) = (2, 5, 3, 5);

@@ -94,6 +94,7 @@ pub struct PartTurn {
 }
 
 impl PartTurn {
+    /// A turn in which no chequer has moved yet.
     pub fn new(position: Position, Dice(a, b): Dice) -> Self {
         let dice_left =
             if a == b { SmallVec::from([a; 4]) } else { SmallVec::from_slice(&[a.max(b), a.min(b)]) };

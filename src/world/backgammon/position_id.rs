@@ -11,6 +11,7 @@ const CHARACTERS: usize = 14;
 const BYTES: usize = 10;
 
 impl Position {
+    /// Its GNU Backgammon Position ID.
     pub fn id(&self) -> String {
         let (mut bits, mut written) = (0_u128, 0);
         for &count in self.waiting[1..=BAR].iter().chain(&self.on_roll[1..=BAR]) {
@@ -20,6 +21,7 @@ impl Position {
         STANDARD_NO_PAD.encode(&bits.to_le_bytes()[..BYTES])
     }
 
+    /// Reads a Position ID, and refuses an impossible position.
     pub fn from_id(id: &str) -> Result<Self, Invalid> {
         Self::decode(id).map_err(|error| error.at(format!("Position ID `{}`", shorten(id, 30))))
     }

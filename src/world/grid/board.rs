@@ -69,26 +69,32 @@ impl Board {
         })
     }
 
+    /// How many cells the map has.
     pub fn cell_count(&self) -> usize {
         self.tile_of_cell.len()
     }
 
+    /// A state's cell, in reading order.
     pub fn cell(&self, state: usize) -> usize {
         state - self.layer(state) * self.cell_count()
     }
 
+    /// 1 if the door is open in this state, and otherwise 0.
     pub fn layer(&self, state: usize) -> usize {
         usize::from(state >= self.cell_count())
     }
 
+    /// Where a state is, from the top left.
     pub fn row_and_column(&self, state: usize) -> (usize, usize) {
         (self.cell(state) / self.columns, self.cell(state) % self.columns)
     }
 
+    /// The state at a place.
     pub fn state(&self, layer: usize, row: usize, column: usize) -> usize {
         (layer * self.rows + row) * self.columns + column
     }
 
+    /// What is at a state's cell.
     pub fn tile(&self, state: usize) -> &Tile {
         &self.tiles[usize::from(self.tile_of_cell[self.cell(state)])]
     }
@@ -98,6 +104,7 @@ impl Board {
         &self.tiles
     }
 
+    /// Whether it is a wall or a shut door.
     pub fn is_blocked(&self, state: usize) -> bool {
         match self.tile(state).effect {
             Effect::Wall => true,
@@ -116,6 +123,7 @@ impl Board {
         self.tiles.iter().any(Tile::is_fall)
     }
 
+    /// The wind's strength in a column.
     pub fn wind_at(&self, column: usize) -> i32 {
         self.wind.get(column).map_or(0, |&wind| wind.into())
     }
@@ -142,6 +150,7 @@ impl Board {
         clipped(row, column)
     }
 
+    /// A state's coordinates, for users.
     pub fn state_name(&self, state: usize) -> String {
         let (row, column) = self.row_and_column(state);
         let open = if self.layer(state) == 1 { " open" } else { "" };

@@ -27,12 +27,15 @@ const COMPASS: [(Direction, &str, char); 9] = [
 ];
 
 impl Direction {
+    /// No move at all.
     pub const STAY: Self = toward(0, 0);
 
+    /// In a word.
     pub fn name(self) -> &'static str {
         COMPASS.iter().find(|point| point.0 == self).map_or("?", |point| point.1)
     }
 
+    /// As one character.
     pub fn arrow(self) -> char {
         COMPASS.iter().find(|point| point.0 == self).map_or('?', |point| point.2)
     }

@@ -95,7 +95,12 @@ fn working_ui(ui: &mut Ui, game: &Game, turn: usize, wins: &[f64], updates: &[Ga
     widgets::one_line(ui, widgets::title(format!("{mover} plays {played}{ending}")));
     let [before, after, error] =
         [wins[turn - 1], wins[turn], wins[turn] - wins[turn - 1]].map(|percent| fixed(percent, 2));
-    let line = |ui: &mut Ui, text: String| widgets::one_line(ui, RichText::new(text).size(theme::TEXT));
+    let line = |ui: &mut Ui, text: String| {
+        widgets::one_line(
+            ui,
+            RichText::new(&text).font(theme::fitted(ui.painter(), &text, theme::TEXT, ui.available_width())),
+        )
+    };
     line(ui, format!("δ = V(s′) − V(s) = {after}% − {before}% = {error}%"));
     match updates.get(turn - 1) {
         Some(update) => update.worked().into_iter().for_each(|text| _ = line(ui, text)),
