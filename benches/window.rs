@@ -13,6 +13,9 @@ use puzzlebox::gui::{Absent, Action, App, Command, Launch};
 use puzzlebox::param::Value;
 use puzzlebox::words::fixed;
 
+/// The exact answers in a huge world are not waited for beyond this.
+const PATIENCE: Duration = Duration::from_secs(30);
+
 struct Window {
     harness: Harness<'static, App>,
     frames: Vec<Duration>,
@@ -105,7 +108,7 @@ fn row(source: &str) -> (f64, String) {
     let began = Instant::now();
     let mut window = Window::open(source, &[]);
     let opened = window.wait(began, |app| app.snapshot().is_some());
-    let settled = window.wait(began, App::is_settled);
+    let settled = window.wait(began, |app| app.is_settled() || began.elapsed() > PATIENCE);
     let preset = window.harness.state().preset();
     let (gamma, is_game) = (preset.gamma.0, preset.world.is_game());
     let (first, full) = if is_game { (f64::NAN, f64::NAN) } else { window.slide("gamma", gamma * 0.999) };

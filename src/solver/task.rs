@@ -73,6 +73,7 @@ pub struct Task {
     pub gamma: f64,
     /// Each answer has its own lock, so that threads wait for one solve instead of repeating it.
     answers: Mutex<Vec<(Aim, Slot)>>,
+    can_end: OnceLock<bool>,
     reachable: OnceLock<Vec<usize>>,
     /// The last that were asked for. Every seed of a passive agent asks for the same.
     visits: Mutex<Option<Arc<Visits>>>,
@@ -90,7 +91,14 @@ pub struct Visits {
 impl Task {
     /// A world with a discount. Nothing is solved until it is asked for.
     pub fn new(mdp: Arc<FiniteMdp>, gamma: f64) -> Self {
-        Self { mdp, gamma, answers: Mutex::default(), reachable: OnceLock::new(), visits: Mutex::default() }
+        Self {
+            mdp,
+            gamma,
+            answers: Mutex::default(),
+            can_end: OnceLock::new(),
+            reachable: OnceLock::new(),
+            visits: Mutex::default(),
+        }
     }
 
     /// The exact values of a policy.
@@ -180,10 +188,8 @@ impl Task {
         let ends = |outcome: &crate::world::Outcome| {
             outcome.onward().is_none_or(|next| mdp.role(next) == Role::Exit)
         };
-        self.reachable().is_empty()
-            || self
-                .reachable()
-                .iter()
-                .any(|&s| mdp.actions(s).any(|action| mdp.outcomes(s, action).iter().any(ends)))
+        let has_an_end =
+            |&state: &usize| mdp.actions(state).any(|action| mdp.outcomes(state, action).iter().any(ends));
+        *self.can_end.get_or_init(|| self.reachable().is_empty() || self.reachable().iter().any(has_an_end))
     }
 }

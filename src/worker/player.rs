@@ -14,6 +14,7 @@ use crate::words::Invalid;
 pub const CHECKPOINT_BYTES: usize = 256 << 20;
 /// The time between snapshots on a long journey.
 const FRAME: Duration = Duration::from_millis(30);
+const LONGEST_FRAME: Duration = Duration::from_secs(2);
 
 pub struct Request {
     pub setup: Arc<Setup>,
@@ -229,6 +230,7 @@ impl Cast {
         show: &dyn Fn(&Self),
     ) -> Option<String> {
         let (origin, mut stride, mut shown) = (self.cursor, 1_u64, Instant::now());
+        let mut frame = FRAME;
         while self.cursor < self.end {
             let began = Instant::now();
             let mut target = self.clock.after(self.cursor.ticks_begun().saturating_add(stride)).min(self.end);
@@ -252,7 +254,11 @@ impl Cast {
                     condition.event()
                 ));
             }
-            stride = if began.elapsed() < FRAME / 2 { stride.saturating_mul(2) } else { (stride / 2).max(1) };
+            // In a large world every stop costs a copy and a replay, which must not be most of the work.
+            if stride == 1 {
+                frame = (8 * began.elapsed()).clamp(FRAME, LONGEST_FRAME);
+            }
+            stride = if began.elapsed() < frame / 2 { stride.saturating_mul(2) } else { (stride / 2).max(1) };
             if shown.elapsed() > FRAME {
                 show(self);
                 shown = Instant::now();

@@ -386,3 +386,29 @@ fn actor_critic_and_the_corridor() {
     );
     assert!(tails(&reckless, 0, Metric::Return, 20, 10).iter().filter(|&&late| late < -200.0).count() > 10);
 }
+
+#[test]
+fn the_windy_gridworld_and_the_fourth_edition() {
+    let starts = [0, 1].map(|button| optimal(&tried("windy-gridworld", button)).start_value());
+    assert_close(&starts, &[-7.0, -11.0], 0.5);
+    assert_between(score(&tried("windy-gridworld", 2), 1, Metric::Steps), 16.0, 19.0);
+    let [third, fourth] =
+        [experiment("value-iteration", &[]), tried("value-iteration", 3)].map(|e| optimal(&e));
+    assert_close(&[fourth.start_value()], &[third.start_value() + 0.04], 1e-9);
+}
+
+#[test]
+fn fewer_planning_steps_and_other_bases() {
+    let dyna = tried("dyna-maze", 0);
+    assert!(at_episode(&dyna, 1, Metric::Steps, 6) < 25.0 && at_episode(&dyna, 0, Metric::Steps, 6) > 100.0);
+    let error = |lesson: &Experiment, agent| mean(&tails(lesson, agent, Metric::WeightedRmsError, 10, 1));
+    let (cosines, powers) = (tried("tile-coding", 0), tried("tile-coding", 1));
+    assert_between(error(&cosines, 2) / error(&cosines, 1), 0.7, 1.4);
+    assert!(error(&powers, 2) > error(&powers, 0));
+    let plane = tried("linear-features", 0);
+    let mut curved = puzzlebox::experiment::Preset::clone(plane.preset());
+    curved.try_this(&plane.preset().lesson.try_this[1], 0).unwrap();
+    assert!(
+        score(&Experiment::new(curved).unwrap(), 0, Metric::RmsError) < score(&plane, 0, Metric::RmsError)
+    );
+}

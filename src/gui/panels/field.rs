@@ -252,7 +252,7 @@ pub fn surface_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, rect: Rect) {
     {
         let [a, b] = sides.map(|side| project(side.into(), low));
         painter.text(
-            rect.shrink2(egui::vec2(22.0, 0.0)).clamp(if a.1 < b.1 { a.0 } else { b.0 }),
+            if a.1 < b.1 { a.0 } else { b.0 }.max(rect.min + egui::vec2(22.0, 0.0)),
             Align2::CENTER_CENTER,
             name,
             font.clone(),

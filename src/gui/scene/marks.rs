@@ -73,7 +73,7 @@ fn route_marks(scene: &Scene, route: &Route, colour: Color32) {
             cell.center() - vec2(0.0, scene.unit() * 0.42)
         };
         let galley = painter.layout_no_wrap("loop".to_owned(), theme::bold(10.5), scene.palette.card);
-        let tag = Align2::CENTER_CENTER.anchor_size(anchor, galley.size());
+        let tag = Align2::CENTER_CENTER.anchor_size(anchor.max(frame.min + vec2(14.0, 6.0)), galley.size());
         painter.rect_filled(tag.expand2(vec2(3.0, 0.0)), 3.0, warning);
         painter.galley(tag.min, galley, scene.palette.card);
     }
