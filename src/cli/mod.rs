@@ -220,6 +220,11 @@ impl Source {
         for (name, value) in &self.set {
             preset.set(name, value).map_err(|error| error.at("--set"))?;
         }
+        for (name, _) in &self.set {
+            preset.idle_schedule(name).inspect(|schedule| {
+                note(&format!("note: `{name}` has no effect while `{schedule}` is Constant"))
+            });
+        }
         files::compile(preset, &self.preset)
     }
 }

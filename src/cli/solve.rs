@@ -32,6 +32,9 @@ pub(super) fn execute(out: &mut impl Write, source: &Source, output: &Output) ->
         _ => Invalid(why.to_string()).at(source.preset.display()).into(),
     })?;
     let policy = solution.decisive_actions();
+    if experiment.preset().world.drawn_for(0).is_some() {
+        super::note("note: each seed draws its own arms, and this solves one draw");
+    }
 
     if output.json {
         let states = || (0..mdp.state_count()).map(|state| (mdp.role(state) != Role::Wall).then_some(state));

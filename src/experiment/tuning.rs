@@ -41,6 +41,18 @@ impl Preset {
         all
     }
 
+    /// The name of the schedule that this parameter is a part of, if it is constant wherever it occurs.
+    pub fn idle_schedule(&self, name: &str) -> Option<String> {
+        let (start, part) = name.rsplit_once('_')?;
+        let (schedule, mut shapes) = (format!("{start}_schedule"), Vec::new());
+        self.clone().each_setting(|owner, setting| {
+            shapes
+                .extend(names(owner, setting.param()).any(|name| name == schedule).then(|| setting.number()));
+        });
+        (part != "schedule" && !shapes.is_empty() && shapes.iter().all(|&shape| shape == 0.0))
+            .then_some(schedule)
+    }
+
     /// Sets every parameter of this name, and returns its declaration.
     pub fn set(&mut self, name: &str, value: &Value) -> Result<&'static Param, Invalid> {
         let mut outcome = None;

@@ -71,7 +71,7 @@ impl Param {
     }
 }
 
-/// A place that holds one parameter's value. [`number!`] and [`choice!`] make such types.
+/// A place that holds one parameter's value. `number!` and `choice!` make such types.
 pub trait Setting {
     /// Its name, range and help.
     fn param(&self) -> &'static Param;

@@ -199,3 +199,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_part_of_a_constant_schedule_is_known_to_be_idle() {
+    let fading = preset("cliff-walking", &["SARSA.epsilon_schedule=Linear"]);
+    let idle = ["epsilon_to", "Q-learning.epsilon_to", "alpha_schedule", "max_episode_steps"]
+        .map(|name| fading.idle_schedule(name));
+    assert_eq!(idle, [None, Some("Q-learning.epsilon_schedule".to_owned()), None, None]);
+}

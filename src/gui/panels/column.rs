@@ -2,7 +2,7 @@
 
 use egui::{Button, Rect, RichText, Sense, Stroke, Ui, vec2};
 
-use super::{anatomy, circuit, features, field, inspector, profile, values, world};
+use super::{anatomy, circuit, features, field, inspector, numbers, profile, values, world};
 use crate::experiment::{AgentSpec, Layer, Panel};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{self, Scale, Scene};
@@ -80,7 +80,7 @@ impl<'a> Subject<'a> {
             scene.response.id,
             egui::PopupAnchor::Pointer,
         );
-        tooltip.gap(18.0).show(|ui| values::numbers_ui(ui, self, state, desk.view.notation));
+        tooltip.gap(18.0).show(|ui| numbers::numbers_ui(ui, self, state, desk.view.notation));
     }
 }
 
@@ -109,7 +109,7 @@ pub fn columns_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect, panels: &[Panel]) {
         } else {
             body_ui(ui, desk, subject, panels, scales);
         }
-        values::offer_sheet(ui, subject);
+        numbers::offer_sheet(ui, subject);
     }
 }
 

@@ -15,6 +15,7 @@ mod history;
 mod inspector;
 pub mod lesson;
 mod model;
+mod numbers;
 mod physical;
 mod plot;
 mod policies;

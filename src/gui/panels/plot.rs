@@ -118,7 +118,7 @@ pub fn padded(values: impl Iterator<Item = f64>) -> [f64; 2] {
 impl Frame<'_> {
     fn offer_sheet(&self, ui: &Ui) {
         // A caption follows the axis's name after a gap. It says whether the numbers are smoothed.
-        let (x_name, caption) = self.x_name.split_once("   ").unwrap_or((&self.x_name, ""));
+        let (x_name, caption) = self.x_name.split_once("   ").unwrap_or((self.x_name, ""));
         let row = |trace: &Trace, point: usize| {
             let x = match (self.across, trace.x.get(point)) {
                 (Across::Named(names), Some(&x)) => sheet::text(&names[x as usize - 1]),

@@ -5,17 +5,13 @@ use egui::{Align2, Rect, Shape, Stroke, Ui};
 use super::column::Subject;
 use crate::experiment::{Layer, Panel, View};
 use crate::gui::desk::Desk;
-use crate::gui::figure::sheet;
 use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::run::Notation;
-use crate::words::{count, fixed};
 use crate::world::Role;
 
 /// A colour scale is fitted to at most this many of a large world's states.
 const SAMPLED_STATES: usize = 2000;
-const LISTED_ACTIONS: usize = 12;
 
 fn help(layer: Layer) -> &'static str {
     match layer {
@@ -337,96 +333,4 @@ fn note(scene: &Scene, align: Align2, text: String, palette: &Palette) {
         palette.card.gamma_multiply(0.92),
     );
     scene.painter.galley(rect.min, galley, palette.ink);
-}
-
-/// Every layer's numbers: a row for each state, and then one for each of its actions.
-pub fn offer_sheet(ui: &Ui, subject: &Subject) {
-    let (mdp, beliefs, truth) = (subject.mdp, subject.sight.run.beliefs(), subject.truth());
-    let rows = |state: usize| {
-        let [mut values, mut chances] = [(); 2].map(|()| vec![0.0; mdp.action_count()]);
-        beliefs.action_values(state, &mut values);
-        beliefs.behaviour_policy(state, &mut chances);
-        let row = move |action: String, numbers: [Option<f64>; 4]| {
-            let names = [&subject.spec.label, &mdp.state_name(state), &action].map(|name| sheet::text(name));
-            [&names[..], &numbers.map(|number| sheet::number(number.unwrap_or(f64::NAN)))].concat()
-        };
-        let of_action = move |action: usize| {
-            let visits = subject.sight.run.visits(state).map(|visits| visits[action].into());
-            row(
-                mdp.action_name(action),
-                [
-                    Some(values[action]),
-                    truth.map(|truth| truth.action_value(state, action)),
-                    Some(chances[action]),
-                    visits,
-                ],
-            )
-        };
-        let own = row(
-            String::new(),
-            [
-                Some(beliefs.state_value(state)),
-                truth.map(|truth| truth.values[state]),
-                None,
-                subject.visits(state),
-            ],
-        );
-        std::iter::once(own)
-            .chain(mdp.actions(state).filter(move |_| mdp.role(state) == Role::Ordinary).map(of_action))
-    };
-    let header = ["agent", "state", "action", "estimate", "exact", "chance", "visits"];
-    sheet::offer(ui, &header, || mdp.states().filter(|&state| Scene::is_valued(mdp, state)).flat_map(rows));
-}
-
-/// All that is known about one state, for its tooltip.
-pub fn numbers_ui(ui: &mut Ui, subject: &Subject, state: usize, notation: Notation) {
-    let (mdp, run, truth) = (subject.mdp, &subject.sight.run, subject.truth());
-    let tile = mdp.board().map(|board| board.tile(state)).filter(|tile| tile.letter != '.');
-    let place = format!("{} {}", mdp.state_name(state), tile.map_or("", |tile| &tile.name));
-    ui.label(widgets::title(format!("{}, state {}", subject.spec.label, place.trim())));
-    if !Scene::is_valued(mdp, state) {
-        ui.label(widgets::muted("No action is taken here."));
-        return;
-    }
-    let [mut values, mut chances] = [(); 2].map(|()| vec![0.0; mdp.action_count()]);
-    run.beliefs().action_values(state, &mut values);
-    run.beliefs().behaviour_policy(state, &mut chances);
-    let visits = run.visits(state);
-    egui::Grid::new("numbers").spacing([14.0, 1.0]).min_row_height(16.0).show(ui, |ui| {
-        let mut row = |cells: [String; 5], is_heading| widgets::table_row(ui, is_heading, cells);
-        row(
-            ["", "estimate", "exact", "chance", if visits.is_some() { "tried" } else { "" }]
-                .map(String::from),
-            true,
-        );
-        let exact = |value: Option<f64>| fixed(value.unwrap_or(f64::NAN), 4);
-        let total = subject.visits(state).map_or_else(String::new, |visits| count(visits as u64));
-        row(
-            [
-                notation.letter().to_owned(),
-                fixed(run.beliefs().state_value(state), 4),
-                exact(truth.map(|truth| truth.values[state])),
-                String::new(),
-                total,
-            ],
-            false,
-        );
-        for action in mdp.actions(state).take(LISTED_ACTIONS).filter(|_| mdp.role(state) == Role::Ordinary) {
-            let (name, chance) =
-                (format!("Q {}", mdp.action_name(action)), format!("{:.1}%", 100.0 * chances[action]));
-            let tried = visits.map_or_else(String::new, |visits| count(visits[action]));
-            row(
-                [
-                    name,
-                    fixed(values[action], 4),
-                    exact(truth.map(|truth| truth.action_value(state, action))),
-                    chance,
-                    tried,
-                ],
-                false,
-            );
-        }
-    });
-    let aim = subject.verdict.map_or_else(String::new, |verdict| format!("Exact: {}. ", verdict.aim.label()));
-    ui.label(widgets::muted(format!("{aim}Click to follow it over time.")));
 }
