@@ -83,6 +83,10 @@ impl Header {
                 let header = Self { line, separator, names };
                 let named =
                     (0..ROLES.len()).filter(|&role| !header.candidates(role, columns).is_empty()).count();
+                // A row of data may have labels such as `a` or `s2`, but it has a number too.
+                let has_a_number =
+                    header.names.iter().any(|name| name.replace(',', ".").parse::<f64>().is_ok());
+                let named = if has_a_number && named < NEEDED { 0 } else { named };
                 let filled = header.names.iter().filter(|name| !name.is_empty()).count();
                 // A title can mention states and rewards, so words count as columns only if most are known.
                 let is_prose =

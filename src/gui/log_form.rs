@@ -42,7 +42,7 @@ impl LogForm {
                 }
             });
             ui.end_row();
-            ui.label("Left, left");
+            ui.label("“Up” and “up”");
             ui.horizontal(|ui| {
                 for (ignores, text) in [(true, "are one label"), (false, "are two")] {
                     ui.radio_value(&mut self.format.ignores_case, Some(ignores), text);

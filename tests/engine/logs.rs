@@ -231,3 +231,9 @@ fn a_way_out_is_found_behind_many_losing_loops() {
     let solved = solve_empirical(&Dataset::new(Arc::new(rows), 100_000), 1.0, PATIENT).unwrap();
     assert_eq!((solved.values[0], solved.best[0]), (-2.0, Some(60)));
 }
+
+#[test]
+fn a_row_whose_labels_look_like_a_header_is_not_taken_for_one() {
+    let problem = read("pos,move,pay,to\ns0,b,0,s1\ns1,a,1,s2\n").unwrap_err();
+    assert!(problem.contains("line 1") && problem.contains("`pos` (1)"), "{problem}");
+}

@@ -251,7 +251,7 @@ pub fn heatmap_ui(
         rect.max.y -= 17.0;
         let key =
             Rect::from_min_size(rect.left_bottom() + egui::vec2(0.0, 3.0), egui::vec2(rect.width(), 15.0));
-        let text = "States run down, then across. Each has a stripe for each action.";
+        let text = "States run down. Each stripe is an action.";
         widgets::one_line(&mut widgets::region(ui, key, (panel.label(), "key")), widgets::muted(text));
     }
     let (palette, scene) = (Palette::of(ui), subject.scene(ui, desk, rect, panel));
