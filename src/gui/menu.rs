@@ -73,6 +73,14 @@ pub fn menu_ui(
                 .as_ref()
                 .and_then(|path| path.file_name())
                 .map(|name| shorten(&name.to_string_lossy(), 24));
+            // They give way to a file's name, and are in the menus too.
+            let has_room =
+                whole.width() > 1250.0 && file.is_none() && filing.written.is_none() && !filing.is_writing();
+            for (action, text) in [(Action::Present, "Present"), (Action::Gallery, "All lessons")] {
+                if has_room && widgets::chip(ui, false, text, &action.tooltip(ui)).clicked() {
+                    desk.act(action);
+                }
+            }
             if document.is_modified() {
                 if widgets::chip(ui, false, "● Unsaved changes", &Action::Save.tooltip(ui)).clicked() {
                     desk.act(Action::Save);

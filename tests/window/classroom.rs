@@ -21,6 +21,8 @@ fn a_lesson_is_found_by_a_word_or_by_its_algorithm() {
     window.key(Key::Enter);
     assert!(window.app().preset().title.contains("windy"));
     window.click("Lessons");
+    window.key(Key::Escape);
+    window.click("All lessons");
     window.click("Map of the algorithms");
     window.click("Double Q-learning");
     assert!(window.app().preset().title.contains("Maximization"));

@@ -70,7 +70,7 @@ fn action_colour(mesh: &Mesh, action: usize) -> Color32 {
 /// The actions' colours, for a right-to-left row.
 pub fn actions_legend_ui(ui: &mut Ui, mesh: &Mesh) {
     ui.spacing_mut().item_spacing.x = 2.0;
-    let letters = if ui.available_width() < 125.0 { 1 } else { usize::MAX };
+    let letters = if ui.available_width() < 190.0 { 1 } else { usize::MAX };
     for (action, name) in mesh.physics.actions().iter().enumerate().rev() {
         ui.label(widgets::muted(name.chars().take(letters).collect::<String>()).size(10.5))
             .on_hover_text(*name);

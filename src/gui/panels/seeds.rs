@@ -91,7 +91,8 @@ fn strip_ui(
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Final scores"));
     ui.painter().rect_filled(rect, 4.0, palette.page);
-    for share in [0.1, 0.3, 0.5, 0.7, 0.9].into_iter().filter(|_| height > 100.0) {
+    let has_axis = height > 100.0;
+    for share in [0.1, 0.3, 0.5, 0.7, 0.9].into_iter().filter(|_| has_axis) {
         let (x, score) = (egui::lerp(rect.x_range(), share as f32), egui::lerp(low..=high, share));
         ui.painter().vline(x, rect.y_range(), Stroke::new(1.0, palette.border));
         let foot = pos2(x + 3.0, rect.bottom());
@@ -106,7 +107,13 @@ fn strip_ui(
     // Steps of the golden ratio spread the dots evenly down the strip.
     let place = |&(seed, score): &(usize, f64)| {
         let across = egui::lerp(rect.x_range(), ((score - low) / (high - low)) as f32);
-        pos2(across, egui::lerp(rect.y_range().shrink(5.0), (seed as f64 * 0.618_034).fract() as f32))
+        pos2(
+            across,
+            egui::lerp(
+                rect.top() + 5.0..=rect.bottom() - if has_axis { 18.0 } else { 5.0 },
+                (seed as f64 * 0.618_034).fract() as f32,
+            ),
+        )
     };
     let dots = || ranked.iter().step_by(ranked.len().div_ceil(MAX_DOTS).max(1)).chain(ranked.last());
     dots().for_each(|dot| _ = ui.painter().circle_filled(place(dot), 2.6, colour.gamma_multiply(0.6)));
