@@ -11,6 +11,7 @@ pub mod agent;
 pub mod cli;
 pub mod experiment;
 pub mod files;
+pub mod gauge;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod gui;

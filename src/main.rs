@@ -16,12 +16,13 @@ fn main() -> ExitCode {
 
 #[cfg(feature = "gui")]
 fn open_window(source: &Source) -> Result<(), Failure> {
-    puzzlebox::gui::open(source.load()?, &source.preset, !source.set.is_empty()).map_err(Failure::Other)
+    puzzlebox::cli::exit_cleanly_on_interrupt();
+    puzzlebox::gui::open(source.open()?, &source.preset, !source.set.is_empty()).map_err(Failure::Other)
 }
 
 #[cfg(not(feature = "gui"))]
 fn open_window(source: &Source) -> Result<(), Failure> {
-    source.load()?;
+    source.open()?;
     Err(Failure::Other("this build has no window to display; `puzzlebox run` works without one".to_owned()))
 }
 
@@ -30,6 +31,7 @@ fn draw_figure(
     _: puzzlebox::experiment::Experiment,
     _: &puzzlebox::experiment::Figure,
     _: &mut dyn std::io::Write,
+    _: &puzzlebox::gauge::Gauge,
 ) -> std::io::Result<()> {
     Err(std::io::Error::other("this build has no window, and so nothing to draw a figure with"))
 }

@@ -1,5 +1,6 @@
 //! Wording that every layer shares: complaints about input, and numbers as people read them.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 /// Input that cannot be used. The text names the place, the cause and what would be right.
@@ -79,6 +80,26 @@ pub fn significant(value: f64, digits: i32) -> String {
     } else {
         text
     }
+}
+
+/// A share as a whole percentage, which is 0% or 100% only if the share is exactly so.
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        size if size.is_nan() => "–".to_owned(),
+        size if size > 0.0 && size < 0.5 => "<1%".to_owned(),
+        size if (99.5..100.0).contains(&size) => ">99%".to_owned(),
+        size => format!("{size:.0}%"),
+    }
+}
+
+/// Text with its control characters spelled out, so that it stays on one line and cannot steer a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 /// A count with its thousands separated.

@@ -98,10 +98,10 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
         action
     }
 
-    /// Whether its estimates have blown up.
+    /// Whether an estimate has been beyond ±`limit`.
     #[inline(always)]
-    pub fn has_diverged(&self) -> bool {
-        self.learner.has_diverged()
+    pub fn has_diverged(&self, limit: f64) -> bool {
+        self.learner.has_diverged(limit)
     }
 
     /// How much planning it has done, beside its real steps.

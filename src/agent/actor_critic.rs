@@ -23,7 +23,14 @@ number! {
 
 settings! {
     /// `alpha` is the critic's. At λ = 0 it is the one-step method.
-    pub struct ActorCriticSettings { alpha: Alpha, actor_alpha: ActorAlpha, lambda: Lambda, initial_value: InitialValue }
+    pub struct ActorCriticSettings {
+        #[serde(default = "crate::param::left_out")]
+        alpha: Alpha,
+        #[serde(default = "crate::param::left_out")]
+        actor_alpha: ActorAlpha,
+        lambda: Lambda,
+        initial_value: InitialValue,
+    }
 }
 
 /// An actor's preferences `H`, and the critic's values `V` whose TD error teaches both.
@@ -62,12 +69,12 @@ impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
     ) {
         let &Experience { state, action, .. } = step;
         self.actor.preferences.fade_traces(self.critic.fading());
-        let Some(td_error) = self.critic.update(step, context, probe) else { return };
+        let td_error = self.critic.update(step, context, probe);
 
         for (other, slope) in self.actor.slopes(state, action, context.behaviour).into_iter().enumerate() {
             self.actor.preferences.mark(state, other, |trace, x| trace + self.discount * slope * x);
         }
-        let alpha = self.actor_alpha.0 * self.actor.preferences.step_scale(state);
+        let alpha = self.actor_alpha.0 * self.actor.preferences.trace_step_scale(state);
         let update = ActorUpdate::new(&RULE, "δ", (state.id(), action), alpha, td_error);
         self.actor.change(state, update, context.behaviour, probe, |preferences| {
             preferences.add_along_traces(update.alpha * td_error)
@@ -94,8 +101,8 @@ impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
         self.critic.state_value(state)
     }
 
-    fn has_diverged(&self) -> bool {
-        self.critic.has_diverged() || self.actor.preferences.has_diverged()
+    fn has_diverged(&self, limit: f64) -> bool {
+        self.critic.has_diverged(limit) || self.actor.preferences.has_diverged(limit)
     }
 
     fn bytes(&self) -> usize {

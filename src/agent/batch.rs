@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::probe::{Backup, Lookahead, Rule, Source, Update};
-use super::step_size::{Alpha, DIVERGENCE, InitialValue};
+use super::step_size::{Alpha, InitialValue};
 use super::{Beliefs, Probe, Sweeper};
 use crate::param::{Setting, Tunable};
 use crate::settings;
@@ -16,7 +16,11 @@ use crate::words::significant;
 use crate::world::Recording;
 
 settings! {
-    pub struct BatchSettings { alpha: Alpha, initial_value: InitialValue }
+    pub struct BatchSettings {
+        #[serde(default = "crate::param::left_out")]
+        alpha: Alpha,
+        initial_value: InitialValue,
+    }
 }
 
 /// One visit to a state: its reward, and the next state whose estimate its target adds, if any.
@@ -33,7 +37,7 @@ pub struct Batch {
     visits: Arc<Vec<Vec<Visit>>>,
     values: Vec<f64>,
     previous: Vec<f64>,
-    has_diverged: bool,
+    largest_estimate: f64,
 }
 
 impl Batch {
@@ -50,7 +54,7 @@ impl Batch {
             visits: Arc::default(),
             values,
             previous,
-            has_diverged: false,
+            largest_estimate: 0.0,
         }
     }
 
@@ -87,11 +91,8 @@ impl Sweeper for Batch {
     fn back_up(&mut self, state: usize, probe: &mut impl Probe) {
         let (old, target, visits) = (self.values[state], self.mean_target(state), &self.visits[state]);
         let (error, step_size) = (target.value() - old, visits.len() as f64 * self.alpha.0);
-        self.has_diverged = error.abs() > DIVERGENCE;
-        if self.has_diverged {
-            return;
-        }
         self.values[state] += step_size * error;
+        self.largest_estimate = self.largest_estimate.max(self.values[state].abs());
         probe.record(|explanation| {
             for next in visits.iter().filter_map(|visit| visit.1) {
                 explanation.add_source(Source {
@@ -119,8 +120,12 @@ impl Sweeper for Batch {
         format!("largest change {}", significant(change, 2))
     }
 
-    fn has_diverged(&self) -> bool {
-        self.has_diverged
+    fn has_diverged(&self, limit: f64) -> bool {
+        self.largest_estimate > limit
+    }
+
+    fn old_values(&self) -> Option<&[f64]> {
+        (!self.uses_whole_returns).then_some(&self.previous)
     }
 
     fn bytes(&self) -> usize {

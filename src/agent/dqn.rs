@@ -164,22 +164,28 @@ impl Learner for Dqn {
         let mut loss = 0.0;
         for (position, &index) in self.batch.iter().enumerate() {
             let (step, target) = (&self.memory[index].step, self.memory[index].target(context.gamma));
-            let error = f64::from(pass.outputs(position)[step.action]) - target.value();
+            let estimate = f64::from(pass.outputs(position)[step.action]);
+            let error = estimate - target.value();
+            self.q.note_estimate(estimate);
             loss += 0.5 * error * error / size as f64;
             self.errors.push((step.action, (error / size as f64) as f32));
         }
-        // Adam's steps are bounded, so errors can grow far larger than plain gradient descent allows.
-        if !self.q.admits(loss.sqrt() * 1e-7) {
-            return;
-        }
+
         probe.record(|explanation| {
             let shown @ Remembered { step, next_action, .. } = self.memory[self.batch[0]];
             let target = shown.target(context.gamma);
             let (rule, entry) = (&RULES[self.settings.target as usize], (step.state.id, Some(step.action)));
             let old = pass.outputs(0)[step.action].into();
             explanation.updates.push(Update::new(rule, entry, old, target, None, target.value()));
-            let (state, action) = (step.next_state.id, Some(next_action));
-            explanation.sources.push(Source { state, action, weight: 1.0, value: target.next_value });
+            if !step.terminated {
+                let mut pass = Pass::default();
+                self.copy.forward([step.next_state].into_iter(), &mut pass);
+                let mut row = self.q.blank_row();
+                row.iter_mut().zip(pass.outputs(0)).for_each(|(value, &output)| *value = output.into());
+                self.q.finish(step.next_state, &mut row);
+                let is_picked = |action| f64::from(action == next_action);
+                explanation.sources.extend(Source::of_row(step.next_state, Row::new(&row), is_picked));
+            }
         });
         let network = network(&mut self.q);
         network.backward(pass, self.errors.iter().copied(), &mut self.gradient);

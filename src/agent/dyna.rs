@@ -1,14 +1,12 @@
 //! Dyna-Q and Dyna-Q+ (Sutton & Barto, sections 8.2 and 8.3): Q-learning from each real step, and then
 //! from some remembered ones.
 //!
-//! The model holds each pair's latest outcome, which suits a world whose moves are sure. Dyna-Q+ adds
-//! κ √(steps since the pair was tried) to remembered rewards, and also plans with the untried actions
-//! of a state that it has been in, as if they stayed put and paid 0.
-
-use rand::RngExt;
+//! Dyna-Q+ adds κ √(steps since the pair was tried) to remembered rewards, and also plans with the untried
+//! actions of a state that it has been in, as if they stayed put and paid 0.
 
 use super::model::Model;
 use super::probe::Rule;
+use super::sample_model::{Remembers, SampleModel};
 use super::step_size::{Alpha, InitialValue};
 use super::td::{QLearning, Td};
 use super::{Behaviour, Context, Experience, Learner, Probe};
@@ -26,17 +24,17 @@ number! {
 }
 
 settings! {
-    pub struct DynaSettings { alpha: Alpha, planning_steps: PlanningSteps, initial_value: InitialValue }
+    pub struct DynaSettings { alpha: Alpha, planning_steps: PlanningSteps, model: Remembers, initial_value: InitialValue }
 }
 settings! {
-    pub struct DynaPlusSettings { alpha: Alpha, planning_steps: PlanningSteps, kappa: Kappa, initial_value: InitialValue }
+    pub struct DynaPlusSettings { alpha: Alpha, planning_steps: PlanningSteps, kappa: Kappa, model: Remembers, initial_value: InitialValue }
 }
 
 /// Q-learning that also learns from remembered steps.
 #[derive(Clone)]
 pub struct Dyna<V> {
     q_learning: Td<V, QLearning, Alpha>,
-    model: Model,
+    model: SampleModel,
     planning_steps: PlanningSteps,
     kappa: Option<Kappa>,
     planned: u64,
@@ -46,18 +44,12 @@ impl<V: Values<State = usize>> Dyna<V> {
     /// Starts with nothing remembered.
     pub fn new(
         q: V,
-        state_count: usize,
+        model: SampleModel,
         alpha: Alpha,
         planning_steps: PlanningSteps,
         kappa: Option<Kappa>,
     ) -> Self {
-        Self {
-            q_learning: Td::new(q, alpha),
-            model: Model::new(state_count),
-            planning_steps,
-            kappa,
-            planned: 0,
-        }
+        Self { q_learning: Td::new(q, alpha), model, planning_steps, kappa, planned: 0 }
     }
 }
 
@@ -76,26 +68,26 @@ impl<V: Values<State = usize>> Learner for Dyna<V> {
         let mut real_sources = 0;
         probe.record(|explanation| real_sources = explanation.sources.len());
 
-        if self.kappa.is_some() && self.model.leaving(step.state).len() == 0 {
+        if self.kappa.is_some() && self.model.counts.leaving(step.state).len() == 0 {
             let allowed: Vec<_> =
                 self.q_learning.values().with_row(step.state, |row| row.allowed().collect());
             for (action, _) in allowed {
-                self.model.suppose(
-                    &Experience { action, reward: 0.0, next_state: step.state, terminated: false, ..*step },
-                    true,
-                );
+                self.model.suppose(&Experience {
+                    action,
+                    reward: 0.0,
+                    next_state: step.state,
+                    terminated: false,
+                    ..*step
+                });
             }
         }
-        self.model.record(step, true);
+        self.model.record(step);
 
         let mut rng = context.rng();
         for _ in 0..self.planning_steps.0 as u64 {
-            let state = self.model.sources()[rng.random_range(0..self.model.sources().len())];
-            let mut pairs = self.model.leaving(state);
-            let Some(pair) = pairs.nth(rng.random_range(0..pairs.len())) else { continue };
-            let mut remembered = pair.replay();
+            let Some((mut remembered, steps_since)) = self.model.sample(&mut rng) else { continue };
             if let Some(Kappa(kappa)) = self.kappa {
-                remembered.reward += kappa * ((self.model.steps() - pair.last_tried) as f64).sqrt();
+                remembered.reward += kappa * (steps_since as f64).sqrt();
             }
             self.q_learning.learn(&remembered, context, probe);
             self.planned += 1;
@@ -119,7 +111,7 @@ impl<V: Values<State = usize>> Learner for Dyna<V> {
     }
 
     fn model(&self) -> Option<&Model> {
-        Some(&self.model)
+        Some(&self.model.counts)
     }
 
     fn planning_effort(&self) -> u64 {

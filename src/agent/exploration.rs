@@ -136,7 +136,7 @@ impl Counting {
 
     fn scores(&self, state: impl State, row: Row) -> Scratch {
         let tries = &self.tries[state.id() * self.action_count..][..self.action_count];
-        let log_time = (tries.iter().map(|&n| f64::from(n)).sum::<f64>() + 1.0).ln();
+        let log_time = libm::log(tries.iter().map(|&n| f64::from(n)).sum::<f64>() + 1.0);
         let mut scores = smallvec![f64::NEG_INFINITY; self.action_count];
         for (action, value) in row.allowed() {
             scores[action] = match (tries[action], self.favour) {

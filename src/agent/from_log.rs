@@ -119,8 +119,12 @@ impl Sweeper for FromLog {
         format!("largest change {}", significant(self.learner.largest_change, 2))
     }
 
-    fn has_diverged(&self) -> bool {
+    fn has_diverged(&self, _: f64) -> bool {
         self.learner.is_unbounded
+    }
+
+    fn old_values(&self) -> Option<&[f64]> {
+        self.learner.old_values()
     }
 
     fn bytes(&self) -> usize {

@@ -15,7 +15,7 @@ pub const MAX_GAMMA: f64 = 0.99;
 
 /// The index of an arm with this record, to about five decimals.
 pub fn gittins_index(wins: f64, losses: f64, gamma: f64) -> f64 {
-    let horizon = (1e-4_f64.ln() / gamma.ln()).ceil().max(1.0) as usize;
+    let horizon = (libm::log(1e-4) / libm::log(gamma)).ceil().max(1.0) as usize;
     let chance = |pulls: usize, won: usize| (wins + won as f64 + 1.0) / (wins + losses + pulls as f64 + 2.0);
     let mut index = chance(0, 0);
     // The index is the best reward per discounted pull over all rules for when to stop. Each round

@@ -9,6 +9,7 @@ pub mod actor_critic;
 pub mod adp;
 pub mod batch;
 pub mod behaviour;
+pub mod by_observation;
 pub mod double_q;
 pub mod dqn;
 pub mod dyna;
@@ -25,6 +26,7 @@ pub mod planning;
 pub mod prioritized;
 pub mod probe;
 pub mod reinforce;
+pub mod sample_model;
 pub mod step_size;
 pub mod td;
 pub mod td_gammon;
@@ -154,10 +156,10 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
         None
     }
 
-    /// Whether the estimates have blown up. A rule that can blow up must stop at its last finite values.
+    /// Whether an estimate has been beyond ±`limit`, which is far more than the rewards allow. The run then stops.
     #[inline(always)]
-    fn has_diverged(&self) -> bool {
-        self.values().has_diverged()
+    fn has_diverged(&self, limit: f64) -> bool {
+        self.values().has_diverged(limit)
     }
 
     /// The policy that it evaluates, if that is neither its behaviour nor the greedy one.
@@ -193,9 +195,14 @@ pub trait Sweeper: Beliefs + Tunable + Clone + Send + Sync + 'static {
     /// What the current sweep is doing, in a few words.
     fn activity(&self) -> String;
 
-    /// Whether its estimates have blown up.
-    fn has_diverged(&self) -> bool {
+    /// Whether an estimate has been beyond ±`limit`.
+    fn has_diverged(&self, _limit: f64) -> bool {
         false
+    }
+
+    /// The values as the sweep began, if backups read those and not the newest.
+    fn old_values(&self) -> Option<&[f64]> {
+        None
     }
 
     /// Roughly how much memory a clone takes.

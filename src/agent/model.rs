@@ -6,10 +6,12 @@
 //!
 //! An untried pair has no entry, so 0/0 never arises; each learner states what such a pair is worth.
 
+use rand::RngExt;
 use smallvec::SmallVec;
 
 use super::Experience;
 use super::probe::{Lookahead, Source};
+use crate::world::Rng;
 
 /// What is known of one state and action.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +33,7 @@ pub struct Sighting {
     pub next: u32,
     pub terminated: bool,
     pub count: f64,
+    pub reward_sum: f64,
 }
 
 /// Positions in [`Model::pairs`].
@@ -76,16 +79,26 @@ impl Pair {
         )
     }
 
-    /// Its first outcome, as if it were lived again.
+    /// One of its outcomes, as often as it was seen, and as if it were lived again.
     #[inline]
-    pub fn replay(&self) -> Experience<usize> {
-        let (Sighting { next, terminated, .. }, reward) = (self.outcomes[0], self.reward_sum / self.count);
+    pub fn sample(&self, rng: &mut Rng) -> Experience<usize> {
+        let mut outcome = &self.outcomes[0];
+        if self.outcomes.len() > 1 {
+            let mut draw = rng.random::<f64>() * self.count;
+            for candidate in &self.outcomes {
+                outcome = candidate;
+                draw -= candidate.count;
+                if draw < 0.0 {
+                    break;
+                }
+            }
+        }
         Experience {
             state: self.state,
             action: self.action,
-            reward,
-            next_state: next as usize,
-            terminated,
+            reward: outcome.reward_sum / outcome.count,
+            next_state: outcome.next as usize,
+            terminated: outcome.terminated,
             truncated: false,
         }
     }
@@ -115,12 +128,7 @@ impl Model {
     /// Enters a step that need not have happened, and returns its pair's position.
     pub fn suppose(&mut self, step: &Experience<usize>, only_latest: bool) -> usize {
         let &Experience { state, action, reward, next_state, terminated, .. } = step;
-        let known = self
-            .node(state)
-            .leaving
-            .iter()
-            .map(|&index| index as usize)
-            .find(|&index| self.pairs[index].action == action);
+        let known = self.position(state, action);
         let index = known.unwrap_or(self.pairs.len());
         if known.is_none() {
             self.sources.extend(self.node(state).leaving.is_empty().then_some(state));
@@ -146,15 +154,32 @@ impl Model {
             .iter_mut()
             .find(|known| (known.next as usize, known.terminated) == (next_state, terminated))
         {
-            Some(known) => known.count += 1.0,
+            Some(known) => {
+                known.count += 1.0;
+                known.reward_sum += reward;
+            }
             None => {
-                pair.outcomes.push(Sighting { next: next_state as u32, terminated, count: 1.0 });
+                pair.outcomes.push(Sighting {
+                    next: next_state as u32,
+                    terminated,
+                    count: 1.0,
+                    reward_sum: reward,
+                });
                 if !terminated && !only_latest {
                     self.node_mut(next_state).entering.push(index as u32);
                 }
             }
         }
         index
+    }
+
+    /// A pair's number. Pairs are numbered in the order in which they were entered.
+    pub fn position(&self, state: usize, action: usize) -> Option<usize> {
+        self.node(state)
+            .leaving
+            .iter()
+            .map(|&index| index as usize)
+            .find(|&index| self.pairs[index].action == action)
     }
 
     #[inline]

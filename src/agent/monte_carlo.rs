@@ -23,6 +23,7 @@ choice! {
 
 settings! {
     pub struct MonteCarloSettings {
+        #[serde(default = "crate::param::left_out")]
         alpha: Alpha,
         #[serde(skip_serializing_if = "Schedule::is_constant")]
         alpha_schedule: Schedule<Alpha>,
@@ -35,7 +36,26 @@ settings! {
     pub struct AverageSettings { visits: Visits, initial_value: InitialValue }
 }
 settings! {
-    pub struct LambdaReturnSettings { alpha: Alpha, lambda: Lambda, initial_value: InitialValue }
+    pub struct LambdaReturnSettings {
+        #[serde(default = "crate::param::left_out")]
+        alpha: Alpha,
+        lambda: Lambda,
+        initial_value: InitialValue,
+    }
+}
+
+/// A step that waits for the episode's end. Its reward is then replaced by the return from there.
+#[derive(Clone, Copy)]
+pub struct Visit<S> {
+    pub state: S,
+    pub action: usize,
+    pub reward: f64,
+}
+
+impl<S: Copy> Visit<S> {
+    pub(super) fn of(step: &Experience<S>) -> Self {
+        Self { state: step.state, action: step.action, reward: step.reward }
+    }
 }
 
 /// Learns from whole returns, once the episode is over.
@@ -45,8 +65,7 @@ pub struct MonteCarlo<V: Values> {
     alpha: Clocked<Alpha>,
     visits: Visits,
     lambda: Option<Lambda>,
-    episode: Vec<Experience<V::State>>,
-    returns: Vec<f64>,
+    episode: Vec<Visit<V::State>>,
     /// By entry, whether it has been updated at this episode's end.
     is_done: Vec<bool>,
 }
@@ -54,21 +73,18 @@ pub struct MonteCarlo<V: Values> {
 impl<V: Values> MonteCarlo<V> {
     /// With a `lambda`, its target is the λ-return.
     pub fn new(q: V, alpha: Clocked<Alpha>, visits: Visits, lambda: Option<Lambda>) -> Self {
-        Self { q, alpha, visits, lambda, episode: Vec::new(), returns: Vec::new(), is_done: Vec::new() }
+        Self { q, alpha, visits, lambda, episode: Vec::new(), is_done: Vec::new() }
     }
 
     /// Works back from the end, since each return is one reward more than the next.
     fn work_out_returns(&mut self, gamma: f64, last_value: f64) {
         let mut following = last_value;
-        self.returns.clear();
-        for step in self.episode.iter().rev() {
-            let own = step.reward + gamma * following;
-            self.returns.push(own);
-            following = self.lambda.map_or(own, |Lambda(lambda)| {
-                lambda * own + (1.0 - lambda) * self.q.get(step.state, step.action)
+        for visit in self.episode.iter_mut().rev() {
+            visit.reward += gamma * following;
+            following = self.lambda.map_or(visit.reward, |Lambda(lambda)| {
+                lambda * visit.reward + (1.0 - lambda) * self.q.get(visit.state, visit.action)
             });
         }
-        self.returns.reverse();
     }
 }
 
@@ -82,16 +98,16 @@ impl<V: Values> Learner for MonteCarlo<V> {
         context: &Context<impl Behaviour<V::State> + ?Sized>,
         probe: &mut impl Probe,
     ) {
-        self.episode.push(*step);
+        self.episode.push(Visit::of(step));
         if step.ends_episode() {
+            probe.record(|explanation| {
+                explanation.rewards.extend(self.episode.iter().map(|visit| visit.reward))
+            });
             self.work_out_returns(
                 context.gamma,
                 if step.terminated { 0.0 } else { context.value_of(&self.q, step.next_state) },
             );
-            probe.record(|explanation| {
-                explanation.rewards.extend(self.episode.iter().map(|step| step.reward))
-            });
-            for (visit, &total) in self.episode.iter().zip(&self.returns) {
+            for visit in &self.episode {
                 let entry = self.q.entry(visit.state, visit.action);
                 self.is_done.resize(self.is_done.len().max(entry + 1), false);
                 if !std::mem::replace(&mut self.is_done[entry], true) || self.visits == Visits::Every {
@@ -99,7 +115,7 @@ impl<V: Values> Learner for MonteCarlo<V> {
                     move_toward(
                         &mut self.q,
                         (visit.state, visit.action),
-                        Lookahead::whole(total),
+                        Lookahead::whole(visit.reward),
                         self.alpha.take(entry),
                         rule,
                         probe,
@@ -122,11 +138,7 @@ impl<V: Values> Learner for MonteCarlo<V> {
     }
 
     fn bytes(&self) -> usize {
-        self.q.bytes()
-            + self.alpha.bytes()
-            + self.is_done.len()
-            + size_of_val(&self.episode[..])
-            + size_of_val(&self.returns[..])
+        self.q.bytes() + self.alpha.bytes() + self.is_done.len() + size_of_val(&self.episode[..])
     }
 }
 

@@ -22,6 +22,7 @@ number! {
 
 settings! {
     pub struct NStepSettings {
+        #[serde(default = "crate::param::left_out")]
         alpha: Alpha,
         #[serde(skip_serializing_if = "Schedule::is_constant")]
         alpha_schedule: Schedule<Alpha>,

@@ -21,7 +21,10 @@ use crate::value::{Approximator, Function, Values};
 use crate::world::{Point, Role, State};
 
 settings! {
-    pub struct OffPolicySettings { alpha: Alpha }
+    pub struct OffPolicySettings {
+        #[serde(default = "crate::param::left_out")]
+        alpha: Alpha,
+    }
 }
 
 /// TD prediction of a target policy, from another policy's moves.
@@ -120,6 +123,7 @@ impl Sweeper for SemiGradientSweeps {
             explanation.updates.push(Update::new(&SWEPT, (state, None), old, target, None, target.value()))
         });
         let alpha = self.alpha.0 * self.values.step_scale(point) / self.states as f64;
+        self.values.note_estimate(old);
         self.values.add(point, 0, alpha * (target.value() - old));
     }
 
@@ -127,8 +131,8 @@ impl Sweeper for SemiGradientSweeps {
         "evaluating".to_owned()
     }
 
-    fn has_diverged(&self) -> bool {
-        self.values.has_diverged()
+    fn has_diverged(&self, limit: f64) -> bool {
+        self.values.has_diverged(limit)
     }
 
     fn bytes(&self) -> usize {

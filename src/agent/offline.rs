@@ -62,6 +62,11 @@ impl Offline {
         self.q[self.data.pairs(state)].iter().copied().reduce(f64::max).unwrap_or(0.0)
     }
 
+    /// The state values that this sweep's targets read, unless they read the newest.
+    pub fn old_values(&self) -> Option<&[f64]> {
+        (!matches!(self.method, Method::Replay(_))).then_some(&self.targets)
+    }
+
     /// Its values as they stand, and a best tried pair in each state.
     pub fn conclusion(&self) -> Empirical {
         let (data, states) = (&self.data, 0..self.data.state_count());

@@ -21,7 +21,7 @@ use super::{Beliefs, Explanation, Probe, Sweeper};
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, Policy, Task, share_among_best};
 use crate::words::significant;
-use crate::world::Role;
+use crate::world::{FiniteMdp, Role};
 use crate::{choice, number, settings};
 
 /// Action values this close are tied, so that rounding does not pick a winner.
@@ -32,6 +32,12 @@ choice! {
     /// newest ones, which is faster.
     Arrays("arrays", "Sweep with"), live true { Two: "two arrays", InPlace: "one, in place" }
 }
+choice! {
+    /// Where exits pay on leaving: whether they hold that reward from the start, as in Russell & Norvig, or
+    /// start like any other state and get it from the first sweep, as in Berkeley's CS188.
+    Exits("exits", "Exits start"), live false { Known: "at their reward", Swept: "like other states" }
+}
+
 number! {
     /// Evaluation ends when no value changes by this much in a sweep.
     Tolerance("tolerance", "Tolerance θ") = 0.01, Real [1e-12, 1e9], slider [0.001, 1.0], live true
@@ -51,13 +57,13 @@ pub enum Method {
 }
 
 settings! {
-    pub struct SweepSettings { arrays: Arrays, initial_value: InitialValue }
+    pub struct SweepSettings { arrays: Arrays, exits: Exits, initial_value: InitialValue }
 }
 settings! {
-    pub struct PolicyIterationSettings { tolerance: Tolerance, arrays: Arrays, initial_value: InitialValue }
+    pub struct PolicyIterationSettings { tolerance: Tolerance, arrays: Arrays, exits: Exits, initial_value: InitialValue }
 }
 settings! {
-    pub struct ModifiedSettings { evaluation_sweeps: EvaluationSweeps, arrays: Arrays, initial_value: InitialValue }
+    pub struct ModifiedSettings { evaluation_sweeps: EvaluationSweeps, arrays: Arrays, exits: Exits, initial_value: InitialValue }
 }
 
 /// Dynamic programming on a known world, one backup at a time.
@@ -66,6 +72,7 @@ pub struct Planner {
     task: Arc<Task>,
     method: Method,
     arrays: Arrays,
+    exits: Exits,
     values: Vec<f64>,
     /// The values as the sweep began.
     previous: Vec<f64>,
@@ -79,10 +86,18 @@ pub struct Planner {
     policy_changes: usize,
 }
 
+impl Exits {
+    /// The value of a state that is never backed up. An exit that pays nothing is always such.
+    fn fixed_value(self, mdp: &FiniteMdp, state: usize) -> Option<f64> {
+        mdp.exit_value(state).filter(|&value| self == Self::Known || value == 0.0)
+    }
+}
+
 impl Planner {
     /// Starts from `policy`, and the settings' initial value.
     pub fn new(task: Arc<Task>, method: Method, settings: SweepSettings, policy: Arc<Policy>) -> Self {
-        let initial = |state| task.mdp.exit_value(state).unwrap_or(settings.initial_value.0);
+        let initial =
+            |state| settings.exits.fixed_value(&task.mdp, state).unwrap_or(settings.initial_value.0);
         let values: Vec<f64> = (0..task.mdp.state_count()).map(initial).collect();
         Self {
             previous: values.clone(),
@@ -90,6 +105,7 @@ impl Planner {
             task,
             method,
             arrays: settings.arrays,
+            exits: settings.exits,
             policy,
             improving: false,
             evaluations: 0,
@@ -166,11 +182,12 @@ impl Sweeper for Planner {
         self.largest_change = 0.0;
         let mdp = &task.mdp;
         for (state, value) in self.values.iter_mut().enumerate() {
-            *value = mdp.exit_value(state).unwrap_or(*value);
+            *value = self.exits.fixed_value(mdp, state).unwrap_or(*value);
         }
         self.previous.clone_from(&self.values);
         states.extend((0..mdp.state_count()).filter(|&state| {
-            mdp.role(state) == Role::Ordinary
+            mdp.role(state) != Role::Wall
+                && self.exits.fixed_value(mdp, state).is_none()
                 && !mdp.board().is_some_and(|board| board.is_passed_through(state))
         }));
     }
@@ -210,6 +227,10 @@ impl Sweeper for Planner {
             (_, false, 0) if self.improvements > 0 => format!("policy stable, change {change}"),
             _ => format!("evaluating policy {}, change {change}", self.improvements + 1),
         }
+    }
+
+    fn old_values(&self) -> Option<&[f64]> {
+        (self.arrays == Arrays::Two).then_some(&self.previous)
     }
 
     fn bytes(&self) -> usize {

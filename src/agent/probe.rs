@@ -2,8 +2,11 @@
 
 use super::Experience;
 use super::td_gammon::GameUpdate;
-use crate::value::{Active, Function, Values, Weights};
+use crate::value::{Active, Function, Row, Values, Weights};
 use crate::world::{Incident, State};
+
+/// The most updates that one step's explanation lists. The end of a very long episode can make more.
+pub const MAX_LISTED: usize = 100_000;
 
 /// Somewhere to write an explanation, or nowhere.
 pub trait Probe {
@@ -83,9 +86,10 @@ impl Explanation {
         if let (Some(Function::Network(_)), Some(alpha)) = (values.function(), update.alpha) {
             update.correction = update.new - update.old - alpha * update.eligibility * update.td_error;
         }
-        self.updates.extend(
-            (!values.has_diverged()).then_some(Update { is_shared: values.function().is_some(), ..update }),
-        );
+        let was_refused = values.has_diverged(f64::MAX);
+        if !was_refused && self.updates.len() < MAX_LISTED {
+            self.updates.push(Update { is_shared: values.function().is_some(), ..update });
+        }
     }
 
     /// Adds a term to the main target. Terms for one state are joined, as the textbooks write them.
@@ -283,6 +287,19 @@ pub struct Source {
 }
 
 impl Source {
+    /// Every allowed action of a state, each with its share.
+    pub(super) fn of_row(
+        state: impl State,
+        row: Row,
+        weight: impl Fn(usize) -> f64,
+    ) -> impl Iterator<Item = Self> {
+        row.allowed().map(move |(action, value)| Self {
+            state: state.id(),
+            action: Some(action),
+            weight: weight(action),
+            value,
+        })
+    }
     /// One estimate, with all the weight.
     pub(super) fn of<V: Values>(values: &V, state: V::State, action: usize) -> Self {
         Self {

@@ -9,6 +9,7 @@
 //! learned V(s). The bandit's is the mean of all its rewards, the latest included.
 
 use super::actor::Actor;
+use super::monte_carlo::Visit;
 use super::probe::{ActorUpdate, Backup, Lookahead, Rule};
 use super::step_size::move_toward;
 use super::{Behaviour, Context, Experience, Holds, Learner, Probe};
@@ -31,7 +32,11 @@ choice! {
 }
 
 settings! {
-    pub struct ReinforceSettings { alpha: PolicyAlpha, baseline_alpha: BaselineAlpha }
+    pub struct ReinforceSettings {
+        #[serde(default = "crate::param::left_out")]
+        alpha: PolicyAlpha,
+        baseline_alpha: BaselineAlpha,
+    }
 }
 settings! {
     pub struct GradientBanditSettings { alpha: PolicyAlpha, baseline: Baseline }
@@ -44,7 +49,7 @@ pub struct Reinforce<H: Values, V> {
     baseline: V,
     settings: ReinforceSettings,
     /// The steps so far. At the end, each reward is replaced by the return from there.
-    episode: Vec<Experience<H::State>>,
+    episode: Vec<Visit<H::State>>,
 }
 
 impl<H: Values, V: Values<State = H::State>> Reinforce<H, V> {
@@ -64,25 +69,25 @@ impl<H: Values, V: Values<State = H::State>> Learner for Reinforce<H, V> {
         context: &Context<impl Behaviour<H::State> + ?Sized>,
         probe: &mut impl Probe,
     ) {
-        self.episode.push(*step);
+        self.episode.push(Visit::of(step));
         if !step.ends_episode() {
             return probe.record(|explanation| {
                 explanation.remark = "It waits for the episode's end to learn the return."
             });
         }
-        probe.record(|explanation| explanation.rewards.extend(self.episode.iter().map(|step| step.reward)));
+        probe.record(|explanation| explanation.rewards.extend(self.episode.iter().map(|visit| visit.reward)));
         let (PolicyAlpha(alpha), BaselineAlpha(baseline_alpha)) =
             (self.settings.alpha, self.settings.baseline_alpha);
         let has_baseline = baseline_alpha > 0.0;
         let mut following =
             if step.truncated && has_baseline { self.baseline.get(step.next_state, 0) } else { 0.0 };
-        for step in self.episode.iter_mut().rev() {
-            following = step.reward + context.gamma * following;
-            step.reward = following;
+        for visit in self.episode.iter_mut().rev() {
+            following = visit.reward + context.gamma * following;
+            visit.reward = following;
         }
 
         let mut discount = 1.0;
-        for Experience { state, action, reward: total, .. } in self.episode.drain(..) {
+        for Visit { state, action, reward: total } in self.episode.drain(..) {
             let (name, surprise) = match has_baseline {
                 true => (
                     "(G − V(s))",
@@ -117,6 +122,10 @@ impl<H: Values, V: Values<State = H::State>> Learner for Reinforce<H, V> {
 
     fn state_value(&self, state: H::State) -> Option<f64> {
         Some(if self.settings.baseline_alpha.0 > 0.0 { self.baseline.get(state, 0) } else { f64::NAN })
+    }
+
+    fn has_diverged(&self, limit: f64) -> bool {
+        self.baseline.has_diverged(limit) || self.actor.preferences.has_diverged(limit)
     }
 
     fn bytes(&self) -> usize {

@@ -17,9 +17,6 @@ number! {
     InitialValue("initial_value", "Start value") = 0.0, Real [-1e9, 1e9], slider [-20.0, 20.0], live false
 }
 
-/// An error beyond this size means that the estimates are blowing up, and the update is not made.
-pub(super) const DIVERGENCE: f64 = 1e30;
-
 /// A constant step size, or one that follows a schedule.
 pub trait StepSize: Tunable + Clone + Send + Sync + 'static {
     /// The step size for an update of this entry, which counts as a visit to it.
@@ -72,6 +69,7 @@ pub(super) fn move_toward<V: Values>(
 ) -> f64 {
     let (old, alpha) = (values.get(state, action), alpha * values.step_scale(state));
     let error = target.value() - old;
+    values.note_estimate(old);
     probe.record(|explanation| explanation.note_weights(values, state, action));
     values.add(state, action, alpha * error);
     probe.record(|explanation| {

@@ -13,11 +13,11 @@ use super::step_size::{Alpha, InitialValue, StepSize, move_toward};
 use super::{Behaviour, Context, Experience, Learner, Probe};
 use crate::param::{Clocked, Schedule, Setting, Tunable};
 use crate::settings;
-use crate::value::{Row, Values};
-use crate::world::State;
+use crate::value::Values;
 
 settings! {
     pub struct TdSettings {
+        #[serde(default = "crate::param::left_out")]
         alpha: Alpha,
         #[serde(skip_serializing_if = "Schedule::is_constant")]
         alpha_schedule: Schedule<Alpha>,
@@ -169,7 +169,7 @@ impl Target for QLearning {
     ) -> f64 {
         q.with_row(state, |row| {
             let is_best = |action| f64::from(action == row.best_action(0));
-            probe.record(|explanation| explanation.sources.extend(sources(state, row, is_best)));
+            probe.record(|explanation| explanation.sources.extend(Source::of_row(state, row, is_best)));
             row.max()
         })
     }
@@ -206,7 +206,7 @@ impl Target for ExpectedSarsa {
             probe.record(|explanation| {
                 let mut probabilities = vec![0.0; row.values.len()];
                 context.behaviour.probabilities(state, row, &mut probabilities);
-                explanation.sources.extend(sources(state, row, |action| probabilities[action]));
+                explanation.sources.extend(Source::of_row(state, row, |action| probabilities[action]));
             });
             context.behaviour.expectation(state, row)
         })
@@ -279,15 +279,6 @@ impl Target for RewardAlone {
 
 const fn rule(next_value: &'static str, pseudocode: &'static [&'static str]) -> Rule {
     Rule { next_value, ..Rule::sampled(pseudocode, 5) }
-}
-
-fn sources(state: impl State, row: Row, weight: impl Fn(usize) -> f64) -> impl Iterator<Item = Source> {
-    row.allowed().map(move |(a, value)| Source {
-        state: state.id(),
-        action: Some(a),
-        weight: weight(a),
-        value,
-    })
 }
 
 impl<V, T, A: Tunable> Tunable for Td<V, T, A> {

@@ -4,15 +4,14 @@
 //! normal with a standard deviation of 1, with the noise known.
 
 use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
+
 use statrs::distribution::ContinuousCDF;
 
 use super::{Behaviour, Draw, Experience};
 use crate::param::Tunable;
 use crate::value::Row;
-use crate::world::Rng;
-use crate::world::State;
 use crate::world::bandit::{Bandit, Payout};
+use crate::world::{Rng, State, portable, standard_normal};
 
 /// The probabilities are integrals, taken over this many slices.
 const SLICES: usize = 96;
@@ -55,7 +54,7 @@ impl Thompson {
             Payout::Bernoulli => {
                 rand_distr::Beta::new(sum + 1.0, pulls - sum + 1.0).map_or(mean, |belief| rng.sample(belief))
             }
-            Payout::Normal => mean + spread * rng.sample::<f64, _>(StandardNormal),
+            Payout::Normal => mean + spread * standard_normal(rng),
         }
     }
 
@@ -64,8 +63,8 @@ impl Thompson {
         let (mean, spread) = self.belief(arm);
         match self.payout {
             Payout::Bernoulli => statrs::distribution::Beta::new(sum + 1.0, pulls - sum + 1.0)
-                .map_or(0.0, |belief| belief.cdf(x)),
-            Payout::Normal => statrs::distribution::Normal::standard().cdf((x - mean) / spread),
+                .map_or(0.0, |belief| portable(belief.cdf(x))),
+            Payout::Normal => 0.5 * libm::erfc((mean - x) / spread / std::f64::consts::SQRT_2),
         }
     }
 }

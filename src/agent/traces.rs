@@ -9,7 +9,7 @@
 //! Traces are cleared when an episode ends or is cut off. Replacing leaves other actions' traces alone.
 
 use super::probe::{Lookahead, Rule, Source, Traced, Update};
-use super::step_size::{Alpha, DIVERGENCE, InitialValue, StepSize};
+use super::step_size::{Alpha, InitialValue, StepSize};
 use super::{Behaviour, Context, Experience, Learner, Probe};
 use crate::param::{Clocked, Schedule, Setting, Tunable};
 use crate::value::Weights;
@@ -27,6 +27,7 @@ choice! {
 
 settings! {
     pub struct TraceSettings {
+        #[serde(default = "crate::param::left_out")]
         alpha: Alpha,
         #[serde(skip_serializing_if = "Schedule::is_constant")]
         alpha_schedule: Schedule<Alpha>,
@@ -36,7 +37,12 @@ settings! {
     }
 }
 settings! {
-    pub struct TrueOnlineSettings { alpha: Alpha, lambda: Lambda, initial_value: InitialValue }
+    pub struct TrueOnlineSettings {
+        #[serde(default = "crate::param::left_out")]
+        alpha: Alpha,
+        lambda: Lambda,
+        initial_value: InitialValue,
+    }
 }
 
 /// Which algorithm the traces serve.
@@ -62,7 +68,8 @@ pub struct WithTraces<V> {
     fading: f64,
     /// This step's estimate as the last step read it, before that step's update.
     remembered: Option<f64>,
-    has_diverged: bool,
+    /// Traces can overshoot, even in a table, so the size of the estimates is watched.
+    largest_estimate: f64,
 }
 
 impl<V: Weights> WithTraces<V> {
@@ -70,7 +77,7 @@ impl<V: Weights> WithTraces<V> {
     pub fn new(q: V, variant: Variant, settings: &TraceSettings) -> Self {
         let (alpha, lambda, marking) =
             (Clocked::new(settings.alpha, settings.alpha_schedule), settings.lambda, settings.traces);
-        Self { q, variant, alpha, lambda, marking, fading: 0.0, remembered: None, has_diverged: false }
+        Self { q, variant, alpha, lambda, marking, fading: 0.0, remembered: None, largest_estimate: 0.0 }
     }
 
     /// The true online form, whose traces are always Dutch.
@@ -78,14 +85,14 @@ impl<V: Weights> WithTraces<V> {
         Self::new(q, Variant::TrueOnline, &TraceSettings { alpha, lambda, ..Default::default() })
     }
 
-    /// Learns from a step, and returns its TD error. None if the estimates have blown up.
+    /// Learns from a step, and returns its TD error.
     #[inline(always)]
     pub(super) fn update(
         &mut self,
         step: &Experience<V::State>,
         context: &Context<impl Behaviour<V::State> + ?Sized>,
         probe: &mut impl Probe,
-    ) -> Option<f64> {
+    ) -> f64 {
         let &Experience { state, action, reward, next_state, terminated, .. } = step;
         let aimed_at = if self.variant == Variant::Watkins {
             self.q.with_row(next_state, |row| row.best_action(0))
@@ -96,9 +103,8 @@ impl<V: Weights> WithTraces<V> {
         let (old, target) =
             (self.q.get(state, action), Lookahead { reward, gamma: context.gamma, next_value });
         let td_error = target.value() - old;
-        if td_error.abs() > DIVERGENCE {
-            self.has_diverged = true;
-            return None;
+        if old.abs() > self.largest_estimate {
+            self.largest_estimate = old.abs();
         }
         let strays =
             self.variant == Variant::Watkins && self.q.get(next_state, context.next_action) < next_value;
@@ -106,7 +112,7 @@ impl<V: Weights> WithTraces<V> {
             explanation.sources.extend((!terminated).then(|| Source::of(&self.q, next_state, aimed_at)))
         });
 
-        let alpha = self.alpha.take(self.q.entry(state, action)) * self.q.step_scale(state);
+        let alpha = self.alpha.take(self.q.entry(state, action)) * self.q.trace_step_scale(state);
         probe.record(|explanation| explanation.note_weights(&self.q, state, action));
         self.q.fade_traces(self.fading);
         self.mark(state, action, alpha);
@@ -136,7 +142,7 @@ impl<V: Weights> WithTraces<V> {
             let correction = alpha * drift * (eligibility - length);
             explanation.push_step(&self.q, Update { eligibility, correction, ..update });
         });
-        Some(td_error)
+        td_error
     }
 
     /// What the traces will fade by as the next step begins.
@@ -189,8 +195,8 @@ impl<V: Weights> Learner for WithTraces<V> {
         self.variant != Variant::Watkins
     }
 
-    fn has_diverged(&self) -> bool {
-        self.has_diverged || self.q.has_diverged()
+    fn has_diverged(&self, limit: f64) -> bool {
+        self.largest_estimate > limit || self.q.has_diverged(limit)
     }
 
     fn bytes(&self) -> usize {

@@ -8,7 +8,9 @@ use std::time::Instant;
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::{Failure, Output, Threads, cannot_write, note, positive, print_json, progress_bar, set_among};
+use super::{
+    Failure, Output, Progress, Threads, cannot_write, note, positive, print_json, set_among, signals,
+};
 use crate::agent::td_gammon::{GammonSettings, MAX_PLIES, Player, Scratch};
 use crate::experiment::GammonSchool;
 use crate::files;
@@ -33,7 +35,7 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Train a network by self-play, from random weights. Ctrl+C keeps what was learned
+    /// Train a network by self-play, from random weights. Ctrl+C or SIGTERM keeps what was learned
     Train(Training),
 }
 
@@ -149,9 +151,9 @@ fn train(out: &mut impl Write, training: &Training) -> Result<(), Failure> {
         &training.set,
         vec![&mut settings.hidden, &mut settings.inputs, &mut settings.alpha, &mut settings.lambda],
     )?;
-    ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::Relaxed)).map_err(io::Error::other)?;
+    signals::on_interrupt(|_| IS_INTERRUPTED.store(true, Ordering::Relaxed));
     let (pool, mut school) = (training.threads.pool()?, GammonSchool::new(&settings, training.seed));
-    let (began, bar, end) = (Instant::now(), progress_bar(1000), training.games.unwrap_or(u64::MAX));
+    let (began, bar, end) = (Instant::now(), Progress::begin("Training"), training.games.unwrap_or(u64::MAX));
     let mut teach = || loop {
         let games = school.player().games;
         let done =
@@ -159,7 +161,7 @@ fn train(out: &mut impl Write, training: &Training) -> Result<(), Failure> {
         if done >= 1.0 || IS_INTERRUPTED.load(Ordering::Relaxed) {
             return school.player().to_bytes();
         }
-        bar.advance_to((1000.0 * done) as u64, || counted(games, "game"));
+        bar.set_share(done);
         school.round(end, done);
     };
     files::check_writable(&training.path).map_err(cannot_write(&training.path))?;

@@ -6,15 +6,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Failure, Length, Source, Threads, positive, seed_range, training, write_file};
+use super::{Failure, Length, Progress, Source, Threads, positive, seed_range, training, write_file};
 use crate::experiment::{Experiment, Figure, Format, Layer, Panel, Preset};
 use crate::files;
+use crate::gauge::Gauge;
 use crate::param::{Setting, Value};
 use crate::run::{Clock, Metric};
 use crate::words::{Invalid, count, require};
 
 /// Writes a figure. Only a build with the window has the code to draw one.
-pub type Draw = fn(Experiment, &Figure, &mut dyn Write) -> io::Result<()>;
+pub type Draw = fn(Experiment, &Figure, &mut dyn Write, &Gauge) -> io::Result<()>;
 
 #[derive(Args)]
 pub struct Options {
@@ -118,7 +119,7 @@ impl Options {
 }
 
 pub(super) fn execute(options: &Options, draw: Draw) -> Result<(), Failure> {
-    let preset = options.preset(&options.source.load()?)?;
+    let preset = options.preset(&options.source.load(options.length)?)?;
     let format =
         Format::ALL.into_iter().find(|format| files::has_extension(&options.path, format.extension()));
     let format = format.ok_or_else(|| {
@@ -142,12 +143,10 @@ pub(super) fn execute(options: &Options, draw: Draw) -> Result<(), Failure> {
     };
     figure.check()?;
     options.threads.limit_everything()?;
+    let progress = Progress::begin("Drawing");
     let experiment = files::compile(preset, &options.source.preset)?;
     write_file(&options.path, &options.source.preset, |file| {
-        draw(experiment, &figure, file).map_err(|error| match error.downcast::<Invalid>() {
-            Ok(invalid) => invalid.into(),
-            Err(error) => error.into(),
-        })
+        draw(experiment, &figure, file, &progress).map_err(super::as_failure)
     })
 }
 

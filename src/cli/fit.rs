@@ -7,14 +7,14 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 use serde::{Serialize, Serializer};
 
-use super::{Failure, Output, Threads, note, positive, print_json, set_among, table, write_file};
+use super::{Failure, Output, Progress, Threads, note, positive, print_json, set_among, table, write_file};
 use crate::agent::NoProbe;
 use crate::agent::offline::{Method, Offline};
 use crate::agent::step_size::Alpha;
 use crate::experiment::{Gamma, LOG_GAMMA};
 use crate::files::{self, LogFormat, ROLES};
 use crate::param::{Clocked, Schedule, Value};
-use crate::solver::{Empirical, PATIENT, Unsolved, solve_empirical};
+use crate::solver::{Empirical, Unsolved, solve_empirical};
 use crate::words::{Invalid, count, counted, fixed, significant};
 use crate::world::{Dataset, Log};
 
@@ -121,13 +121,16 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
         ..LogFormat::default()
     };
     options.column.iter().for_each(|(role, name)| format.columns[*role] = Some(name.clone()));
+    let reading = Progress::begin("Reading");
     let (log, unused) =
         files::read_log(&options.log, &format).map_err(|error| error.at(options.log.display()))?;
+    drop(reading);
     unused.inspect(|remark| note(remark));
+    let progress = Progress::begin("Solving");
 
     let data = Arc::new(log.dataset());
     let solved = match options.method {
-        Way::Model => solve_empirical(&data, gamma.0, PATIENT).map_err(|why| {
+        Way::Model => solve_empirical(&data, gamma.0, &progress.counting_rounds()).map_err(|why| {
             let label = |number: String| {
                 number.parse().ok().and_then(|state: usize| log.states.get(state)).cloned().unwrap_or(number)
             };
@@ -138,13 +141,17 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
             };
             Invalid(why.to_string()).at(options.log.display())
         })?,
-        Way::FittedQ => by_sweeps(Offline::new(data.clone(), Method::FittedQ), gamma.0, options.sweeps),
+        Way::FittedQ => {
+            by_sweeps(Offline::new(data.clone(), Method::FittedQ), gamma.0, options.sweeps, &progress)
+        }
         Way::Replay => by_sweeps(
             Offline::new(data.clone(), Method::Replay(Clocked::new(alpha, Schedule::default()))),
             gamma.0,
             options.sweeps,
+            &progress,
         ),
     };
+    drop(progress);
     let fit = Fit { log, data, solved };
     if let Some(path) = &options.csv {
         write_file(path, &options.log, |file| Ok(write_policy(file, &fit)?))?;
@@ -160,8 +167,9 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
     Ok(print_fit(out, &fit, gamma.0)?)
 }
 
-fn by_sweeps(mut learner: Offline, gamma: f64, sweeps: u64) -> Empirical {
+fn by_sweeps(mut learner: Offline, gamma: f64, sweeps: u64, progress: &Progress) -> Empirical {
     let has_settled = (0..sweeps).any(|_| {
+        progress.count_round();
         (0..learner.begin_sweep(gamma)).for_each(|update| learner.update(update, &mut NoProbe));
         learner.largest_change <= 1e-9 * (1.0 - gamma).max(1e-3)
     });

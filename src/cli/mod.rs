@@ -7,9 +7,12 @@ mod game_trace;
 mod progress;
 mod record;
 mod run;
+mod signals;
 mod solve;
+mod source;
 mod sweep;
 mod table;
+mod terminal;
 mod trace;
 mod training;
 
@@ -21,10 +24,14 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::json;
 
-use self::progress::progress_bar;
+use self::progress::Progress;
+pub use self::signals::exit_cleanly_on_interrupt;
+pub use self::source::Source;
+use self::terminal::Escaping;
 use crate::experiment::{Experiment, MAX_RUNS, built_in};
 use crate::files;
 use crate::param::{Setting, Value};
+use crate::run::Clock;
 use crate::words::{Invalid, count, require};
 
 /// A debugger for reinforcement learning. With no command, it opens the window.
@@ -83,16 +90,6 @@ pub enum Command {
     Licences,
 }
 
-/// A preset, and changes to it.
-#[derive(Args)]
-pub struct Source {
-    /// A built-in name, a .ron preset, a .txt map, a .json transition table or a .csv log
-    pub preset: PathBuf,
-    /// Set a parameter: alpha=0.3, SARSA.alpha=0.3, world.slip=0 or gamma=0.9
-    #[arg(long, value_name = "NAME=VALUE", value_parser = Value::parse_assignment)]
-    pub set: Vec<(String, Value)>,
-}
-
 #[derive(Args)]
 pub struct Output {
     /// Print JSON
@@ -122,7 +119,7 @@ impl Threads {
     }
 }
 
-#[derive(Args, Clone, Copy)]
+#[derive(Args, Clone, Copy, Default)]
 pub struct Length {
     /// The run's length in episodes, or in the sweeps or games that stand for them
     #[arg(long, value_name = "N", value_parser = positive)]
@@ -130,6 +127,17 @@ pub struct Length {
     /// The run's length in steps
     #[arg(long, value_name = "N", value_parser = positive)]
     steps: Option<u64>,
+}
+
+impl Length {
+    /// The length on this clock, if that was given.
+    fn ticks(self, clock: Clock) -> Option<u64> {
+        match clock {
+            Clock::Episodes => self.episodes,
+            Clock::Steps => self.steps,
+            Clock::Sweeps => self.episodes.or(self.steps),
+        }
+    }
 }
 
 /// Writes a result whole or not at all, and never over the input that it came from.
@@ -173,6 +181,11 @@ fn one_agent(experiment: &Experiment, label: Option<&str>) -> Result<usize, Inva
     label.map_or(Ok(0), |label| experiment.find_agent(label).map_err(|error| error.at("--agent")))
 }
 
+/// An error from writing may really be a complaint about the input.
+fn as_failure(error: io::Error) -> Failure {
+    error.downcast::<Invalid>().map_or_else(Failure::Output, Failure::BadInput)
+}
+
 /// Names the file in an error from writing it.
 fn cannot_write(path: &Path) -> impl Fn(io::Error) -> io::Error {
     move |error| io::Error::new(error.kind(), format!("{}: cannot be written: {error}", path.display()))
@@ -204,46 +217,24 @@ impl Failure {
 
 /// Unlike `eprintln!`, this survives a closed standard error.
 fn note(message: &str) {
-    writeln!(io::stderr(), "{message}").ok();
-}
-
-impl Source {
-    pub fn load(&self) -> Result<Experiment, Invalid> {
-        let mut preset = if files::is_log(&self.preset) {
-            let read = files::read_log_preset(&self.preset, &files::LogFormat::default());
-            let (preset, remark) = read.map_err(|error| error.at(self.preset.display()))?;
-            remark.inspect(|remark| note(remark));
-            preset
-        } else {
-            files::read(&self.preset)?
-        };
-        for (name, value) in &self.set {
-            preset.set(name, value).map_err(|error| error.at("--set"))?;
-        }
-        for (name, _) in &self.set {
-            preset.idle_schedule(name).inspect(|schedule| {
-                note(&format!("note: `{name}` has no effect while `{schedule}` is Constant"))
-            });
-        }
-        files::compile(preset, &self.preset)
-    }
+    writeln!(io::stderr(), "{}", crate::words::printable(message)).ok();
 }
 
 impl Command {
     pub fn execute(self, draw: figure::Draw) -> Result<(), Failure> {
         // Training has its own answer to Ctrl+C.
-        if !matches!(self, Self::Backgammon(_)) {
-            ctrlc::try_set_handler(|| {
-                files::abandon_writes();
-                std::process::exit(130);
-            })
-            .ok();
+        if !matches!(self, Self::Backgammon(backgammon::Command::Train(_))) {
+            exit_cleanly_on_interrupt();
         }
-        let out = &mut io::BufWriter::new(io::stdout().lock());
+        let out = &mut Escaping(io::BufWriter::new(io::stdout().lock()));
         match self {
             Self::List(output) => list(out, &output)?,
-            Self::Show { source, output } if output.json => print_json(out, source.load()?.preset())?,
-            Self::Show { source, .. } => write!(out, "{}", files::preset_to_text(source.load()?.preset()))?,
+            Self::Show { source, output } if output.json => {
+                print_json(out, source.load(Length::default())?.preset())?
+            }
+            Self::Show { source, .. } => {
+                write!(out, "{}", files::preset_to_text(source.load(Length::default())?.preset()))?
+            }
             Self::Run(options) => run::execute(out, &options)?,
             Self::Solve { source, output, .. } => solve::execute(out, &source, &output)?,
             Self::Backgammon(command) => backgammon::execute(out, &command)?,
@@ -251,8 +242,8 @@ impl Command {
             Self::Fit(options) => fit::execute(out, &options)?,
             Self::Record(options) => record::execute(&options)?,
             Self::Figure(options) => figure::execute(&options, draw)?,
-            Self::Completions { shell } => out.write_all(&completions(shell))?,
-            Self::Licences => out.write_all(crate::FONT_LICENCES.as_bytes())?,
+            Self::Completions { shell } => out.0.write_all(&completions(shell))?,
+            Self::Licences => out.0.write_all(crate::FONT_LICENCES.as_bytes())?,
             Self::Trace(options) => trace::execute(out, &options)?,
         }
         Ok(out.flush()?)

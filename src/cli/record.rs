@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Failure, Length, Source, write_file};
+use super::{Failure, Length, Progress, Source, write_file};
 use crate::files;
 use crate::run::Stop;
-use crate::solver::PATIENT;
+
 use crate::words::require;
 
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Options {
 }
 
 pub(super) fn execute(options: &Options) -> Result<(), Failure> {
-    let experiment = options.source.load()?;
+    let experiment = options.source.load(options.length)?;
     let (preset, agent) = (experiment.preset(), super::one_agent(&experiment, options.agent.as_deref())?);
     require!(
         preset.has_transitions(agent),
@@ -41,8 +41,13 @@ pub(super) fn execute(options: &Options) -> Result<(), Failure> {
             Stop::after_steps(steps.unwrap_or(u64::MAX)).or_after_episodes(episodes.unwrap_or(u64::MAX))
         }
     };
+    let progress = Progress::begin("Recording");
     let mut run = experiment.watched_run(agent, options.seed);
     write_file(&options.path, &options.source.preset, |file| {
-        Ok(files::record_log(file, &mut *run, stop, PATIENT)?)
+        let report = |share| {
+            progress.set_share(share);
+            false
+        };
+        files::record_log(file, &mut *run, stop, &report).map_err(super::as_failure)
     })
 }

@@ -4,22 +4,23 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use super::training::{Batch, PARTS, Training, default_metrics};
-use super::{Failure, print_json, progress_bar, table};
-use crate::experiment::statistics::{Tally, middles};
-use crate::experiment::{AgentSummary, Difference, MAX_KEPT_SCORES};
+use super::training::{Batch, Training, default_metrics};
+use super::{Failure, Progress, print_json, table};
+use crate::experiment::{AgentSummary, Difference, MAX_KEPT_SCORES, Scores, Statistic, Study};
 use crate::run::Metric;
-use crate::words::{count, counted, fixed, significant};
+use crate::words::{count, counted, fixed, percent, printable, significant};
 
 pub(super) fn execute(out: &mut impl Write, training: &Training) -> Result<(), Failure> {
-    let experiment = training.source.load()?;
+    let experiment = training.source.load(training.length)?;
     let (agents, metrics) =
         (training.agents(&experiment)?, training.metrics(|| default_metrics(&experiment)));
-    let study = training.study(&experiment, metrics, training.tail);
+    let study = training.study(Study::new(&experiment, metrics));
     let batch = Batch { study, agents: &agents, seeds: training.seeds(&experiment), setting: Vec::new() };
-    let (pool, bar) = (training.threads.pool()?, progress_bar(batch.runs() * PARTS));
-    let summaries = training.with_csv(&[], &batch.study.metrics, |csv| Ok(batch.run(&pool, csv, &bar)?))?;
-    drop(bar);
+    let (pool, progress) = (training.threads.pool()?, Progress::begin("Training"));
+    let summaries = training.with_csv(&[], &batch.study.metrics, |csv| {
+        Ok(batch.run(&pool, csv, &|share| progress.set_share(share))?)
+    })?;
+    drop(progress);
     if training.output.json {
         print_json(
             out,
@@ -27,6 +28,7 @@ pub(super) fn execute(out: &mut impl Write, training: &Training) -> Result<(), F
         )?;
     } else {
         print_table(out, &batch, &summaries)?;
+        print_conclusions(out, &batch, &summaries)?;
     }
     Ok(())
 }
@@ -35,38 +37,59 @@ fn labels<'a>(batch: &Batch<'a>) -> Vec<&'a str> {
     batch.agents.iter().map(|&agent| &batch.study.experiment.preset().agents[agent].label[..]).collect()
 }
 
-fn by_metric(batch: &Batch, entry: impl Fn(usize) -> Value) -> Map<String, Value> {
-    batch
-        .study
-        .metrics
-        .iter()
-        .enumerate()
-        .map(|(index, metric)| (metric.name().to_owned(), entry(index)))
-        .collect()
+/// By metric, `entry` for its mean over the tail, with any other statistic that applies inside it.
+fn by_metric(study: &Study, entry: impl Fn(usize, Statistic) -> Value) -> Map<String, Value> {
+    let named = |(index, &metric): (usize, &Metric)| {
+        let mut value = entry(index, Statistic::Mean);
+        if study.statistic(metric) == Statistic::Total {
+            value["total"] = entry(index, Statistic::Total);
+        } else if metric.is_about_greedy_policy() && study.counts_loops() {
+            value["without_loops"] = entry(index, Statistic::WithoutLoops);
+        }
+        (metric.name().to_owned(), value)
+    };
+    study.metrics.iter().enumerate().map(named).collect()
 }
 
 pub(super) fn agents_json(batch: &Batch, summaries: &[AgentSummary]) -> Value {
-    let agent = |(label, summary): (&str, &AgentSummary)| {
-        let metrics = by_metric(batch, |metric| {
-            let (tally, [median, iqm]) = (summary.metrics[metric], middles(&summary.scores[metric]));
-            json!({"mean": tally.mean(), "sd": tally.sd(), "se": tally.se(), "margin": tally.margin(), "median": median, "iqm": iqm})
+    let study = &batch.study;
+    let agent = |(&agent, summary): (&usize, &AgentSummary)| {
+        let mut metrics = by_metric(study, |metric, statistic| {
+            let scores = summary.scores(metric, statistic);
+            let (tally, [median, iqm]) = (scores.tally, scores.middles());
+            json!({
+                "mean": tally.mean(), "sd": tally.sd(), "se": tally.se(), "margin": tally.margin(),
+                "median": median, "iqm": iqm, "seeds": tally.count(),
+            })
         });
+        for (&metric, entry) in study.metrics.iter().zip(metrics.values_mut()) {
+            if entry.get("without_loops").is_some() {
+                entry["looping"] = summary.looping.tally.mean().into();
+            }
+            if let Some(points) = study.readings(metric) {
+                entry["points"] = points.into();
+            }
+        }
         let AgentSummary { seeds, steps, diverged, cut_offs, .. } = summary;
-        json!({"label": label, "seeds": seeds, "steps": steps, "diverged": diverged, "cut_offs": cut_offs, "metrics": metrics})
+        json!({
+            "label": study.experiment.preset().agents[agent].label, "seeds": seeds, "steps": steps, "diverged": diverged,
+            "cut_offs": cut_offs, "unbounded": study.experiment.has_unbounded_policy(agent), "metrics": metrics,
+        })
     };
-    labels(batch).into_iter().zip(summaries).map(agent).collect()
+    batch.agents.iter().zip(summaries).map(agent).collect()
 }
 
 /// Each later agent against the first.
 fn differences_json(batch: &Batch, summaries: &[AgentSummary]) -> Value {
     let labels = labels(batch);
     let pair = |agent: usize| {
-        let metrics = by_metric(batch, |metric| {
-            let difference =
-                Difference::between(&summaries[agent].scores[metric], &summaries[0].scores[metric]);
-            json!({"mean": difference.0.mean(), "margin": difference.0.margin(), "clear": difference.is_clear()})
+        let pair = [&summaries[agent], &summaries[0]];
+        let metrics = by_metric(&batch.study, |metric, statistic| {
+            let difference = Difference::of_agents(pair, metric, statistic);
+            let tally = difference.tally;
+            json!({"mean": tally.mean(), "margin": tally.margin(), "clear": difference.is_clear(), "seeds": tally.count()})
         });
-        json!({"label": labels[agent], "minus": labels[0], "metrics": metrics})
+        json!({"label": labels[agent], "minus": labels[0], "diverged": pair.map(|summary| summary.diverged), "metrics": metrics})
     };
     (1..summaries.len()).filter(|_| summaries[0].seeds <= MAX_KEPT_SCORES).map(pair).collect()
 }
@@ -76,65 +99,130 @@ pub(super) fn headline(metrics: &[Metric], wanted: Metric) -> usize {
     metrics.iter().position(|&metric| metric == wanted).unwrap_or(0)
 }
 
-pub(super) fn heading(batch: &Batch) -> String {
+pub(super) fn heading(coverage: &str, batch: &Batch) -> String {
     let seeds = batch.seeds.end - batch.seeds.start;
     format!(
-        "Mean over {}, {}{}",
-        batch.study.span(),
+        "Mean over {coverage}, {}{}",
         counted(seeds, "seed"),
         if seeds > 1 { ", ± 95% interval" } else { "" }
     )
+}
+
+/// Says which metrics were read at only some points.
+fn readings(study: &Study) -> Option<String> {
+    let mut read: Vec<(u64, &str)> =
+        study.metrics.iter().filter_map(|&metric| Some((study.readings(metric)?, metric.name()))).collect();
+    read.sort_by_key(|&(points, _)| std::cmp::Reverse(points));
+    let groups: Vec<_> = read.chunk_by(|a, b| a.0 == b.0).collect();
+    let listed = |group: &&[(u64, &str)]| {
+        format!(
+            "{} for {}",
+            counted(group[0].0, "point"),
+            group.iter().map(|entry| entry.1).collect::<Vec<_>>().join(", ")
+        )
+    };
+    let points = match groups[..] {
+        [] => return None,
+        [only] => counted(only[0].0, "point"),
+        _ => groups.iter().map(listed).collect::<Vec<_>>().join("; and "),
+    };
+    Some(format!("In that span the agent is read at {points}. --metrics reads it after every episode."))
 }
 
 fn rounded(number: f64, like: f64) -> String {
     fixed(number, if like.abs() < 10.0 { 4 } else { 2 })
 }
 
-pub(super) fn with_interval(tally: Tally) -> String {
+/// A mean with its interval, and with its seeds if some that did not diverge have no score.
+pub(super) fn with_interval(Scores { tally, .. }: &Scores, summary: &AgentSummary) -> String {
+    let is_partial = (1..summary.seeds - summary.diverged).contains(&tally.count());
+    let seeds = if is_partial { format!(" ({})", counted(tally.count(), "seed")) } else { String::new() };
     match tally.count() {
-        0 | 1 => significant(tally.mean(), 6),
-        _ => format!("{} ± {}", rounded(tally.mean(), tally.mean()), rounded(tally.margin(), tally.mean())),
+        0 | 1 => format!("{}{seeds}", significant(tally.mean(), 6)),
+        _ => format!(
+            "{} ± {}{seeds}",
+            rounded(tally.mean(), tally.mean()),
+            rounded(tally.margin(), tally.mean())
+        ),
     }
 }
 
 fn print_table(out: &mut impl Write, batch: &Batch, summaries: &[AgentSummary]) -> io::Result<()> {
-    let (preset, metrics, labels) = (batch.study.experiment.preset(), &batch.study.metrics, labels(batch));
-    writeln!(out, "{}\n{}\n", preset.title, heading(batch))?;
-    let (main, seeds) = (headline(metrics, preset.view.curve), summaries[0].seeds);
-    let row = |name: &str, cell: &dyn Fn(&AgentSummary) -> String| {
-        std::iter::once(name.to_owned()).chain(summaries.iter().map(cell)).collect::<Vec<_>>()
+    let (study, preset) = (&batch.study, batch.study.experiment.preset());
+    writeln!(out, "{}\n{}", printable(&preset.title), heading(&study.span(), batch))?;
+    readings(study).map_or(Ok(()), |readings| writeln!(out, "{readings}"))?;
+    writeln!(out)?;
+
+    let mut rows = vec![std::iter::once("").chain(labels(batch)).map(String::from).collect::<Vec<_>>()];
+    let mut row = |name: &str, cell: &dyn Fn(&AgentSummary) -> String| {
+        rows.push(std::iter::once(name.to_owned()).chain(summaries.iter().map(cell)).collect());
     };
-    let mut rows = vec![std::iter::once("").chain(labels.iter().copied()).map(String::from).collect()];
-    for (index, metric) in metrics.iter().enumerate() {
-        rows.push(row(metric.name(), &|summary| with_interval(summary.metrics[index])));
-        for (middle, name) in ["  median", "  interquartile mean"]
-            .into_iter()
-            .enumerate()
-            .filter(|_| index == main && (2..=MAX_KEPT_SCORES).contains(&seeds))
+    let has_loops = study.counts_loops() && summaries.iter().any(AgentSummary::has_loops);
+    for (index, &metric) in study.metrics.iter().enumerate() {
+        let mean = |statistic| {
+            move |summary: &AgentSummary| with_interval(summary.scores(index, statistic), summary)
+        };
+        let statistic = study.statistic(metric);
+        if statistic == Statistic::WithoutLoops && has_loops {
+            row(&format!("{} without loops", metric.name()), &mean(statistic));
+        } else {
+            row(metric.name(), &mean(Statistic::Mean));
+        }
+        if statistic == Statistic::Total {
+            row("  total over the whole run", &mean(statistic));
+        }
+        if index == headline(&study.metrics, preset.view.curve)
+            && (2..=MAX_KEPT_SCORES).contains(&summaries[0].seeds)
         {
-            rows.push(row(name, &|summary| {
-                rounded(middles(&summary.scores[main])[middle], summary.metrics[main].mean())
-            }));
+            let indent = if statistic == Statistic::Total { "    " } else { "  " };
+            for (middle, name) in ["median", "interquartile mean"].into_iter().enumerate() {
+                row(&format!("{indent}{name}"), &|summary| {
+                    let scores = summary.scores(index, statistic);
+                    rounded(scores.middles()[middle], scores.tally.mean())
+                });
+            }
+        }
+        if metric.is_about_greedy_policy() && has_loops {
+            row("  policies that loop", &|summary| percent(summary.looping.tally.mean()));
+            if statistic != Statistic::WithoutLoops {
+                row("  without those", &mean(Statistic::WithoutLoops));
+            }
         }
     }
     if summaries.iter().any(|summary| summary.cut_offs > 0) {
-        rows.push(row("episodes cut off", &|summary| count(summary.cut_offs)));
+        row("episodes cut off", &|summary| count(summary.cut_offs));
     }
     if summaries.iter().any(|summary| summary.diverged > 0) {
-        rows.push(row("seeds diverged (left out)", &|summary| count(summary.diverged)));
+        row("seeds diverged (left out)", &|summary| count(summary.diverged));
     }
-    table::print(out, &rows, 1)?;
-    if seeds > MAX_KEPT_SCORES {
-        return writeln!(
+    table::print(out, &rows, 1)
+}
+
+fn print_conclusions(out: &mut impl Write, batch: &Batch, summaries: &[AgentSummary]) -> io::Result<()> {
+    let (study, experiment) = (&batch.study, batch.study.experiment);
+    let labels: Vec<_> = labels(batch).into_iter().map(printable).collect();
+    for (label, _) in
+        labels.iter().zip(batch.agents).filter(|(_, agent)| experiment.has_unbounded_policy(**agent))
+    {
+        writeln!(
             out,
-            "\nMedians and differences are given for up to {} seeds.",
-            count(MAX_KEPT_SCORES)
-        );
-    } else if summaries.len() > 1 && preset.agents.iter().any(|agent| agent.draws_at_random()) {
-        writeln!(out, "\nBy {}:", metrics[main].name())?;
+            "\nThe policy of {label} may never end, so at γ = 1 its value is unbounded, and its estimates never settle."
+        )?;
+    }
+    if summaries[0].seeds > MAX_KEPT_SCORES {
+        writeln!(out, "\nMedians and differences are given for up to {} seeds.", count(MAX_KEPT_SCORES))?;
+    } else if summaries.len() > 1 && batch.agents.iter().any(|&agent| experiment.varies_with_seed(agent)) {
+        let main = headline(&study.metrics, experiment.preset().view.curve);
+        let statistic = study.statistic(study.metrics[main]);
+        writeln!(
+            out,
+            "\nBy {}{}:",
+            if statistic == Statistic::Total { "total " } else { "" },
+            study.metrics[main].name()
+        )?;
         for (label, summary) in labels.iter().zip(summaries).skip(1) {
-            let difference = Difference::between(&summary.scores[main], &summaries[0].scores[main]);
-            writeln!(out, "{}", difference.verdict(label, labels[0]).replace('−', "-"))?;
+            let difference = Difference::of_agents([summary, &summaries[0]], main, statistic);
+            writeln!(out, "{}", difference.verdict(label, &labels[0]).replace('−', "-"))?;
         }
     }
     Ok(())

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Failure, Output, Source, print_json, table};
-use crate::solver::{Aim, PATIENT, Solution, Unsolved};
-use crate::words::{Invalid, fixed};
+use super::{Failure, Length, Output, Progress, Source, print_json, table};
+use crate::solver::{Aim, Solution, Unsolved};
+use crate::words::{Invalid, fixed, printable};
 use crate::world::grid::Board;
 use crate::world::{FiniteMdp, Role};
 
@@ -23,15 +23,18 @@ struct Answer<'a> {
 }
 
 pub(super) fn execute(out: &mut impl Write, source: &Source, output: &Output) -> Result<(), Failure> {
-    let experiment = source.load()?;
+    let experiment = source.load(Length::default())?;
     let (task, mdp) = (experiment.task(), &experiment.task().mdp);
-    let solved =
-        task.solve(&Aim::Optimal, PATIENT).and_then(|solution| solution.check_bounded().map(|()| solution));
+    let progress = Progress::begin("Solving");
+    let solved = task
+        .solve(&Aim::Optimal, &progress.counting_rounds())
+        .and_then(|solution| solution.check_bounded().map(|()| solution));
     let solution = solved.map_err(|why| match why {
         Unsolved::IllConditioned => Failure::Other(format!("{}: {why}", source.preset.display())),
         _ => Invalid(why.to_string()).at(source.preset.display()).into(),
     })?;
     let policy = solution.decisive_actions();
+    drop(progress);
     if experiment.preset().world.drawn_for(0).is_some() {
         super::note("note: each seed draws its own arms, and this solves one draw");
     }
@@ -50,7 +53,12 @@ pub(super) fn execute(out: &mut impl Write, source: &Source, output: &Output) ->
         return Ok(print_json(out, &answer)?);
     }
     let start_value = fixed(solution.start_value(), 6).replace('−', "-");
-    writeln!(out, "{}\nγ = {}. The start is worth {start_value}.", experiment.preset().title, task.gamma)?;
+    writeln!(
+        out,
+        "{}\nγ = {}. The start is worth {start_value}.",
+        printable(&experiment.preset().title),
+        task.gamma
+    )?;
     match mdp.board() {
         Some(board) => print_grids(out, mdp, board, &solution, policy)?,
         None => print_states(out, mdp, &solution, policy)?,

@@ -1,16 +1,16 @@
 //! `puzzlebox trace`: one agent's updates, worked like a homework answer.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
 
-use super::{Failure, Output, Source, note, positive, print_json};
+use super::{Failure, Length, Output, Progress, Source, note, positive, print_json};
 use crate::agent::Explanation;
-use crate::agent::probe::{Rule, Update};
+use crate::agent::probe::{MAX_LISTED, Rule, Update};
 use crate::run::{Notation, Run, Stop, Worked};
-use crate::words::{fixed, require, significant};
+use crate::words::{count, fixed, printable, require, significant};
 use crate::world::{FiniteMdp, Role};
 
 const DEFAULT_STEPS: u64 = 20;
@@ -43,7 +43,7 @@ pub struct Options {
 }
 
 pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Failure> {
-    let experiment = options.source.load()?;
+    let experiment = options.source.load(Length { episodes: options.episodes, steps: options.steps })?;
     let preset = experiment.preset();
     let agent = super::one_agent(&experiment, options.agent.as_deref())?;
     let seeds = options.seeds.as_ref();
@@ -65,14 +65,20 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
     let (mut run, mut explanation) = (experiment.watched_run(agent, seed), Explanation::default());
     // The last skipped step is explained too, because SARSA chooses the first printed action in it.
     let skipped = Stop { total_steps: options.from.saturating_sub(1), ..stop };
-    while !run.advance(skipped, 1 << 18, &mut Vec::new()) {}
+    let (progress, limit) = (Progress::begin("Tracing"), preset.max_episode_steps.0 as u64);
+    while !run.advance(skipped, 1 << 18, &mut Vec::new()) {
+        progress.set_share(run.progress().share_of(stop, limit));
+    }
+    // Lines that reach the terminal show the progress themselves.
+    let progress = (!io::stdout().is_terminal()).then_some(progress);
     run.explain_step(Stop { total_steps: options.from, ..stop }, &mut explanation);
 
     if !options.output.json {
-        writeln!(out, "{}, seed {seed}", preset.agents[agent].label)?;
+        writeln!(out, "{}, seed {seed}", printable(&preset.agents[agent].label))?;
     }
     let mut page = Page { notation: preset.view.notation, episode: None, rule: String::new() };
     while run.explain_step(stop, &mut explanation) {
+        progress.as_ref().inspect(|progress| progress.set_share(run.progress().share_of(stop, limit)));
         if let Some(play) = run.self_play() {
             super::game_trace::print_turn(out, &play.game, run.progress(), &explanation, &options.output)?;
         } else if options.output.json {
@@ -81,6 +87,7 @@ pub(super) fn execute(out: &mut impl Write, options: &Options) -> Result<(), Fai
             page.print(out, &*run, &explanation)?;
         }
     }
+    drop(progress);
     if let Some(step) = run.progress().diverged_at {
         note(&format!("note: the values diverged at step {step}, and the run stopped there"));
     }
@@ -163,6 +170,9 @@ impl Page {
             let (sum, new) = (Worked::text(&worked.numbers[2..]), &worked.numbers[0].text);
             let name = if is_target { Rule::TARGET } else { &name };
             lines.push(format!("    {name} ← {sum} = {new}    ({remark})"));
+        }
+        if explanation.updates.len() == MAX_LISTED {
+            lines.push(format!("    Only a step's first {} updates are listed.", count(MAX_LISTED)));
         }
         if let Some(actor) = &explanation.actor {
             let action = format!("{} | {}", mdp.action_name(actor.action), mdp.state_name(actor.state));

@@ -5,22 +5,20 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::Args;
-use rayon::prelude::*;
+
 use tempfile::SpooledTempFile;
 
-use super::progress::Progress;
 use super::{Failure, Length, Output, Source, Threads, note, positive, seed_range, write_file};
-use crate::experiment::{AgentSummary, Experiment, LearnerSpec, SeedResult, Study};
+use crate::experiment::{AgentSummary, EpisodeSink, Experiment, LearnerSpec, Study, Work};
 use crate::files;
 use crate::run::{Clock, Metric};
+use crate::solver::PATIENT;
 use crate::words::{Invalid, require};
 
 /// In a larger world the exact metrics are computed only when asked for.
 const MAX_STATES_FOR_DEFAULT_METRICS: usize = 1000;
 /// One run's rows beyond this size wait on disk for their turn.
 const SPOOL_BYTES: usize = 1 << 20;
-/// The progress bar's units in one run.
-pub(super) const PARTS: u64 = 1000;
 
 #[derive(Args)]
 pub struct Training {
@@ -33,11 +31,11 @@ pub struct Training {
     #[arg(long, value_name = "N|A..B", value_parser = seed_range)]
     seeds: Option<Range<u64>>,
     #[command(flatten)]
-    length: Length,
+    pub(super) length: Length,
     /// Average each seed's last N episodes [default: the last fifth]
     #[arg(long, value_name = "N", value_parser = positive)]
-    pub(super) tail: Option<u64>,
-    /// Compute only these: return, steps, start_value, greedy_return, looping, rms_error,
+    tail: Option<u64>,
+    /// Compute only these, and at every episode: return, steps, start_value, greedy_return, looping, rms_error,
     /// weighted_rms_error, policy_loss, best_action, regret, loss, strength
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = metric)]
     metrics: Vec<Metric>,
@@ -117,16 +115,13 @@ impl Training {
         (0..all.len()).filter(|&index| !all[..index].contains(&all[index])).map(|index| all[index]).collect()
     }
 
-    pub(super) fn study<'a>(
-        &self,
-        experiment: &'a Experiment,
-        metrics: Vec<Metric>,
-        tail: Option<u64>,
-    ) -> Study<'a> {
-        let mut study = Study { tail, ..Study::new(experiment, metrics) };
+    /// A preset's own study, as the flags change it.
+    pub(super) fn study<'a>(&self, usual: Study<'a>) -> Study<'a> {
+        let every_episode = !self.metrics.is_empty() || self.csv.is_some();
+        let mut study = Study { tail: self.tail.or(usual.tail), every_episode, ..usual };
         match (self.length.episodes, self.length.steps) {
             (None, None) => {}
-            (None, sweeps) if experiment.preset().clock() == Clock::Sweeps => study.episodes = sweeps,
+            (None, sweeps) if study.experiment.preset().clock() == Clock::Sweeps => study.episodes = sweeps,
             lengths => (study.episodes, study.steps) = lengths,
         }
         study
@@ -167,72 +162,73 @@ pub(super) struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    pub fn runs(&self) -> u64 {
-        self.agents.len() as u64 * (self.seeds.end - self.seeds.start)
-    }
-
-    /// Runs a bounded number of seeds at a time and merges them in order, so that neither memory nor
-    /// the results depend on the number of seeds or threads.
+    /// Runs all the seeds, and writes their episodes if there is a CSV.
     pub fn run(
         &self,
         pool: &rayon::ThreadPool,
-        mut csv: Option<&mut (dyn Write + '_)>,
-        bar: &Progress,
+        csv: Option<&mut (dyn Write + '_)>,
+        on_progress: &(dyn Fn(f64) + Sync),
     ) -> io::Result<Vec<AgentSummary>> {
-        let (agents, wants_rows) = (self.agents.len() as u64, csv.is_some());
-        let at_once = pool.current_num_threads() * if wants_rows { 8 } else { 4096 };
-        let mut summaries = vec![AgentSummary::default(); self.agents.len()];
-        for first in (0..self.runs()).step_by(at_once) {
-            let jobs = (first..self.runs().min(first + at_once as u64)).into_par_iter();
-            let one = |job| {
-                self.run_one(
-                    self.agents[(job % agents) as usize],
-                    self.seeds.start + job / agents,
-                    wants_rows,
-                    bar,
-                )
-            };
-            let results: Vec<_> = pool.install(|| jobs.map(one).collect::<io::Result<_>>())?;
-            for (job, (result, mut rows)) in (first..).zip(results) {
-                summaries[(job % agents) as usize].add(&result);
-                if let Some(file) = &mut csv {
-                    rows.rewind()?;
-                    io::copy(&mut rows, file)?;
-                }
+        let Some(file) = csv else { return self.run_into(pool, on_progress, |_, _| (), |()| Ok(())) };
+        let rows = |agent: usize, seed| {
+            let label = files::as_text(&self.study.experiment.preset().agents[agent].label);
+            CsvRows {
+                writer: csv::WriterBuilder::new()
+                    .has_headers(false)
+                    .from_writer(SpooledTempFile::new(SPOOL_BYTES)),
+                whose: [&self.setting[..], &[label.into_owned()]].concat(),
+                seed,
+                written: Ok(()),
             }
-        }
-        Ok(summaries)
+        };
+        self.run_into(pool, on_progress, rows, |rows| rows.copy_to(file))
     }
 
-    fn run_one(
+    fn run_into<S: EpisodeSink>(
         &self,
-        agent: usize,
-        seed: u64,
-        wants_rows: bool,
-        bar: &Progress,
-    ) -> io::Result<(SeedResult, SpooledTempFile)> {
-        let mut shown = 0;
-        let mut on_progress = |share: f64| {
-            let parts = shown.max((share * PARTS as f64) as u64);
-            bar.advance_by(parts - std::mem::replace(&mut shown, parts));
+        pool: &rayon::ThreadPool,
+        on_progress: &(dyn Fn(f64) + Sync),
+        sink: impl Fn(usize, u64) -> S + Sync,
+        mut finish: impl FnMut(S) -> io::Result<()>,
+    ) -> io::Result<Vec<AgentSummary>> {
+        let start = |position: usize, offset: u64| {
+            let (agent, seed) = (self.agents[position], self.seeds.start + offset);
+            (self.study.sampler(self.study.experiment.run(agent, seed), S::WANTS_EPISODES), sink(agent, seed))
         };
-        let mut rows = SpooledTempFile::new(SPOOL_BYTES);
-        let result = if wants_rows {
-            let label = files::as_text(&self.study.experiment.preset().agents[agent].label);
-            let whose = [&self.setting[..], &[label.into_owned()]].concat();
-            let (mut writer, mut written) =
-                (csv::WriterBuilder::new().has_headers(false).from_writer(&mut rows), Ok(()));
-            let mut report = |episode, values: &[f64]| {
-                if written.is_ok() {
-                    written = files::csv_row(&mut writer, &whose, seed, episode, values);
-                }
-            };
-            let result = self.study.run_seed(agent, seed, Some(&mut report), &mut on_progress);
-            written.and_then(|()| writer.flush()).map(|()| result)?
-        } else {
-            self.study.run_seed(agent, seed, None, &mut on_progress)
-        };
-        on_progress(1.0);
-        Ok((result, rows))
+        let work = Work { start: &start, pause: PATIENT, abandon: PATIENT, on_progress };
+        let seeds = vec![self.seeds.end - self.seeds.start; self.agents.len()];
+        let mut ensemble = pool.install(|| self.study.ensemble(seeds));
+        while !ensemble.is_complete() {
+            pool.install(|| ensemble.work(&work)).into_iter().try_for_each(&mut finish)?;
+        }
+        Ok(ensemble.summaries)
+    }
+}
+
+/// One run's rows, which wait for their turn.
+struct CsvRows {
+    writer: csv::Writer<SpooledTempFile>,
+    /// The cells that lead each row.
+    whose: Vec<String>,
+    seed: u64,
+    written: io::Result<()>,
+}
+
+impl EpisodeSink for CsvRows {
+    const WANTS_EPISODES: bool = true;
+
+    fn record(&mut self, episode: u64, values: &[f64]) {
+        if self.written.is_ok() {
+            self.written = files::csv_row(&mut self.writer, &self.whose, self.seed, episode, values);
+        }
+    }
+}
+
+impl CsvRows {
+    fn copy_to(self, file: &mut dyn Write) -> io::Result<()> {
+        self.written?;
+        let mut rows = self.writer.into_inner().map_err(|error| error.into_error())?;
+        rows.rewind()?;
+        io::copy(&mut rows, file).map(drop)
     }
 }

@@ -3,28 +3,30 @@
 use std::sync::Arc;
 
 use super::catalogue::{AnyAgent, Workshop};
-use super::{AgentSpec, ExploreSpec, LearnerSpec, MAX_AGENTS, Preset};
+use super::memory::Budget;
+use super::stages::Worlds;
+use super::{ExploreSpec, LearnerSpec, Preset};
 use crate::agent::gittins;
 use crate::param::Tunable;
-use crate::run::{Keys, Plan, Run, SelfPlay, Settings, Stage};
-use crate::solver::{Task, compile_refined};
-use crate::words::{Invalid, count, require};
+use crate::run::{
+    Keys, Moment, Plan, Run, SelfPlay, Settings, Stage, StageTask, evaluates_an_unbounded_policy,
+};
+use crate::solver::Task;
+use crate::words::{Invalid, require};
 use crate::world::{FiniteMdp, WorldSpec};
-
-const MAX_CHANGES: usize = 1000;
-/// The longest episode for a learner that holds all its steps: about 500 MB.
-const MAX_HELD_STEPS: f64 = 1e7;
-/// The most state-action pairs in all the worlds that a preset's changes pass through.
-const MAX_PAIRS_IN_ALL_WORLDS: usize = 64_000_000;
 
 /// A preset that has been checked and compiled, and from which runs are made.
 pub struct Experiment {
     preset: Arc<Preset>,
-    /// Each world and discount that the run passes through.
+    /// The worlds and discounts that are kept compiled. The run starts in the first.
     tasks: Vec<(WorldSpec, Arc<Task>)>,
+    /// By stage.
+    gammas: Vec<f64>,
     /// These two are by agent.
     plans: Vec<Arc<Plan>>,
     workshops: Vec<Workshop>,
+    budget: Budget,
+    uncovered_target: Option<Invalid>,
 }
 
 impl Experiment {
@@ -36,80 +38,84 @@ impl Experiment {
     /// Takes over any world that `previous` has already built, along with its exact answers.
     pub fn reusing(mut preset: Arc<Preset>, previous: Option<&Self>) -> Result<Self, Invalid> {
         Arc::make_mut(&mut preset).fill_in();
-        check(&preset)?;
-        let mut now = Preset::clone(&preset);
-        let mut this =
-            Self { preset: preset.clone(), tasks: Vec::new(), plans: Vec::new(), workshops: Vec::new() };
-        let mut stages = vec![Vec::<Stage>::new(); preset.agents.len()];
-        let mut begin_stage = |this: &mut Self, now: &mut Preset, after| {
-            let task = this.task_for(now, previous)?;
+        preset.check()?;
+        Worlds::foresee(&preset)?;
+        let (mut worlds, mut budget) = (Worlds::default(), Budget::new());
+        let spare = previous.map_or(&[][..], |previous| &previous.tasks);
+        let (mut stages, mut gammas) = (vec![Vec::<Stage>::new(); preset.agents.len()], Vec::new());
+        let mut begin_stage = |now: &mut Preset, begins| {
+            let task = worlds.task_for(&preset, (now, begins), spare, &mut budget)?;
             let settings: Vec<Settings> =
                 now.agents.iter_mut().map(|agent| Settings::read(agent.settings())).collect();
             for (agent, stages) in stages.iter_mut().enumerate() {
                 let leader_settings =
-                    this.leader(agent).map(|leader| settings[leader].clone()).unwrap_or_default();
-                stages.retain(|stage| stage.after != after);
+                    leader(&preset, agent).map(|leader| settings[leader].clone()).unwrap_or_default();
+                stages.pop_if(|stage| stage.begins == begins);
                 stages.push(Stage {
-                    after,
+                    begins,
                     task: task.clone(),
                     settings: settings[agent].clone(),
                     leader_settings,
                 });
             }
+            gammas.resize(stages[0].len() - 1, 0.0);
+            gammas.push(now.gamma.0);
             Ok(())
         };
-        begin_stage(&mut this, &mut now, 0)?;
+        let mut now = Preset::clone(&preset);
+        begin_stage(&mut now, Moment::default())?;
         for change in &preset.changes {
-            let applied = now.apply(change).and_then(|()| begin_stage(&mut this, &mut now, change.after));
+            let applied =
+                now.apply(change).and_then(|()| begin_stage(&mut now, change.moment(preset.clock())));
             applied.map_err(|error| error.at(format!("changes: after {}", change.after)))?;
         }
 
-        let (task, max_episode_steps) = (this.task().clone(), preset.max_episode_steps.0 as u64);
+        let (task, max_episode_steps) = (worlds.kept[0].1.clone(), preset.max_episode_steps.0 as u64);
+        let (mut plans, mut workshops, mut uncovered_target) = (Vec::new(), Vec::new(), None);
         for (agent, stages) in preset.agents.iter().zip(stages) {
-            let is_too_patient = stages.iter().any(|stage| stage.task.gamma > gittins::MAX_GAMMA);
+            let in_agent = |error: Invalid| error.at(format!("agent `{}`", agent.label));
             require!(
-                !(agent.explore == Some(ExploreSpec::Gittins) && is_too_patient),
+                agent.explore != Some(ExploreSpec::Gittins)
+                    || gammas.iter().all(|&gamma| gamma <= gittins::MAX_GAMMA),
                 "agent `{}`: Gittins indices need a γ of at most {}",
                 agent.label,
                 gittins::MAX_GAMMA
             );
-            let workshop = Workshop::new(agent, &task);
-            this.workshops.push(workshop.map_err(|error| error.at(format!("agent `{}`", agent.label)))?);
-            this.plans.push(Arc::new(Plan { clock: preset.clock(), max_episode_steps, stages, keys: None }));
+            let workshop = Workshop::new(agent, &task).map_err(in_agent)?;
+            budget
+                .add_agent(&preset, agent, task.mdp.size(), workshop.features.as_deref())
+                .map_err(in_agent)?;
+            uncovered_target = uncovered_target.or(workshop.check_coverage().map_err(in_agent).err());
+            workshops.push(workshop);
+            let largest_initial_value = agent.largest_initial_value();
+            plans.push(Arc::new(Plan {
+                clock: preset.clock(),
+                max_episode_steps,
+                largest_initial_value,
+                stages,
+                keys: None,
+            }));
         }
         let last = task.mdp.action_count() - 1;
         for action in preset.moves.iter().flat_map(|moves| &moves.actions) {
             require!(*action <= last, "moves: there is no action {action}; actions run from 0 to {last}");
         }
-        Ok(this)
+        Ok(Self { preset, tasks: worlds.kept, gammas, plans, workshops, budget, uncovered_target })
     }
 
-    fn task_for(&mut self, now: &Preset, previous: Option<&Self>) -> Result<Arc<Task>, Invalid> {
-        let world = now.world.drawn_for(now.watch_seed.0 as u64).unwrap_or_else(|| now.world.clone());
-        let built = self.tasks.iter().chain(previous.iter().flat_map(|previous| &previous.tasks));
-        let same_world: Vec<&Arc<Task>> =
-            built.filter(|(known, _)| *known == world).map(|(_, task)| task).collect();
-        let task = match (same_world.iter().find(|task| task.gamma == now.gamma.0), same_world.first()) {
-            (Some(&task), _) => task.clone(),
-            (_, Some(task)) => Arc::new(Task::new(task.mdp.clone(), now.gamma.0)),
-            _ => {
-                Arc::new(Task::new(compile_refined(&world).map_err(|error| error.at("world"))?, now.gamma.0))
-            }
-        };
-        require!(
-            self.tasks.first().is_none_or(|(_, first)| first.mdp.has_shape_of(&task.mdp)),
-            "a map that changes in mid-run must keep its size, and keep its lever if it has one"
-        );
-        if self.tasks.iter().all(|(_, known)| !Arc::ptr_eq(known, &task)) {
-            let pairs = (self.tasks.len() + 1) * task.mdp.state_count() * task.mdp.action_count();
-            require!(
-                pairs <= MAX_PAIRS_IN_ALL_WORLDS,
-                "the changed worlds have more than {} state-action pairs in all, which is the limit",
-                count(MAX_PAIRS_IN_ALL_WORLDS)
-            );
-            self.tasks.push((world, task.clone()));
-        }
-        Ok(task)
+    /// The complaint about an off-policy learner whose behaviour never takes some of its target's actions.
+    pub fn uncovered_target(&self) -> Option<&Invalid> {
+        self.uncovered_target.as_ref()
+    }
+
+    /// How many runs an ensemble may have under way, within the memory budget.
+    pub fn runs_at_once(&self) -> usize {
+        self.budget.runs_at_once()
+    }
+
+    /// The discount as the run ends.
+    pub fn final_gamma(&self) -> f64 {
+        self.gammas[self.plans[0].stage_at(self.preset.end())]
     }
 
     /// What it was made from.
@@ -122,18 +128,26 @@ impl Experiment {
         &self.tasks[0].1
     }
 
-    /// The world and the discount once this many ticks are complete.
-    pub fn task_after(&self, ticks: u64) -> &Arc<Task> {
-        &self.plans[0].stages[self.plans[0].stage_after(ticks)].task
+    /// The world and the discount that are in force at a moment.
+    pub fn task_at(&self, moment: Moment) -> Arc<Task> {
+        self.plans[0].stages[self.plans[0].stage_at(moment)].task.get()
     }
 
     /// The position of the agent with this label.
     pub fn find_agent(&self, label: &str) -> Result<usize, Invalid> {
-        find(&self.preset.agents, label)
+        self.preset.find_agent(label)
     }
 
-    fn leader(&self, agent: usize) -> Option<usize> {
-        self.find_agent(self.preset.agents[agent].leader()?).ok()
+    /// Whether an agent evaluates a given policy whose value is unbounded.
+    pub fn has_unbounded_policy(&self, agent: usize) -> bool {
+        let spec = &self.preset.agents[agent];
+        let may_have = self.task().gamma == 1.0 && spec.explore.as_ref().is_some_and(ExploreSpec::is_fixed);
+        may_have && evaluates_an_unbounded_policy(&*self.run(agent, self.preset.watch_seed.0 as u64))
+    }
+
+    /// Whether an agent's runs differ from seed to seed.
+    pub fn varies_with_seed(&self, agent: usize) -> bool {
+        self.preset.agents[agent].draws_at_random() || self.preset.world.drawn_for(0).is_some()
     }
 
     /// A fresh run, as the ensemble and the commands use it.
@@ -161,16 +175,15 @@ impl Experiment {
     pub fn plan(&self, agent: usize, seed: u64) -> Arc<Plan> {
         let mut plan = self.plans[agent].clone();
         if let Some(mdp) = self.drawn_for(seed) {
-            Arc::make_mut(&mut plan)
-                .stages
-                .iter_mut()
-                .for_each(|stage| stage.task = Arc::new(Task::new(mdp.clone(), stage.task.gamma)));
+            for (stage, &gamma) in Arc::make_mut(&mut plan).stages.iter_mut().zip(&self.gammas) {
+                stage.task = StageTask::Compiled(Arc::new(Task::new(mdp.clone(), gamma)));
+            }
         }
         plan
     }
 
     fn start(&self, agent: usize, seed: u64, plan: Arc<Plan>) -> Box<dyn Run> {
-        let task = plan.stages[0].task.clone();
+        let task = plan.stages[0].task.get();
         if let LearnerSpec::TdGammon(settings) = &self.preset.agents[agent].learner {
             return Box::new(SelfPlay::new(settings, plan, seed));
         }
@@ -190,7 +203,8 @@ impl Experiment {
     }
 
     fn agent(&self, index: usize, task: &Arc<Task>) -> Option<Box<dyn AnyAgent>> {
-        self.workshop(index, task).agent(&self.preset.agents[index], || self.agent(self.leader(index)?, task))
+        self.workshop(index, task)
+            .agent(&self.preset.agents[index], || self.agent(leader(&self.preset, index)?, task))
     }
 
     fn workshop(&self, agent: usize, task: &Arc<Task>) -> Workshop {
@@ -200,57 +214,6 @@ impl Experiment {
     }
 }
 
-fn find(agents: &[AgentSpec], label: &str) -> Result<usize, Invalid> {
-    let labels = || agents.iter().map(|agent| &agent.label);
-    labels().position(|known| known == label).ok_or_else(|| Invalid::unknown("agent", label, labels()))
-}
-
-/// The checks that need no world.
-fn check(preset: &Preset) -> Result<(), Invalid> {
-    let lengths = [preset.episodes.is_some(), preset.steps.is_some(), preset.sweeps.is_some()];
-    require!(
-        lengths.iter().filter(|&&given| given).count() == 1,
-        "give only one of `episodes`, `steps` and `sweeps`"
-    );
-    require!(
-        (1..=MAX_AGENTS).contains(&preset.agents.len()),
-        "agents: a preset needs from 1 to {MAX_AGENTS}"
-    );
-    let is_discounted =
-        preset.gamma.0 != 1.0 || preset.changes.iter().any(|change| change.set.contains_key("gamma"));
-    require!(
-        !(preset.world.is_game() && is_discounted),
-        "gamma: backgammon is not discounted, so γ must be 1"
-    );
-    require!(preset.changes.len() <= MAX_CHANGES, "changes: the limit is {}", count(MAX_CHANGES));
-    require!(
-        preset.changes.iter().all(|change| change.after > 0),
-        "changes: `after` must be at least 1; what holds from the start belongs in the preset itself"
-    );
-    if let Some(sweep) = &preset.sweep {
-        require!((1..=2).contains(&sweep.vary.len()), "sweep: a preset's sweep varies one or two parameters");
-        sweep.check(preset, 1).map_err(|error| error.at("sweep"))?;
-    }
-    for (index, agent @ AgentSpec { label, learner, .. }) in preset.agents.iter().enumerate() {
-        require!(label != "world", "agents: the label `world` is kept for the world's parameters");
-        require!(
-            find(&preset.agents, label)? == index,
-            "agents: two have the label `{label}`; give each its own"
-        );
-        agent.check_fit(&preset.world).map_err(|error| error.at(format!("agent `{label}`")))?;
-        require!(
-            !learner.waits_for_the_end() || preset.max_episode_steps.0 <= MAX_HELD_STEPS,
-            "agent `{label}`: it holds a whole episode, so `max_episode_steps` may be at most {}",
-            count(MAX_HELD_STEPS as u64)
-        );
-        if let Some(leader) = agent.leader() {
-            let found = find(&preset.agents, leader)
-                .map_err(|error| error.at(format!("agent `{label}`: explore")))?;
-            require!(
-                preset.agents[found].can_lead(),
-                "agent `{label}`: `{leader}` cannot be followed: a leader chooses its own moves, and keeps a table"
-            );
-        }
-    }
-    Ok(())
+fn leader(preset: &Preset, agent: usize) -> Option<usize> {
+    preset.find_agent(preset.agents[agent].leader()?).ok()
 }

@@ -23,10 +23,10 @@ pub struct Style {
     pub is_median: bool,
 }
 
-/// One seed's samples, at its ensemble's ticks. Single precision is plenty for a plot.
+/// One seed's samples, at its study's ticks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Series {
-    pub values: Vec<f32>,
+    pub values: Vec<f64>,
     /// The steps taken by each sample.
     pub steps: Vec<f32>,
     /// Whether the greedy policy may never end, if the metric is about that policy.
@@ -35,16 +35,6 @@ pub struct Series {
 }
 
 impl Series {
-    /// The mean of the last fifth of the samples. NaN if it diverged.
-    pub fn final_score(&self) -> f64 {
-        let tail = &self.values[self.values.len() - self.values.len().div_ceil(5)..];
-        if self.diverged {
-            f64::NAN
-        } else {
-            tail.iter().map(|&value| f64::from(value)).collect::<Tally>().mean()
-        }
-    }
-
     /// Each value averaged with those before it, so that later data never moves an earlier point.
     pub fn smoothed(&self, window: usize) -> Vec<f64> {
         let (mut sum, mut count) = (0.0, 0.0);
@@ -52,19 +42,18 @@ impl Series {
         for (index, &value) in self.values.iter().enumerate() {
             let leaving = index.checked_sub(window).map(|index| self.values[index]);
             if let Some(leaving) = leaving.filter(|value| !value.is_nan()) {
-                (sum, count) =
-                    if count == 1.0 { (0.0, 0.0) } else { (sum - f64::from(leaving), count - 1.0) };
+                (sum, count) = if count == 1.0 { (0.0, 0.0) } else { (sum - leaving, count - 1.0) };
             }
             if !value.is_nan() {
-                (sum, count) = (sum + f64::from(value), count + 1.0);
+                (sum, count) = (sum + value, count + 1.0);
             }
-            smoothed.push(sum / count);
+            smoothed.push(if value.is_nan() { value } else { sum / count });
         }
         smoothed
     }
 }
 
-/// One agent's curve. A point that does not exist is NaN, and so is the band of a single seed.
+/// One agent's curve. Each point holds all of its seeds, or else is NaN. So is the band of a single seed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Curve {
     pub x: Vec<f64>,
@@ -74,7 +63,8 @@ pub struct Curve {
     pub high: Vec<f64>,
     /// The share of seeds whose greedy policy may never end, if the metric is about that policy.
     pub looping: Vec<f64>,
-    /// The seeds in the curve, and those left out because they diverged.
+    /// The seeds in the curve, and how many diverged. Those are left out, unless all did: the curve then
+    /// ends where the first of them does.
     pub seeds: usize,
     pub diverged: usize,
 }
@@ -90,7 +80,9 @@ impl Curve {
         window: usize,
     ) -> Self {
         let Style { axis, is_median } = style;
-        let series: Vec<&Series> = all.iter().copied().filter(|series| !series.diverged).collect();
+        let diverged = all.iter().filter(|series| series.diverged).count();
+        let series: Vec<&Series> =
+            all.iter().copied().filter(|series| !series.diverged || diverged == all.len()).collect();
         let points = series.iter().map(|series| series.values.len()).min().unwrap_or(0);
         let by_steps = axis == Axis::Steps && clock != Clock::Steps && points > 0;
         let x: Vec<f64> = if by_steps {
@@ -130,11 +122,13 @@ impl Curve {
             }
         }
 
-        let mut curve =
-            Self { x, looping, seeds: series.len(), diverged: all.len() - series.len(), ..Self::default() };
+        let mut curve = Self { x, looping, seeds: series.len(), diverged, ..Self::default() };
         let mut t = (0, f64::NAN);
         for (point, tally) in tallies.iter().enumerate() {
-            let [low, centre, high] = if let Some(column) = columns.get_mut(point) {
+            let present = columns.get(point).map_or(tally.count() as usize, Vec::len);
+            let [low, centre, high] = if present < series.len() {
+                [f64::NAN; 3]
+            } else if let Some(column) = columns.get_mut(point) {
                 column.sort_unstable_by(f64::total_cmp);
                 [0.25, 0.5, 0.75].map(|share| {
                     if column.len() > 1 || share == 0.5 { quantile(column, share) } else { f64::NAN }

@@ -1,215 +1,180 @@
-//! Samples one metric over many seeds, a little at a time, so that partial curves can be shown.
+//! Runs many seeds on all the cores, and sums them up in order, so that no result depends on the threads.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::statistics::Tally;
-use super::{Curve, Series, Style};
-use crate::run::{Clock, Episode, Meter, Metric, Run};
+use super::{AgentSummary, Sampler, SeedResult, Series};
 use crate::solver::Interrupt;
 
-/// Effort between chances to pause.
-const STRIDE: u64 = 1 << 15;
-const MAX_POINTS: u64 = 1000;
-/// The most samples kept, over all agents and seeds. More seeds get fewer points each.
-const MAX_SAMPLES: u64 = 6_000_000;
+/// The most points kept for curves, over all the agents and seeds.
+pub const MAX_SAMPLES: u64 = 8_000_000;
+/// Progress is counted in this many parts of a run.
+const PARTS: f64 = 1e6;
 
-/// Makes the run of one agent from one seed.
-pub type Factory = Arc<dyn Fn(usize, u64) -> Box<dyn Run> + Send + Sync>;
+/// Where one run's episodes go, if they are wanted one by one.
+pub trait EpisodeSink: Send + Sync {
+    /// If it does, it is large, and few runs may finish ahead of their turn.
+    const WANTS_EPISODES: bool;
 
-/// What to measure, and for how long.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sampling {
-    pub metric: Metric,
-    /// Whether each point adds up all the episodes so far, instead of averaging the latest.
-    pub is_running_total: bool,
-    pub against_optimum: bool,
-    pub clock: Clock,
-    pub length: u64,
-    pub max_episode_steps: u64,
-    /// The size of the world. Exact metrics get fewer points in a larger one.
-    pub states: usize,
+    /// Takes an episode's number, from 1, and its metrics.
+    fn record(&mut self, episode: u64, values: &[f64]);
 }
 
-impl Sampling {
-    /// The ticks at which each of this many runs is sampled.
-    pub fn ticks(&self, runs: u64) -> Vec<u64> {
-        let affordable = match self.states {
-            _ if !self.metric.is_exact() => MAX_POINTS,
-            0..=2500 if runs <= 8 => 500,
-            0..=2500 => 100,
-            2501..=100_000 => 20,
-            _ => 5,
-        };
-        let points = affordable.min(self.length).min((MAX_SAMPLES / runs).max(5));
-        // What an agent believes exists before its first episode; a return does not.
-        let first = u64::from(!self.metric.reads_agent());
-        (first..=points).map(|point| (self.length * point).div_ceil(points)).collect()
-    }
+impl EpisodeSink for () {
+    const WANTS_EPISODES: bool = false;
+
+    fn record(&mut self, _: u64, _: &[f64]) {}
 }
 
-/// Many seeds of each agent, summed up as curves while they run.
-pub struct Ensemble {
-    factory: Factory,
-    sampling: Sampling,
-    ticks: Vec<u64>,
+/// What an ensemble needs from its owner while it works.
+pub struct Work<'a, S> {
+    /// Begins the run of an agent and a seed, both given by their positions.
+    pub start: &'a (dyn Fn(usize, u64) -> (Sampler, S) + Sync),
+    /// Once this holds, the work stops where it can carry on.
+    pub pause: Interrupt<'a>,
+    /// This also breaks off a solve, whose run must then begin again.
+    pub abandon: Interrupt<'a>,
+    /// Is told the share of all the work that is done.
+    pub on_progress: &'a (dyn Fn(f64) + Sync),
+}
+
+/// Many seeds of some agents. It can be paused, and read at any pause.
+pub struct Ensemble<S = ()> {
     /// How many seeds each agent gets.
-    seeds: Vec<usize>,
-    /// By seed and then agent, which is also the order in which they are taken up.
-    finished: Vec<Option<Series>>,
-    next: AtomicUsize,
+    seeds: Vec<u64>,
+    /// Runs are numbered by seed and then agent. These are the next to begin, and the next to be summed up.
+    next: AtomicU64,
+    merged: u64,
+    parts_done: AtomicU64,
     /// What each thread was doing when it paused.
-    lanes: Vec<Option<Job>>,
+    lanes: Vec<Option<Job<S>>>,
+    /// Runs that have finished before their turn.
+    waiting: BTreeMap<u64, (SeedResult, S)>,
+    /// These two are by agent, over the runs that have had their turn.
+    pub summaries: Vec<AgentSummary>,
+    series: Vec<Vec<Series>>,
 }
 
-struct Job {
-    index: usize,
-    run: Box<dyn Run>,
-    meter: Meter,
-    series: Series,
-    /// The episodes that have ended since the last sample.
-    recent: Tally,
-    total: f64,
-    /// Episodes that have ended and are not yet measured.
-    episodes: Vec<Episode>,
+struct Job<S> {
+    number: u64,
+    /// None until it has begun.
+    sampler: Option<(Sampler, S)>,
+    parts_done: u64,
 }
 
-impl Ensemble {
-    /// Will run this many seeds of each agent, counting from 0.
-    pub fn new(factory: Factory, seeds: Vec<usize>, sampling: Sampling) -> Self {
+impl<S: EpisodeSink> Ensemble<S> {
+    /// Will run this many seeds of each agent, and no more than `at_once` runs at a time.
+    pub(super) fn new(seeds: Vec<u64>, at_once: usize) -> Self {
         Self {
-            factory,
-            sampling,
-            ticks: sampling.ticks(seeds.iter().sum::<usize>() as u64),
-            finished: vec![None; seeds.len() * seeds.iter().max().unwrap_or(&0)],
+            next: AtomicU64::new(0),
+            merged: 0,
+            parts_done: AtomicU64::new(0),
+            lanes: (0..rayon::current_num_threads().min(at_once)).map(|_| None).collect(),
+            waiting: BTreeMap::new(),
+            summaries: vec![AgentSummary::default(); seeds.len()],
+            series: vec![Vec::new(); seeds.len()],
             seeds,
-            next: AtomicUsize::new(0),
-            lanes: (0..rayon::current_num_threads()).map(|_| None).collect(),
         }
     }
 
-    /// Works on all cores until it is done, which it returns, or until `pause` holds. An exact solve
-    /// is broken off only for `abandon`, since it would have to begin again.
-    pub fn work(&mut self, pause: Interrupt, abandon: Interrupt) -> bool {
+    /// How many numbers its runs take up.
+    fn end(&self) -> u64 {
+        self.seeds.len() as u64 * self.seeds.iter().max().unwrap_or(&0)
+    }
+
+    /// The agent and the seed of a number, unless that agent has fewer seeds.
+    fn run_of(&self, number: u64) -> Option<(usize, u64)> {
+        let agents = self.seeds.len() as u64;
+        let (agent, seed) = ((number % agents) as usize, number / agents);
+        (seed < self.seeds[agent]).then_some((agent, seed))
+    }
+
+    /// Whether every run has been summed up.
+    pub fn is_complete(&self) -> bool {
+        self.merged == self.end()
+    }
+
+    /// The share of the work that is done.
+    pub fn share(&self) -> f64 {
+        self.parts_done.load(Relaxed) as f64 / PARTS / self.seeds.iter().sum::<u64>() as f64
+    }
+
+    /// Works until it is paused, or has a batch of runs to sum up. It gives their sinks, in order.
+    pub fn work(&mut self, work: &Work<S>) -> Vec<S> {
         let mut lanes = std::mem::take(&mut self.lanes);
-        let done: Vec<_> =
-            lanes.par_iter_mut().flat_map_iter(|lane| self.work_in(lane, pause, abandon)).collect();
-        for (index, series) in done {
-            self.finished[index] = Some(series);
-        }
+        let ahead = if S::WANTS_EPISODES { 8 } else { 4096 };
+        let end = self.end().min(self.merged + ahead * lanes.len() as u64);
+        let finished: Vec<_> =
+            lanes.par_iter_mut().flat_map_iter(|lane| self.work_in(lane, end, work)).collect();
         self.lanes = lanes;
-        self.lanes.iter().all(Option::is_none) && self.next.load(Ordering::Relaxed) >= self.finished.len()
+        self.waiting.extend(finished);
+
+        let mut sinks = Vec::new();
+        while !self.is_complete() {
+            if let Some((agent, _)) = self.run_of(self.merged) {
+                let Some((result, sink)) = self.waiting.remove(&self.merged) else { break };
+                self.summaries[agent].add(&result);
+                let points = result.series.values.len();
+                let room = MAX_SAMPLES as usize / self.seeds.len();
+                if points > 0 && (self.series[agent].len() + 1) * points.max(100) <= room {
+                    self.series[agent].push(result.series);
+                }
+                sinks.push(sink);
+            }
+            self.merged += 1;
+        }
+        sinks
     }
 
-    fn work_in(&self, lane: &mut Option<Job>, pause: Interrupt, abandon: Interrupt) -> Vec<(usize, Series)> {
-        let mut done = Vec::new();
+    fn work_in(&self, lane: &mut Option<Job<S>>, end: u64, work: &Work<S>) -> Vec<(u64, (SeedResult, S))> {
+        let mut finished = Vec::new();
         loop {
             if lane.is_none() {
-                let index = self.next.fetch_add(1, Ordering::Relaxed);
-                let (agent, seed) = (index % self.seeds.len(), index / self.seeds.len());
-                if index < self.finished.len() && seed >= self.seeds[agent] {
-                    continue;
+                let taken = self.next.fetch_update(Relaxed, Relaxed, |next| (next < end).then_some(next + 1));
+                *lane = taken.ok().map(|number| Job { number, sampler: None, parts_done: 0 });
+            }
+            let Some(job) = lane else { return finished };
+            let Some((agent, seed)) = self.run_of(job.number) else {
+                *lane = None;
+                continue;
+            };
+            let is_new = job.sampler.is_none();
+            let (sampler, sink) = job.sampler.get_or_insert_with(|| (work.start)(agent, seed));
+            // Starting can be broken off too.
+            let is_over = if is_new && (work.abandon)() {
+                None
+            } else {
+                sampler.advance(work.abandon, &mut |episode, values| sink.record(episode, values)).ok()
+            };
+            let parts = (PARTS * if is_over == Some(true) { 1.0 } else { sampler.share() }) as u64;
+            if parts > job.parts_done {
+                self.parts_done.fetch_add(parts - std::mem::replace(&mut job.parts_done, parts), Relaxed);
+                (work.on_progress)(self.share());
+            }
+            match is_over {
+                Some(false) => {}
+                Some(true) => {
+                    let result = job.sampler.take().map(|(sampler, sink)| (sampler.finish(), sink));
+                    finished.extend(result.map(|result| (job.number, result)));
+                    *lane = None;
                 }
-                *lane = (index < self.finished.len()).then(|| Job {
-                    index,
-                    run: (self.factory)(agent, seed as u64),
-                    meter: Meter::new(self.sampling.max_episode_steps, self.sampling.against_optimum),
-                    series: Series::default(),
-                    recent: Tally::default(),
-                    total: 0.0,
-                    episodes: Vec::new(),
-                });
+                None => job.sampler = None,
             }
-            let Some(job) = lane else { return done };
-            if self.advance(job, abandon) {
-                done.extend(lane.take().map(|job| (job.index, job.series)));
-            }
-            if pause() || abandon() {
-                return done;
+            if (work.pause)() || (work.abandon)() {
+                return finished;
             }
         }
     }
 
-    /// Takes a stride, or one exact sample. True when the job is finished.
-    fn advance(&self, job: &mut Job, abandon: Interrupt) -> bool {
-        let Sampling { metric, clock, .. } = self.sampling;
-        let spent = job.run.effort() + STRIDE;
-        while let Some(&tick) = self.ticks.get(job.series.values.len()) {
-            let budget = spent.saturating_sub(job.run.effort());
-            let arrived = job.run.advance(clock.stop(clock.after(tick)), budget, &mut job.episodes);
-            if job.take_in_episodes(metric, abandon).is_none() {
-                return false;
-            }
-            if job.run.progress().diverged_at.is_some() {
-                job.series.diverged = true;
-                break;
-            } else if !arrived || job.sample(self.sampling, abandon).is_none() || metric.is_exact() {
-                return false;
-            }
+    /// An agent's curves: those of its first seeds that have finished, or else its first seed's so far.
+    pub fn series(&self, agent: usize) -> Vec<&Series> {
+        if !self.series[agent].is_empty() {
+            return self.series[agent].iter().collect();
         }
-        true
-    }
-
-    fn series(&self, agent: usize) -> impl Iterator<Item = &Option<Series>> {
-        self.finished.iter().skip(agent).step_by(self.seeds.len()).take(self.seeds[agent])
-    }
-
-    /// An agent's curve from the seeds that have finished, or else from its first seed so far.
-    /// Returns and steps are averaged over the last `smoothing` ticks.
-    pub fn curve(&self, agent: usize, style: Style, smoothing: u64) -> Curve {
-        let Sampling { metric, clock, length, .. } = self.sampling;
-        let mut series: Vec<&Series> = self.series(agent).flatten().collect();
-        if series.is_empty() {
-            series
-                .extend(self.lanes.iter().flatten().filter(|job| job.index == agent).map(|job| &job.series));
-        }
-        let window = if metric.reads_agent() || self.sampling.is_running_total {
-            1
-        } else {
-            (smoothing * self.ticks.len() as u64 / length).max(1)
-        };
-        Curve::of(&series, &self.ticks, clock, metric, style, window as usize)
-    }
-
-    /// Each seed's final score; NaN until it has finished.
-    pub fn scores(&self, agent: usize) -> Vec<f64> {
-        self.series(agent).map(|series| series.as_ref().map_or(f64::NAN, Series::final_score)).collect()
-    }
-}
-
-impl Job {
-    fn take_in_episodes(&mut self, metric: Metric, abandon: Interrupt) -> Option<()> {
-        while let Some(episode) = self.episodes.last() {
-            let value = self.meter.of_episode(metric, episode, &*self.run, abandon).ok()?;
-            self.recent.add(value);
-            self.total += value;
-            self.episodes.pop();
-        }
-        Some(())
-    }
-
-    fn sample(
-        &mut self,
-        Sampling { metric, is_running_total, .. }: Sampling,
-        abandon: Interrupt,
-    ) -> Option<()> {
-        let value = if metric.reads_agent() {
-            self.meter.measure(metric, &*self.run, abandon).ok()?
-        } else if is_running_total {
-            self.total
-        } else if self.recent.count() == 0 {
-            // On the step clock, the last episode stands until another ends.
-            self.series.values.last().map_or(f64::NAN, |&value| value.into())
-        } else {
-            std::mem::take(&mut self.recent).mean()
-        };
-        if metric.is_about_greedy_policy() {
-            self.series.looping.push(self.meter.measure(Metric::Looping, &*self.run, abandon).ok()? == 1.0);
-        }
-        self.series.values.push(value as f32);
-        self.series.steps.push(self.run.progress().total_steps as f32);
-        Some(())
+        let under_way = self.lanes.iter().flatten().filter(|job| job.number == agent as u64);
+        let under_way = under_way.filter_map(|job| Some(job.sampler.as_ref()?.0.series()));
+        under_way.chain(self.waiting.get(&(agent as u64)).map(|(result, _)| &result.series)).collect()
     }
 }

@@ -43,7 +43,7 @@ impl GammonSchool {
     pub fn round(&mut self, end: u64, done: f64) {
         let fallen = ((done - STEADY_SHARE) / (1.0 - STEADY_SHARE)).max(0.0);
         self.learner.alpha =
-            Clocked::new(GammonAlpha(self.first_alpha * FINAL_ALPHA.powf(fallen)), Schedule::default());
+            Clocked::new(GammonAlpha(self.first_alpha * libm::pow(FINAL_ALPHA, fallen)), Schedule::default());
         let player = self.player();
         let play = |scratch: &mut Scratch, number| {
             let mut game = Game::new(self.seed, number);

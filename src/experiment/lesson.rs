@@ -137,6 +137,13 @@ pub struct View {
     pub opening: Option<Opening>,
 }
 
+impl View {
+    /// Whether a metric's curve shows the median of the seeds.
+    pub fn plots_median(&self, metric: Metric) -> bool {
+        self.median || metric.is_about_greedy_policy()
+    }
+}
+
 impl Default for View {
     fn default() -> Self {
         Self {

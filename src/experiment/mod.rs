@@ -2,6 +2,7 @@
 
 pub mod built_in;
 mod catalogue;
+mod checks;
 mod comparison;
 mod compiled;
 mod curve;
@@ -9,10 +10,14 @@ mod ensemble;
 mod figure;
 mod gammon_school;
 mod lesson;
+mod memory;
 mod preset;
 mod reference;
+mod sampler;
+mod stages;
 pub mod statistics;
 mod study;
+mod summary;
 mod sweep;
 mod tuning;
 
@@ -20,16 +25,19 @@ pub use catalogue::{AgentSpec, Badge, ExploreSpec, FeatureSpec, LearnerSpec, Sof
 pub use comparison::Difference;
 pub use compiled::Experiment;
 pub use curve::{Axis, Curve, Series, Style};
-pub use ensemble::{Ensemble, Factory, Sampling};
+pub use ensemble::{Ensemble, EpisodeSink, MAX_SAMPLES, Work};
 pub use figure::{Figure, Format};
 pub use gammon_school::GammonSchool;
 pub use lesson::{Layer, Lesson, Opening, Panel, TryThis, View};
+pub use memory::CHECKPOINT_BYTES;
 pub use preset::{
     Change, Episodes, FORMAT_VERSION, Gamma, KeyedMoves, LOG_GAMMA, MAX_AGENTS, MaxEpisodeSteps, Preset,
     Seeds, Steps, Sweeps, WatchSeed,
 };
 pub use reference::parameters_page;
-pub use study::{AgentSummary, MAX_KEPT_SCORES, SeedResult, Study};
+pub use sampler::{Sampler, Ticks};
+pub use study::Study;
+pub use summary::{AgentSummary, MAX_KEPT_SCORES, Scores, SeedResult, Statistic};
 pub use sweep::{MAX_RUNS, OWN_SPAN, Sweep, Varied};
 pub use tuning::Assignments;
 

@@ -93,8 +93,11 @@ pub struct Preset {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Change {
-    /// How many ticks of the preset's clock come first.
+    /// How many ticks of the preset's clock come first, and then how many steps of the next episode.
+    /// In a seed whose episode is shorter, it takes effect as that episode ends.
     pub after: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub step: u64,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub set: Assignments,
     /// A new map of the same size.
@@ -103,6 +106,31 @@ pub struct Change {
     /// New meanings for letters.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub cells: BTreeMap<char, Cell>,
+}
+
+impl Change {
+    /// One that does nothing yet, and takes effect with the step after this moment.
+    pub fn at(moment: Moment) -> Self {
+        match moment.step {
+            Moment::END => Self { after: moment.tick + 1, ..Self::default() },
+            step => Self { after: moment.tick, step, ..Self::default() },
+        }
+    }
+
+    /// The last moment before it takes effect.
+    pub fn moment(&self, clock: Clock) -> Moment {
+        if self.step == 0 { clock.after(self.after) } else { Moment { tick: self.after, step: self.step } }
+    }
+
+    /// Whether any of the run comes before it.
+    pub fn is_in_mid_run(&self) -> bool {
+        (self.after, self.step) != (0, 0)
+    }
+
+    /// Whether it changes nothing.
+    pub fn is_empty(&self) -> bool {
+        self.set.is_empty() && self.map.is_none() && self.cells.is_empty()
+    }
 }
 
 /// Actions that the user chose one after another, in the watched seed.
@@ -209,7 +237,7 @@ impl Preset {
         if self.world.is_game() && self.view == View::default() {
             self.view.panels = vec![Panel::World, Panel::Update, Panel::Strength, Panel::Openings];
         }
-        self.changes.sort_by_key(|change| change.after);
+        self.changes.sort_by_key(|change| (change.after, change.step));
     }
 
     /// What its length is counted in.
@@ -299,7 +327,7 @@ impl Preset {
             == (&other.world, other.gamma, other.clock(), other.max_episode_steps, &other.agents)
     }
 
-    /// Whether the two give the same many-seed curves.
+    /// Whether the two have the same runs, in all their seeds.
     pub fn has_same_curves(&self, other: &Self) -> bool {
         self.starts_like(other)
             && (self.length(), self.seed_range(), &self.changes)
@@ -313,8 +341,7 @@ impl Preset {
             a.get(same).into_iter().chain(b.get(same)).map(when).min()
         }
         let [keys, other_keys] = [self, other].map(|preset| Vec::from_iter(preset.keys()));
-        let change =
-            first_difference(&self.changes, &other.changes, |change| self.clock().after(change.after));
+        let change = first_difference(&self.changes, &other.changes, |change| change.moment(self.clock()));
         let key = first_difference(&keys, &other_keys, |key| key.0);
         let until =
             change.into_iter().chain(key).min().unwrap_or(Moment { tick: u64::MAX, step: Moment::END });

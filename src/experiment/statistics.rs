@@ -2,6 +2,31 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use crate::world::portable;
+
+/// A running mean, which is NaN if any of its values is, or if it has none.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mean {
+    sum: f64,
+    count: u64,
+}
+
+impl Mean {
+    #[inline]
+    pub fn add(&mut self, value: f64) {
+        self.sum += value;
+        self.count += 1;
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn get(&self) -> f64 {
+        self.sum / self.count as f64
+    }
+}
+
 /// A running mean and variance (Welford's method). NaN stands for a missing value and is not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -58,7 +83,8 @@ impl FromIterator<f64> for Tally {
 
 /// How many standard errors a 95% interval spans on each side, for this many values.
 pub fn t_95(count: u64) -> f64 {
-    StudentsT::new(0.0, 1.0, count.min(100_000) as f64 - 1.0).map_or(f64::NAN, |t| t.inverse_cdf(0.975))
+    StudentsT::new(0.0, 1.0, count.min(100_000) as f64 - 1.0)
+        .map_or(f64::NAN, |t| portable(t.inverse_cdf(0.975)))
 }
 
 /// The value that this share of the sorted values lies below. NaN if there are none.

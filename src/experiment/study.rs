@@ -1,17 +1,13 @@
-//! Measures every reported episode of a seed, and sums up the ends of many seeds.
+//! What to measure in an experiment's runs, over which part of them, and how to say so.
 
-use super::Experiment;
-use super::statistics::Tally;
-use crate::run::{Episode, Meter, Metric, Run, Stop};
+use super::sampler::{Sampler, Sampling, Ticks};
+use super::{Ensemble, EpisodeSink, Experiment, SeedResult, Statistic};
+use crate::run::{Clock, Metric, Run, Stop};
 use crate::solver::{Interrupt, PATIENT};
 use crate::words::{count, counted};
 
-/// Steps between reports of progress. It also bounds the episodes held at once.
-const MOST_HELD: usize = 1 << 20;
-const STRIDE: u64 = 1 << 18;
-
-/// Medians and differences need every score, so they are given for at most this many seeds.
-pub const MAX_KEPT_SCORES: u64 = 20_000;
+/// The last episodes of a run that is counted in steps are held in memory, up to this many.
+const MOST_HELD: u64 = 1 << 20;
 
 /// Takes an episode's number, from 1, and its metrics.
 pub type Report<'a> = &'a mut dyn FnMut(u64, &[f64]);
@@ -22,54 +18,19 @@ pub struct Study<'a> {
     /// The run ends at whichever of these comes first.
     pub episodes: Option<u64>,
     pub steps: Option<u64>,
-    /// How many of the last episodes are averaged. By default, a fifth.
+    /// How many of the last episodes are averaged. By default it is the last fifth of the run, on its own clock.
     pub tail: Option<u64>,
     pub metrics: Vec<Metric>,
+    /// Whether the agent is read after every episode, instead of at a few points. A `tail` asks for that too.
+    pub every_episode: bool,
+    /// Whether errors are taken against the optimal values, instead of each agent's own truth.
+    pub against_optimum: bool,
+    /// Whether returns and steps are also added up over the whole run. Regret always is.
+    pub running_total: bool,
+    /// The most points in each seed's curve of the first metric. With 0, no curve is kept.
+    pub curve_points: u64,
     /// Once this holds, runs end early, and their results mean nothing.
     pub interrupt: Interrupt<'a>,
-}
-
-/// How one run ended.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SeedResult {
-    pub steps: u64,
-    pub cut_offs: u64,
-    pub diverged: bool,
-    /// Each metric's mean over the tail.
-    pub means: Vec<f64>,
-}
-
-/// The seeds of one agent. One that diverged is counted, and kept out of the metrics.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct AgentSummary {
-    pub seeds: u64,
-    pub steps: u64,
-    pub cut_offs: u64,
-    pub diverged: u64,
-    pub metrics: Vec<Tally>,
-    /// By metric and then seed; NaN for one that diverged. Empty once there are too many.
-    pub scores: Vec<Vec<f64>>,
-}
-
-impl AgentSummary {
-    /// Takes in one more seed.
-    pub fn add(&mut self, seed: &SeedResult) {
-        (self.seeds, self.steps, self.cut_offs) =
-            (self.seeds + 1, self.steps + seed.steps, self.cut_offs + seed.cut_offs);
-        self.diverged += u64::from(seed.diverged);
-        self.metrics.resize(seed.means.len(), Tally::default());
-        self.scores.resize(seed.means.len(), Vec::new());
-        for (scores, &mean) in self.scores.iter_mut().zip(&seed.means) {
-            if self.seeds > MAX_KEPT_SCORES {
-                scores.clear()
-            } else {
-                scores.push(if seed.diverged { f64::NAN } else { mean })
-            }
-        }
-        if !seed.diverged {
-            self.metrics.iter_mut().zip(&seed.means).for_each(|(tally, &mean)| tally.add(mean));
-        }
-    }
 }
 
 impl<'a> Study<'a> {
@@ -83,6 +44,10 @@ impl<'a> Study<'a> {
             steps,
             tail: None,
             metrics,
+            every_episode: false,
+            against_optimum: preset.view.against_optimum,
+            running_total: preset.view.running_total,
+            curve_points: 0,
             interrupt: PATIENT,
         }
     }
@@ -92,21 +57,149 @@ impl<'a> Study<'a> {
         Stop::after_steps(self.steps.unwrap_or(u64::MAX)).or_after_episodes(self.episodes.unwrap_or(u64::MAX))
     }
 
-    /// How many of this many episodes the summary averages.
-    pub fn tail_of(&self, episodes: u64) -> u64 {
-        self.tail.unwrap_or(episodes.div_ceil(5)).min(episodes)
+    fn length(&self) -> u64 {
+        self.steps.or(self.episodes).unwrap_or(0)
     }
 
-    /// The episodes that the summary averages, in words.
-    pub fn span(&self) -> String {
-        let (unit, within) = (self.experiment.preset().units().0, counted(self.steps.unwrap_or(0), "step"));
-        match (self.episodes, self.steps, self.tail) {
-            (Some(all), None, _) => {
-                format!("{unit}s {} to {}", count(all - self.tail_of(all) + 1), count(all))
-            }
-            (_, _, Some(tail)) => format!("the last {} within {within}", counted(tail, unit)),
-            _ => format!("the last fifth of the {unit}s within {within}"),
+    fn reads_every_episode(&self) -> bool {
+        self.every_episode || self.tail.is_some()
+    }
+
+    /// The ticks at which a metric is read from the agent, or else those of its curve. They depend on
+    /// neither the seeds nor the front end, and are few enough to cost no more than twice the learning.
+    pub fn ticks(&self, metric: Metric, length: u64) -> Ticks {
+        let mdp = &self.experiment.task().mdp;
+        let by_states_read = |states: usize| match states {
+            0..=2500 => 100,
+            2501..=100_000 => 20,
+            _ => 5,
+        };
+        let has_fixed_behaviour = || {
+            self.experiment
+                .preset()
+                .agents
+                .iter()
+                .all(|agent| agent.explore.as_ref().is_some_and(|way| way.is_fixed()))
+        };
+        let points = match metric {
+            _ if !metric.reads_agent() => self.curve_points,
+            Metric::Loss | Metric::Strength => 1000,
+            Metric::StartValue => by_states_read(mdp.starts().len()),
+            Metric::RmsError => by_states_read(mdp.state_count()),
+            Metric::WeightedRmsError if has_fixed_behaviour() => by_states_read(mdp.state_count()),
+            // These solve a policy each time.
+            _ => match mdp.state_count() {
+                0..=50 => 100,
+                51..=200 => 50,
+                201..=100_000 => 20,
+                _ => 5,
+            },
+        };
+        Ticks { length, points: points.min(length) }
+    }
+
+    /// The run's clock, and the ticks of its curve.
+    pub fn curve_ticks(&self) -> (Clock, Vec<u64>) {
+        let metric = self.metrics[0];
+        let ticks = self.ticks(metric, self.length());
+        // What an agent believes exists before its first episode; a return does not.
+        let first = u64::from(!metric.reads_agent());
+        let clock = if self.steps.is_some() { Clock::Steps } else { Clock::Episodes };
+        (clock, (first..=ticks.points).map(|point| ticks.at(point)).collect())
+    }
+
+    /// How a metric is best summed up in this experiment.
+    pub fn statistic(&self, metric: Metric) -> Statistic {
+        if metric.is_added_up(self.running_total) {
+            Statistic::Total
+        } else if metric.is_about_greedy_policy()
+            && self.experiment.final_gamma() == 1.0
+            && self.counts_loops()
+        {
+            Statistic::WithoutLoops
+        } else {
+            Statistic::Mean
         }
+    }
+
+    /// Whether a greedy policy that never ends is a failure, and so worth counting.
+    pub fn counts_loops(&self) -> bool {
+        !self.experiment.preset().world.is_game() && self.experiment.task().is_meant_to_end()
+    }
+
+    /// The part of each run that its scores average, in words.
+    pub fn span(&self) -> String {
+        let unit = self.experiment.preset().units().0;
+        let from_to = |all: u64, tail: u64| format!("{} to {}", count(all - tail.min(all) + 1), count(all));
+        match (self.episodes, self.steps, self.tail) {
+            (Some(all), None, tail) => format!("{unit}s {}", from_to(all, tail.unwrap_or(all.div_ceil(5)))),
+            (None, Some(all), None) => format!("steps {}", from_to(all, all.div_ceil(5))),
+            (_, Some(all), Some(tail)) => {
+                format!("the last {} within {}", counted(tail, unit), counted(all, "step"))
+            }
+            _ => "the last fifth of each run".to_owned(),
+        }
+    }
+
+    /// At how many points of that span a metric is read, unless that is after every episode.
+    pub fn readings(&self, metric: Metric) -> Option<u64> {
+        let (length, ticks) = (self.length(), self.ticks(metric, self.length()));
+        let is_thinned = self.steps.is_some() || ticks.points < length;
+        (metric.reads_agent() && !self.reads_every_episode() && is_thinned)
+            .then(|| ticks.points + 1 - ticks.first_after(length - length.div_ceil(5)))
+    }
+
+    /// What a metric's scores cover, such as "episodes 401 to 500, read at 20 points".
+    pub fn coverage(&self, metric: Metric) -> String {
+        match (self.statistic(metric), self.readings(metric)) {
+            (Statistic::Total, _) => "the whole run".to_owned(),
+            (_, Some(readings)) => format!("{}, read at {}", self.span(), counted(readings, "point")),
+            _ => self.span(),
+        }
+    }
+
+    /// Begins to measure a fresh run. With `has_rows`, every episode is reported.
+    pub fn sampler(&self, run: Box<dyn Run>, has_rows: bool) -> Sampler {
+        let preset = self.experiment.preset();
+        let reads_agent = self.metrics.iter().any(|metric| metric.reads_agent());
+        let can_hold_tail = |tail| !reads_agent && tail <= MOST_HELD;
+        let mut sampling = Sampling {
+            clock: if self.steps.is_some() { Clock::Steps } else { Clock::Episodes },
+            length: self.length(),
+            tail_start: Stop::NEVER,
+            held_episodes: None,
+            every_episode: self.reads_every_episode() || has_rows,
+            has_rows,
+            has_curve: self.curve_points > 0,
+            max_episode_steps: preset.max_episode_steps.0 as u64,
+            against_optimum: self.against_optimum,
+        };
+        // Where it cannot be known beforehand which limit ends the run, or with which episode, a copy goes ahead to see.
+        let mut episodes = self.episodes;
+        if self.steps.is_some() && (episodes.is_some() || self.tail.is_some_and(|tail| !can_hold_tail(tail)))
+        {
+            let mut scout = run.clone();
+            while !scout.advance(self.stop(), 1 << 18, &mut Vec::new()) && !(self.interrupt)() {}
+            let progress = scout.progress();
+            if episodes == Some(progress.finished_episodes()) {
+                (sampling.clock, sampling.length) = (Clock::Episodes, progress.finished_episodes());
+            }
+            episodes = Some(progress.episode + 1);
+        }
+        sampling.tail_start = match (self.tail, episodes) {
+            (None, _) => {
+                sampling.clock.stop(sampling.clock.after(sampling.length - sampling.length.div_ceil(5)))
+            }
+            (Some(tail), Some(all)) => Stop::NEVER.or_after_episodes(all.saturating_sub(tail)),
+            (Some(tail), None) => {
+                sampling.held_episodes = Some(tail as usize);
+                Stop::after_steps(0)
+            }
+        };
+        let metrics = self.metrics.iter().map(|&metric| {
+            (metric, self.ticks(metric, sampling.length), metric.is_added_up(self.running_total))
+        });
+        Sampler::new(run, sampling, metrics)
     }
 
     /// Runs one seed. If there is a `report`, it gets every episode.
@@ -118,109 +211,17 @@ impl<'a> Study<'a> {
         mut report: Option<Report>,
         on_progress: &mut dyn FnMut(f64),
     ) -> SeedResult {
-        let (stop, mut run) = (self.stop(), self.experiment.run(agent, seed));
-        let mut episodes = Vec::new();
-        let mut travel = |run: &mut dyn Run, stop: Stop, on_episode: &mut dyn FnMut(&[Episode], &dyn Run)| loop {
-            let arrived = run.advance(stop, STRIDE, &mut episodes);
-            on_episode(&episodes, run);
-            episodes.clear();
-            if arrived || (self.interrupt)() {
-                break;
-            }
-            let share = |done: u64, all: Option<u64>| all.map_or(0.0, |all| done as f64 / all as f64);
-            on_progress(
-                share(run.progress().episode, self.episodes)
-                    .max(share(run.progress().total_steps, self.steps)),
-            );
-        };
-
-        // Where steps end the run, a first pass finds how many episodes there are, and so where the tail
-        // begins. If that pass's episodes say all that is asked, and are not too many to hold, it is the only one.
-        let reads_agent = self.metrics.iter().any(|metric| metric.reads_agent());
-        let (mut count, mut finish, mut held) = (self.episodes.unwrap_or(0), None, Vec::new());
-        if let Some(steps) = self.steps {
-            let mut hold = |episodes: &[Episode], _: &dyn Run| {
-                held.extend(episodes.iter().take(if reads_agent { 0 } else { MOST_HELD - held.len() }));
-            };
-            travel(&mut *run, Stop { total_steps: steps / 10 * 7, ..stop }, &mut hold);
-            let resume = run.clone();
-            travel(&mut *run, stop, &mut hold);
-            (count, finish) = (run.progress().finished_episodes(), Some(*run.progress()));
-            if held.len() as u64 != count || count == 0 {
-                let can_resume =
-                    report.is_none() && resume.progress().finished_episodes() <= count - self.tail_of(count);
-                run = if can_resume { resume } else { self.experiment.run(agent, seed) };
-                held.clear();
-            }
+        let mut sampler = self.sampler(self.experiment.run(agent, seed), report.is_some());
+        let mut row =
+            |episode: u64, values: &[f64]| report.iter_mut().for_each(|report| report(episode, values));
+        while sampler.advance(self.interrupt, &mut row) == Ok(false) && !(self.interrupt)() {
+            on_progress(sampler.share());
         }
-        let before_tail = count - self.tail_of(count);
-        if report.is_none() && before_tail > 0 {
-            travel(&mut *run, stop.or_after_episodes(before_tail), &mut |_, _| {});
-        }
-
-        if (self.interrupt)() {
-            return SeedResult {
-                steps: 0,
-                cut_offs: 0,
-                diverged: true,
-                means: vec![f64::NAN; self.metrics.len()],
-            };
-        }
-        let (mut sums, mut row) = (vec![0.0; self.metrics.len()], vec![0.0; self.metrics.len()]);
-        let mut number = run.progress().finished_episodes() - held.len() as u64;
-        let mut record = |row: &[f64]| {
-            number += 1;
-            if number > before_tail {
-                sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
-            }
-            if let Some(report) = &mut report {
-                report(number, row);
-            }
-        };
-        let mut meter = Meter::new(self.experiment.preset().max_episode_steps.0 as u64, false);
-        if count > 0 && !reads_agent {
-            let mut take_in = |episodes: &[Episode], run: &dyn Run| {
-                for episode in episodes {
-                    self.measure(&mut meter, run, Some(episode), &mut row);
-                    record(&row);
-                }
-            };
-            take_in(&held, &*run);
-            travel(&mut *run, stop.or_after_episodes(count), &mut take_in);
-        } else {
-            // A run that ends before its first episode does reports that episode as far as it got.
-            for number in run.progress().finished_episodes()..count.max(1) {
-                let mut ended = None;
-                travel(&mut *run, stop.or_after_episodes(number + 1), &mut |episodes, _| {
-                    ended = episodes.last().copied()
-                });
-                if run.progress().diverged_at.is_some() || (self.interrupt)() {
-                    break;
-                }
-                self.measure(&mut meter, &*run, ended.as_ref(), &mut row);
-                record(&row);
-            }
-        }
-        let (finish, tail) = (finish.unwrap_or(*run.progress()), self.tail_of(count).max(1) as f64);
-        let means = sums.iter().map(|sum| sum / tail).collect();
-        SeedResult {
-            steps: finish.total_steps,
-            cut_offs: finish.cut_offs + u64::from(count == 0 && finish.state.is_some()),
-            diverged: finish.diverged_at.is_some(),
-            means,
-        }
+        sampler.finish()
     }
 
-    #[inline]
-    fn measure(&self, meter: &mut Meter, run: &dyn Run, episode: Option<&Episode>, row: &mut [f64]) {
-        for (value, &metric) in row.iter_mut().zip(&self.metrics) {
-            let measured = match episode {
-                Some(episode) if !metric.reads_agent() => {
-                    meter.of_episode(metric, episode, run, self.interrupt)
-                }
-                _ => meter.measure(metric, run, self.interrupt),
-            };
-            *value = measured.unwrap_or(f64::NAN);
-        }
+    /// An ensemble of these agents, each with its number of seeds.
+    pub fn ensemble<S: EpisodeSink>(&self, seeds: Vec<u64>) -> Ensemble<S> {
+        Ensemble::new(seeds, self.experiment.runs_at_once())
     }
 }

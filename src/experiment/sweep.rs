@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Assignments, Change, Preset};
+use super::{Assignments, Change, Experiment, Preset, Study};
 use crate::param::Value;
 use crate::run::Metric;
 use crate::words::{Invalid, count, require};
@@ -72,6 +72,17 @@ impl Sweep {
         let mut preset = Preset { sweep: None, ..preset.clone() };
         preset.apply(&Change { set: self.assignments(setting), ..Change::default() })?;
         Ok(preset)
+    }
+
+    /// What is measured in one setting's experiment.
+    pub fn study<'a>(&self, experiment: &'a Experiment, metrics: Vec<Metric>) -> Study<'a> {
+        Study { tail: self.tail, ..Study::new(experiment, metrics) }
+    }
+
+    /// Refuses to vary a part of a schedule that no setting makes use of.
+    pub fn check_effects(&self, preset: &Preset) -> Result<(), Invalid> {
+        let shapes_vary = self.vary.iter().any(|varied| varied.name.ends_with("_schedule"));
+        self.vary.iter().filter(|_| !shapes_vary).try_for_each(|varied| preset.check_has_effect(&varied.name))
     }
 
     /// Refuses a name or a value that does not fit, or too much work, before any is done.

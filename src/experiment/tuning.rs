@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{AgentSpec, Change, ExploreSpec, Preset, TryThis};
+use crate::param::schedule::Shape;
 use crate::param::{Param, Setting, Tunable, Value};
+use crate::run::{Clock, Moment};
 use crate::words::{Invalid, require};
 use crate::world::Grid;
 
@@ -41,28 +43,30 @@ impl Preset {
         all
     }
 
-    /// The name of the schedule that this parameter is a part of, if it is constant wherever it occurs.
-    pub fn idle_schedule(&self, name: &str) -> Option<String> {
+    /// The name and the shape of the schedule that this parameter is a part of, if no such schedule makes use of it.
+    pub(super) fn idle_schedule(&self, name: &str) -> Option<(String, Shape)> {
         let (start, part) = name.rsplit_once('_')?;
         let (schedule, mut shapes) = (format!("{start}_schedule"), Vec::new());
         self.clone().each_setting(|owner, setting| {
-            shapes
-                .extend(names(owner, setting.param()).any(|name| name == schedule).then(|| setting.number()));
+            if names(owner, setting.param()).any(|name| name == schedule) {
+                shapes.push(Shape::ALL[setting.number() as usize]);
+            }
         });
-        (part != "schedule" && !shapes.is_empty() && shapes.iter().all(|&shape| shape == 0.0))
-            .then_some(schedule)
+        let shape = *shapes.first()?;
+        shapes.iter().all(|shape| !shape.uses(part)).then_some((schedule, shape))
     }
 
     /// Sets every parameter of this name, and returns its declaration.
     pub fn set(&mut self, name: &str, value: &Value) -> Result<&'static Param, Invalid> {
-        let mut outcome = None;
-        self.each_setting(|owner, setting| {
-            let param = setting.param();
-            let is_named = name.ends_with(param.name) && names(owner, param).any(|known| known == name);
-            if is_named && !matches!(outcome, Some(Err(_))) {
-                outcome = Some(param.check(value).map(|number| setting.store(number)).map(|()| param));
+        let before = self.agents.clone();
+        let outcome = self.store(name, value);
+        if matches!(outcome, Some(Ok(param)) if !param.live) {
+            for (agent, before) in
+                self.agents.iter_mut().zip(&before).filter(|(agent, before)| agent != before)
+            {
+                agent.follow_defaults(before, &self.world, false);
             }
-        });
+        }
         outcome.unwrap_or_else(|| {
             let known: Vec<String> = self.parameters().into_iter().map(|known| known.0).collect();
             let in_world = format!("world.{name}");
@@ -71,13 +75,29 @@ impl Preset {
         })
     }
 
-    /// Applies a change in place, as if it had been so from the start.
+    /// None if nothing has this name.
+    fn store(&mut self, name: &str, value: &Value) -> Option<Result<&'static Param, Invalid>> {
+        let mut outcome = None;
+        self.each_setting(|owner, setting| {
+            let param = setting.param();
+            let is_named = name.ends_with(param.name) && names(owner, param).any(|known| known == name);
+            if is_named && !matches!(outcome, Some(Err(_))) {
+                outcome = Some(param.check(value).map(|number| setting.store(number)).map(|()| param));
+            }
+        });
+        outcome
+    }
+
+    /// Applies a change in place. One in mid-run also ends the schedule of any parameter that it sets.
     pub fn apply(&mut self, change: &Change) -> Result<(), Invalid> {
         // Names for all agents go first, so that one agent's own value has the last word.
         let (own, shared): (Vec<_>, Vec<_>) = change.set.iter().partition(|(name, _)| name.contains('.'));
         for (name, value) in shared.into_iter().chain(own) {
             let param = self.set(name, value)?;
-            require!(param.live || change.after == 0, "`{name}` cannot change in mid-run");
+            if change.is_in_mid_run() {
+                require!(param.live, "`{name}` cannot change in mid-run");
+                self.store(&format!("{name}_schedule"), &Shape::PARAM.value(Shape::Constant.number()));
+            }
         }
         if change.map.is_some() || !change.cells.is_empty() {
             let grid =
@@ -90,35 +110,56 @@ impl Preset {
         Ok(())
     }
 
-    /// The preset with every change applied that has taken effect once `ticks` are complete.
-    pub fn as_of(&self, ticks: u64) -> Self {
+    /// The preset with every change applied that is in force for the step after this moment.
+    pub fn as_of(&self, moment: Moment) -> Self {
         let mut preset = self.clone();
-        for change in self.changes.iter().filter(|change| change.after <= ticks) {
+        for change in self.changes.iter().filter(|change| change.moment(self.clock()) <= moment) {
             // A change that does not fit is reported when the preset is compiled.
             preset.apply(change).ok();
         }
         preset
     }
 
-    /// The change after this many ticks, which is added if there is none. A run that would be over by
-    /// then is made longer, so that the change shows.
-    pub fn change_after(&mut self, after: u64) -> &mut Change {
+    /// The earliest moment, from this one on, at which a change can take effect. A sweep is never changed halfway.
+    pub fn next_moment_for_a_change(&self, moment: Moment) -> Moment {
+        if self.clock() == Clock::Sweeps && moment.step > 0 {
+            Moment { step: Moment::END, ..moment }
+        } else {
+            moment
+        }
+    }
+
+    /// The change at this moment, which is added if there is none. A run that would be over by then is made
+    /// longer, so that the change shows.
+    pub fn change_at(&mut self, moment: Moment) -> &mut Change {
+        let change @ Change { after, step, .. } = Change::at(self.next_moment_for_a_change(moment));
         if after >= self.length() {
             let length = self.length_setting();
             if let Ok(longer) = length.param().check(&Value::Number((after + after.div_ceil(2)) as f64)) {
                 length.store(longer);
             }
         }
-        let later = self.changes.partition_point(|change| change.after <= after);
-        if later == 0 || self.changes[later - 1].after != after {
-            self.changes.insert(later, Change { after, ..Change::default() });
-            return &mut self.changes[later];
+        let later = self.changes.partition_point(|known| (known.after, known.step) <= (after, step));
+        if self.changes[..later].last().is_some_and(|known| (known.after, known.step) == (after, step)) {
+            return &mut self.changes[later - 1];
         }
-        &mut self.changes[later - 1]
+        self.changes.insert(later, change);
+        &mut self.changes[later]
     }
 
-    /// Does what a lesson's button says, with the cursor after this many ticks.
-    pub fn try_this(&mut self, button: &TryThis, after: u64) -> Result<(), Invalid> {
+    /// Sets a parameter from the start, and in each change up to `moment` that would otherwise overrule it.
+    pub fn set_until(&mut self, moment: Moment, name: &str, value: &Value) -> Result<(), Invalid> {
+        let (param, clock) = (self.set(name, value)?, self.clock());
+        for change in self.changes.iter_mut().filter(|change| change.moment(clock) <= moment) {
+            if change.set.contains_key(name) || change.set.contains_key(param.name) {
+                change.set.insert(name.to_owned(), value.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Does what a lesson's button says, with the cursor at this moment.
+    pub fn try_this(&mut self, button: &TryThis, cursor: Moment) -> Result<(), Invalid> {
         for agent in &button.add {
             if self.agents.iter().all(|present| present.label != agent.label) {
                 self.agents.push(agent.clone());
@@ -126,14 +167,11 @@ impl Preset {
         }
         if button.from_here {
             // Before there is a past, the middle of the run stands in for "here".
-            let change = Change {
-                after: if after == 0 { self.length() / 2 } else { after },
-                set: button.set.clone(),
-                map: button.map.clone(),
-                ..Change::default()
-            };
+            let middle = self.clock().after(self.length().div_ceil(2));
+            let moment = if cursor == Moment::default() { middle } else { cursor };
+            let change = Change { set: button.set.clone(), map: button.map.clone(), ..Change::at(moment) };
             self.clone().apply(&change)?;
-            let known = self.change_after(change.after);
+            let known = self.change_at(moment);
             known.set.extend(change.set);
             known.map = change.map.or(known.map.take());
             Ok(())
@@ -216,6 +254,6 @@ impl Preset {
                 .retain(|varied| varied.values.iter().all(|value| trial.set(&varied.name, value).is_ok()));
         }
         self.sweep.take_if(|sweep| sweep.vary.is_empty());
-        self.changes.retain(|change| *change != Change { after: change.after, ..Change::default() });
+        self.changes.retain(|change| !change.is_empty());
     }
 }

@@ -11,9 +11,23 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Removes the files that are not finished, for a program that is about to stop.
-pub fn abandon_writes() {
-    unfinished().drain(..).for_each(|path| _ = std::fs::remove_file(path));
+/// Removes the files that are not finished, and lets no other begin while `exit` ends the program.
+pub fn abandon_writes_and(exit: impl FnOnce()) {
+    let mut unfinished = unfinished();
+    unfinished.drain(..).for_each(|path| _ = std::fs::remove_file(path));
+    exit();
+}
+
+/// The file that a path leads to through any links, whether or not it exists yet.
+fn target_of(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = std::fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its links go round in a circle"))
 }
 
 /// Whether two paths lead to one file that exists.
@@ -35,20 +49,22 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
     // Resolved first, so that a link keeps pointing at the file.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = target_of(path)?;
     let folder = path.parent().unwrap_or(&path);
+    let mut listed = unfinished();
     let mut file =
         tempfile::Builder::new().prefix(".puzzlebox-").make_in(folder, |path| File::create_new(path))?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
     let temporary = file.path().to_owned();
-    unfinished().push(temporary.clone());
-    let written = write(file.as_file_mut()).and_then(|()| file.as_file().sync_all());
+    listed.push(temporary.clone());
+    drop(listed);
+
+    let written = existing
+        .map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))
+        .and_then(|()| write(file.as_file_mut()))
+        .and_then(|()| file.as_file().sync_all())
+        .and_then(move |()| Ok(file.persist(path).map(drop)?));
     unfinished().retain(|other| *other != temporary);
-    written?;
-    file.persist(path)?;
-    Ok(())
+    written
 }
 
 /// Fails as writing would, and writes nothing. It spares long work that could not be kept.

@@ -12,8 +12,8 @@ use super::log_numbers::NumberColumn;
 use crate::words::{Invalid, count, require, shorten};
 use crate::world::{Log, MAX_REWARD, Transition};
 
-const MAX_BYTES: u64 = 2 << 30;
-const MAX_ROWS: usize = 30_000_000;
+pub(super) const MAX_BYTES: u64 = 2 << 30;
+pub(super) const MAX_ROWS: usize = 30_000_000;
 const MAX_LABELS: usize = 10_000_000;
 /// The header must lie within this much of the start, and no line may be longer.
 const OPENING_BYTES: u64 = 1 << 20;

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::ASKS;
-use crate::words::{Invalid, shorten};
+use super::{ASKS, as_text};
+use crate::words::{Invalid, printable, shorten};
 
 /// Numbers labels in the order in which they first appear.
 #[derive(Default)]
@@ -15,6 +15,42 @@ pub(super) struct Labels {
     ignores_case: bool,
     /// Whether any label has been spelled with needless decimals.
     has_decimals: bool,
+    /// Those that were marked as exact, and so are in no doubt.
+    exact: foldhash::HashSet<u32>,
+}
+
+/// Follows an exact label that ends in a space or an apostrophe, which would otherwise be lost.
+const GUARD: &str = "'.";
+
+/// Cells for these names that read back as different labels, and that no spreadsheet runs.
+pub(super) fn spell_apart(names: Vec<String>) -> Vec<String> {
+    const LONGEST: usize = 1000;
+    let (mut loosely, mut used) = (Labels::new(true), foldhash::HashSet::default());
+    let names: Vec<String> = (names.iter().enumerate())
+        .map(|(index, name)| {
+            let name = shorten(&printable(name), LONGEST);
+            if used.insert(name.clone()) { name } else { format!("{name} #{index}") }
+        })
+        .collect();
+    let numbers: Vec<u32> = names.iter().map(|name| loosely.number(name.trim())).collect();
+    let mut sharers = vec![0; loosely.names.len()];
+    numbers.iter().for_each(|&number| sharers[number as usize] += 1);
+    let has_doubtful_marks = loosely.check_thousands().is_err();
+    let cell = |(name, number): (String, u32)| {
+        let is_plain = sharers[number as usize] == 1
+            && !has_doubtful_marks
+            && !name.is_empty()
+            && name.trim() == name
+            && !name.starts_with('\'');
+        match name.chars().last() {
+            _ if is_plain && as_text(&name) == name => name,
+            Some(last) if last == '\'' || last.is_whitespace() || name.ends_with(GUARD) => {
+                format!("'{name}{GUARD}")
+            }
+            _ => format!("'{name}"),
+        }
+    };
+    names.into_iter().zip(numbers).map(cell).collect()
 }
 
 impl Labels {
@@ -22,10 +58,15 @@ impl Labels {
         Self { ignores_case, ..Self::default() }
     }
 
+    /// The label's number. An apostrophe before it means that it is to be taken exactly as it stands.
     pub fn number(&mut self, label: &str) -> u32 {
-        // An apostrophe only guards a label from a spreadsheet, and a column with a gap turns 7 into 7.0.
-        let label =
-            label.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(label);
+        if let Some(exact) = label.strip_prefix('\'').filter(|rest| !rest.ends_with('\'')) {
+            let exact = exact.strip_suffix(GUARD).unwrap_or(exact);
+            let number = self.number_of(exact.into(), exact);
+            self.exact.insert(number);
+            return number;
+        }
+        // A column with a gap turns 7 into 7.0.
         let is_whole = |(whole, decimals): &(&str, &str)| {
             whole.parse::<i64>().is_ok()
                 // Three zeros may be thousands.
@@ -35,6 +76,11 @@ impl Labels {
         let plain = label.split_once(['.', ',']).filter(is_whole).map_or(label, |(whole, _)| whole);
         let key: Cow<str> = if plain.is_ascii() { plain.into() } else { plain.nfc().collect() };
         let key = if self.ignores_case { key.to_lowercase().into() } else { key };
+        self.has_decimals |= plain.len() < label.len();
+        self.number_of(key, label)
+    }
+
+    fn number_of(&mut self, key: Cow<str>, label: &str) -> u32 {
         if let Some(&number) = self.numbers.get(key.as_bytes()) {
             // Where both spellings occur, the plain one is the log's own.
             if self.has_decimals && self.names[number as usize].len() > label.len() {
@@ -42,15 +88,18 @@ impl Labels {
             }
             return number;
         }
-        self.has_decimals |= plain.len() < label.len();
         self.numbers.insert(key.as_bytes().into(), self.names.len() as u32);
         self.names.push(label.to_owned());
         self.names.len() as u32 - 1
     }
 
+    fn open_to_doubt(&self) -> impl Iterator<Item = &String> {
+        (0..).zip(&self.names).filter(|(number, _)| !self.exact.contains(number)).map(|(_, name)| name)
+    }
+
     /// Refuses `7` beside `7,000` or `7.000`, unless another label shows that the mark groups thousands.
     pub fn check_thousands(&self) -> Result<(), Invalid> {
-        let grouped = self.names.iter().filter_map(|name| Some((name, name.split_once(['.', ','])?)));
+        let grouped = self.open_to_doubt().filter_map(|name| Some((name, name.split_once(['.', ','])?)));
         let (round, others): (Vec<_>, Vec<_>) = grouped
             .filter(|(_, (whole, rest))| whole.parse::<i64>().is_ok() && rest.len() == 3)
             .partition(|(_, (_, rest))| *rest == "000");
@@ -65,7 +114,7 @@ impl Labels {
     /// Refuses labels that differ only in letter case, since they may or may not be one.
     pub fn check_case(&self) -> Result<(), Invalid> {
         let mut seen = foldhash::HashMap::default();
-        for name in self.names.iter().filter(|name| name.chars().any(char::is_alphabetic)) {
+        for name in self.open_to_doubt().filter(|name| name.chars().any(char::is_alphabetic)) {
             if let Some(other) = seen.insert(name.to_lowercase(), name) {
                 let [other, name] = [other, name].map(|label| shorten(label, 30));
                 return Err(Invalid(format!(

@@ -8,20 +8,24 @@ mod log_labels;
 mod log_numbers;
 mod map_text;
 mod preset_text;
+mod record;
 mod recovery;
+mod stamp;
 mod table_json;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use atomic::{abandon_writes, check_writable, is_same_file, write_atomically};
-pub use csv_rows::{as_text, csv_row, record_log};
+pub use atomic::{abandon_writes_and, check_writable, is_same_file, write_atomically};
+pub use csv_rows::{as_text, csv_row};
 pub use log_csv::{LogFormat, read_log, read_log_header};
 pub use log_header::{ASKS, Header, ROLES};
 pub use map_text::{is_lake, parse_map, parse_map_rows};
 pub use preset_text::{parse_preset, preset_to_text};
+pub use record::record_log;
 pub use recovery::Recovery;
+pub use stamp::Stamp;
 pub use table_json::parse_table;
 
 use crate::agent::td_gammon::Player;
@@ -54,6 +58,11 @@ pub fn read(name_or_path: &Path) -> Result<Preset, Invalid> {
 /// Compiles a preset, naming its source in any complaint.
 pub fn compile(preset: Preset, source: &Path) -> Result<Experiment, Invalid> {
     Experiment::new(preset).map_err(|error| error.at(source.display()))
+}
+
+/// Whether this file is a preset that Puzzlebox wrote, and not one that somebody typed.
+pub fn was_saved_by_puzzlebox(path: &Path) -> bool {
+    path.is_file() && read_text(path).is_ok_and(|text| preset_text::is_written_in_full(&text))
 }
 
 /// Whether this path holds a world alone, going by its extension.

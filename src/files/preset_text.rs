@@ -4,7 +4,8 @@ use ron::error::{Error, SpannedError};
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use crate::experiment::{FORMAT_VERSION, Preset};
+use crate::agent::sample_model::Remembers;
+use crate::experiment::{FORMAT_VERSION, LearnerSpec, Preset};
 use crate::words::{Invalid, require, shorten};
 use crate::world::WorldSpec;
 
@@ -34,7 +35,31 @@ pub fn parse_preset(text: &str) -> Result<Preset, Invalid> {
     require!(version > 0, "version: format versions start at 1");
     let mut preset = parsed.map_err(|error| reword(&error, text))?;
     preset.fill_in();
+    if is_written_in_full(text)
+        && Remembers::ALL.iter().all(|model| !text.contains(&format!("model: {model:?}")))
+    {
+        keep_the_books_dyna(&mut preset);
+    }
     Ok(preset)
+}
+
+/// Version 0.2.0 had only the model that keeps the latest outcome, and what it saved must replay the same steps.
+fn keep_the_books_dyna(preset: &mut Preset) {
+    let added = preset.lesson.try_this.iter_mut().flat_map(|button| &mut button.add);
+    for agent in preset.agents.iter_mut().chain(added) {
+        match &mut agent.learner {
+            LearnerSpec::DynaQ(settings) => settings.model = Remembers::Latest,
+            LearnerSpec::DynaQPlus(settings) => settings.model = Remembers::Latest,
+            _ => {}
+        }
+    }
+}
+
+/// Whether it spells out the fields that a person leaves to their defaults.
+pub(super) fn is_written_in_full(text: &str) -> bool {
+    ["watch_seed:", "second_curve:", "running_total:", "shared_scale:", "against_optimum:", "notation:"]
+        .iter()
+        .all(|field| text.contains(field))
 }
 
 fn reword(error: &SpannedError, text: &str) -> Invalid {
@@ -49,7 +74,10 @@ fn reword(error: &SpannedError, text: &str) -> Invalid {
         }
         Error::NoSuchStructField { expected, found, .. } => Invalid::unknown("field", found, *expected),
         Error::NoSuchEnumVariant { expected, found, .. } => Invalid::unknown("name", found, *expected),
-        Error::Message(message) if !is_at_end => Invalid(message.clone()),
+        Error::MissingStructField { field: "shape", .. } => {
+            Invalid("a schedule needs a `shape`, such as `shape: Linear`, or it has no effect".to_owned())
+        }
+        Error::Message(message) if !is_at_end || text.trim_end().ends_with(')') => Invalid(message.clone()),
         Error::Eof | Error::ExpectedStringEnd | Error::UnclosedBlockComment => {
             Invalid("the file ends too early; it is cut off, or a quote is not closed".to_owned())
         }

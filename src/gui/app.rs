@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::{Key, Modifiers, ThemePreference, Ui, ViewportCommand};
 
@@ -18,7 +19,7 @@ use super::prompts::Prompt;
 use super::session::Session;
 use super::{layout, theme};
 use crate::experiment::{Experiment, Preset, View};
-use crate::files::Recovery;
+use crate::files::{Recovery, Stamp};
 use crate::worker::Wake;
 use crate::worker::curves::Curves;
 use crate::worker::exact::Exact;
@@ -44,6 +45,8 @@ pub struct App {
     pub(super) preferences: Preferences,
     pub(super) filing: Filing,
     pub(super) prompt: Option<Prompt>,
+    /// A question that waits for the form on screen to be finished.
+    pub(super) next_prompt: Option<Prompt>,
     /// Moves of the cursor that wait for the one before to finish.
     pub(super) waiting: VecDeque<Command>,
     pub(super) ctx: egui::Context,
@@ -52,6 +55,8 @@ pub struct App {
     pub(super) thumbnails: Thumbnails,
     /// The window's size when it was last no presentation, in the system's points.
     size: Option<egui::Vec2>,
+    /// The set-up with whatever is typed in the lesson's form, for the recovery copy.
+    draft: Option<Arc<Preset>>,
     title: String,
     held_events: Vec<egui::Event>,
 }
@@ -70,6 +75,7 @@ impl App {
             document: filing::document(
                 &launch.experiment,
                 &launch.source,
+                Stamp::of(&launch.source),
                 launch.is_modified,
                 &mut preferences,
             ),
@@ -81,6 +87,7 @@ impl App {
                 .recovery_folder()
                 .and_then(|folder| Recovery::adopt(&folder))
                 .map(|found| Prompt::Recover(Some(Box::new(found)))),
+            next_prompt: None,
             autosave: Autosave::new(preferences.recovery_folder()),
             thumbnails: Thumbnails::default(),
             size: None,
@@ -90,6 +97,7 @@ impl App {
             waiting: VecDeque::new(),
             ctx: ctx.clone(),
             wake,
+            draft: None,
             title: String::new(),
             held_events: Vec::new(),
         }
@@ -139,27 +147,21 @@ impl App {
             if !self.focus.is_driving && !ctx.egui_wants_keyboard_input() {
                 let numbered = [Key::Num1, Key::Num2, Key::Num3, Key::Num4]
                     .into_iter()
-                    .zip(&self.preset().lesson.try_this);
+                    .zip(0..self.preset().lesson.try_this.len());
                 let pressed = numbered
                     .filter(|(key, _)| ctx.input_mut(|input| input.consume_key(Modifiers::NONE, *key)));
-                commands.extend(pressed.map(|(_, button)| Command::Try(button.clone())));
+                commands.extend(pressed.map(|(_, button)| Command::Try(button)));
             }
             commands.extend(Action::pressed(&ctx).into_iter().map(Command::Act));
             let dropped =
                 ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
             commands.extend(dropped.map(Command::Open));
         }
-        if ctx.input(|input| input.viewport().close_requested())
-            && (self.document.has_work_to_lose() || self.filing.is_writing())
-            && !self.filing.is_quitting
-        {
-            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            commands.push(Command::Act(Action::Quit));
-        }
+
         commands
     }
 
-    /// Arrow keys choose directions on a grid. Number keys choose the actions of any world, in order.
+    /// Arrow keys choose directions on a grid. The keys from 1 to 9 and then 0 choose the actions of any world, in order.
     fn driven_actions(&self) -> Vec<usize> {
         let Some(mdp) = self.snapshot().map(|snapshot| &snapshot.experiment.task().mdp) else {
             return Vec::new();
@@ -171,12 +173,8 @@ impl App {
                 Key::ArrowDown => 'v',
                 Key::ArrowLeft => '<',
                 _ => {
-                    return key
-                        .name()
-                        .parse::<usize>()
-                        .ok()?
-                        .checked_sub(1)
-                        .filter(|&a| a < mdp.action_count());
+                    let digit: usize = key.name().parse().ok()?;
+                    return Some((digit + 9) % 10).filter(|&action| action < mdp.action_count());
                 }
             };
             mdp.board()?.directions.iter().position(|&way| Some(way) == Direction::from_arrow(arrow))
@@ -204,6 +202,20 @@ impl App {
         }
     }
 
+    /// Keeps the recovery copy in step with whatever would be lost in a crash.
+    fn keep_recovery_copy(&mut self) {
+        let own = self.document.own();
+        self.draft = match &self.prompt {
+            Some(Prompt::Lesson(form)) if form.differs_from(own) => {
+                let known = self.draft.take().filter(|draft| form.is_drafted_in(draft));
+                known.or_else(|| Some(Arc::new(form.drafted_into(own))))
+            }
+            _ => None,
+        };
+        let unsaved = self.draft.as_ref().or(self.document.is_modified().then_some(own));
+        self.autosave.follow(unsaved.filter(|_| !self.filing.is_quitting), &self.view);
+    }
+
     fn update_title(&mut self) {
         let title =
             format!("{}{} – Puzzlebox", self.preset().title, if self.is_modified() { " •" } else { "" });
@@ -215,6 +227,21 @@ impl App {
 }
 
 impl eframe::App for App {
+    /// Unlike `ui`, this also runs while the window is minimised.
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        if !ctx.input(|input| input.viewport().close_requested()) || self.filing.is_quitting {
+            return;
+        }
+        if self.document.is_modified() || self.filing.is_writing() || self.has_typed_text() {
+            for command in
+                [ViewportCommand::CancelClose, ViewportCommand::Minimized(false), ViewportCommand::Focus]
+            {
+                ctx.send_viewport_cmd(command);
+            }
+            self.perform(Command::Act(Action::Quit));
+            ctx.request_repaint();
+        }
+    }
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
         let size = self.size.map(|size| size.round().into());
         self.preferences.update(|preferences| preferences.size = size);
@@ -246,7 +273,8 @@ impl eframe::App for App {
         self.focus.hovered = self.focus.hovering.take();
 
         let Self { document, session, view, focus, .. } = self;
-        let mut desk = Desk { preset: document.preset(), session, view, focus, commands };
+        let mut desk =
+            Desk { preset: document.preset(), pressed: document.pressed(), session, view, focus, commands };
         layout::window_ui(ui, &mut desk, document, &self.preferences, &self.filing);
         let commands = desk.commands;
         self.prompt_ui();
@@ -263,10 +291,12 @@ impl eframe::App for App {
         let has_news = self.session.request(&self.view, &mut self.focus);
         self.update_title();
         self.fit_the_window();
-        let is_at_risk = self.document.has_work_to_lose() && !self.filing.is_quitting;
-        self.autosave.follow(is_at_risk.then(|| self.document.preset()), &self.view);
+        self.keep_recovery_copy();
         if needs_another_frame || has_news || self.session.playback.is_playing {
             ui.request_repaint();
+        } else if self.session.is_busy() {
+            // Long work shows how far it has come.
+            ui.request_repaint_after(Duration::from_millis(250));
         }
     }
 }

@@ -7,7 +7,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 use super::dialogs::FileKind;
 use super::exporting::Export;
 use super::playback::Speed;
-use crate::experiment::{Assignments, Preset, TryThis};
+use crate::experiment::{Assignments, Preset};
 use crate::run::Moment;
 use crate::worker::player::Travel;
 use crate::world::Grid;
@@ -23,7 +23,8 @@ pub enum Command {
     EditGrid(Box<Grid>),
     /// Any other edit. It always applies from the start.
     Edit(Box<dyn FnOnce(&mut Preset)>),
-    Try(TryThis),
+    /// Presses the lesson's button in this position, or releases it.
+    Try(usize),
     Seek(Moment),
     Travel(Travel),
     /// The user's own choice of action.
@@ -37,6 +38,8 @@ pub enum Command {
     Import(FileKind),
     Export(Export),
     CancelExport,
+    /// Asks for the path that a dialog did not give.
+    TypePath,
     /// Saves an agent's transitions as a log.
     ExportLog(usize),
 }

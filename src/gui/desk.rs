@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::command::{Action, Command};
+use super::document::Pressed;
 use super::gammon::GammonFocus;
 use super::scene::Camera;
 use super::session::Session;
@@ -16,6 +17,7 @@ const COLUMNS: usize = 3;
 pub struct Desk<'a> {
     /// The preset as it is now. A snapshot may be of a slightly older one.
     pub preset: &'a Preset,
+    pub pressed: Option<Pressed>,
     pub session: &'a Session,
     pub view: &'a mut View,
     pub focus: &'a mut Focus,
@@ -51,8 +53,10 @@ pub struct Focus {
     pub from_here: bool,
     pub links_sliders: bool,
     pub shows_watched_curve: bool,
-    /// What to look for, after a lesson's button was pressed.
-    pub expectation: String,
+    /// A line on what was just done.
+    pub notice: String,
+    /// The same for an edit that has been asked for and not yet made.
+    pub next_notice: String,
     pub is_editing_sweep: bool,
     pub has_stopped_sweep: bool,
     /// The two agents whose difference the results give.
@@ -99,9 +103,9 @@ impl Focus {
         }
     }
 
-    /// The ticks after which an edit takes effect.
-    pub fn edits_after(&self, cursor: Moment) -> u64 {
-        if self.from_here { cursor.ticks_begun() } else { 0 }
+    /// The moment after which an edit takes effect.
+    pub fn edits_at(&self, cursor: Moment) -> Moment {
+        if self.from_here { cursor } else { Moment::default() }
     }
 
     pub fn has_column(&self, index: usize, label: &str) -> bool {
@@ -134,8 +138,13 @@ impl Desk<'_> {
         }
     }
 
-    /// The preset as the controls should show it: at the cursor when edits apply from there.
+    /// The preset with the values that are in force at the cursor.
     pub fn shown_preset(&self) -> Preset {
-        self.preset.as_of(self.focus.edits_after(self.session.cursor))
+        self.preset.as_of(self.session.cursor)
+    }
+
+    /// The preset as it stands where edits take effect.
+    pub fn edited_preset(&self) -> Preset {
+        self.preset.as_of(self.focus.edits_at(self.session.cursor))
     }
 }

@@ -1,7 +1,7 @@
 //! The system's file dialogs, behind a trait so that tests never open one.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::experiment::Format;
 
@@ -44,7 +44,7 @@ impl Purpose {
 pub enum Picked {
     Path(PathBuf),
     Cancelled,
-    /// This system has no dialogs, so the path must be typed.
+    /// This system has no dialog that works, so the path must be typed.
     Unavailable,
 }
 
@@ -64,42 +64,23 @@ impl Dialogs for Absent {
 
 pub struct Native;
 
-/// rfd answers the same for "no dialog program" as for Cancel. Only its log tells them apart.
-static DIALOG_FAILED: AtomicBool = AtomicBool::new(false);
-
-impl Native {
-    pub fn new() -> Self {
-        if log::set_logger(&Self).is_ok() {
-            log::set_max_level(log::LevelFilter::Error);
-        }
-        Self
-    }
-}
-
-impl log::Log for Native {
-    fn enabled(&self, metadata: &log::Metadata) -> bool {
-        metadata.target().starts_with("rfd")
-    }
-
-    fn log(&self, record: &log::Record) {
-        if self.enabled(record.metadata()) && record.args().to_string().contains("with zenity") {
-            DIALOG_FAILED.store(true, Ordering::Relaxed);
-        }
-    }
-
-    fn flush(&self) {}
-}
+/// rfd answers the same for a missing or failing dialog as for Cancel. Nobody cancels one this quickly, though.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(700);
 
 impl Dialogs for Native {
     fn ask(&self, purpose: Purpose, suggestion: &Path) -> Box<dyn FnOnce() -> Picked + Send> {
         fn wait(dialog: impl Future<Output = Option<rfd::FileHandle>>) -> Picked {
+            let began = Instant::now();
             match pollster::block_on(dialog) {
                 Some(file) => Picked::Path(file.path().to_owned()),
-                None if DIALOG_FAILED.swap(false, Ordering::Relaxed) => Picked::Unavailable,
+                None if began.elapsed() < QUICKEST_CANCEL => Picked::Unavailable,
                 None => Picked::Cancelled,
             }
         }
-        let dialog = rfd::AsyncFileDialog::new().set_directory(suggestion.parent().unwrap_or(suggestion));
+        // zenity does not start in a folder that is not there.
+        let folder = std::path::absolute(suggestion).unwrap_or_default();
+        let dialog = rfd::AsyncFileDialog::new()
+            .set_directory(folder.ancestors().find(|path| path.is_dir()).unwrap_or(&folder));
         if let Some(extension) = purpose.writes() {
             let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
             let dialog =

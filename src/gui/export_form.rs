@@ -8,6 +8,7 @@ use super::exporting::Export;
 use super::{figure, layout, widgets};
 use crate::experiment::{Experiment, Figure, Format, Panel, Preset};
 use crate::files;
+use crate::gauge::Gauge;
 use crate::words::count;
 
 impl App {
@@ -125,6 +126,7 @@ impl App {
                 &figure,
                 file,
                 interrupt,
+                &Gauge::default(),
             )
         })
     }
@@ -140,7 +142,7 @@ impl App {
         });
         let seed = preset.watch_seed.0 as u64;
         self.export(Export::new(FileKind::Figure(Format::Csv), "log", move |file, interrupt| {
-            files::record_log(file, &mut *experiment.watched_run(agent, seed), stop, interrupt)
+            files::record_log(file, &mut *experiment.watched_run(agent, seed), stop, &|_| interrupt())
         }));
     }
 }

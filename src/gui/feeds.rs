@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::experiment::Sweep;
 use crate::worker::curves::{CurveWorker, Question};
-use crate::worker::sweeps::SweepWorker;
+use crate::worker::sweeps::{self, SweepWorker};
 use crate::worker::{Service, Setup, Wake, Worker};
 
 pub type CurveFeed = Feed<CurveWorker, Question>;
-pub type SweepFeed = Feed<SweepWorker, Sweep>;
+pub type SweepFeed = Feed<SweepWorker, sweeps::Question>;
 
 /// A worker, the question that it was last asked, and its latest answer.
 pub struct Feed<W: Worker, Q> {
@@ -44,6 +43,10 @@ impl<Q: Clone + PartialEq, W: Worker<Request = (Arc<Setup>, Q)>> Feed<W, Q> {
     pub fn receive(&mut self) -> Result<(), String> {
         self.latest = self.service.receive()?.filter(|_| self.asked.is_some()).or(self.latest.take());
         Ok(())
+    }
+
+    pub fn share(&self) -> Option<f64> {
+        self.service.share()
     }
 
     pub fn is_busy(&self) -> bool {

@@ -15,7 +15,7 @@ use super::preferences::Preferences;
 use super::prompts::Prompt;
 use super::session::Session;
 use crate::experiment::{Experiment, Preset, built_in};
-use crate::files::{self, LogFormat, Recovery};
+use crate::files::{self, LogFormat, Recovery, Stamp};
 use crate::words::Invalid;
 use crate::worker::{Outlet, Service, Wake, Worker};
 use crate::world::{Grid, WorldSpec};
@@ -38,10 +38,11 @@ struct Loader;
 impl Worker for Loader {
     type Request = (PathBuf, LogFormat);
     /// With a log that the user could help to read, the form that asks them.
-    type Answer = (Result<Experiment, (Invalid, Option<LogForm>)>, PathBuf);
+    type Answer = (Result<Experiment, (Invalid, Option<LogForm>)>, PathBuf, Option<Stamp>);
 
     fn handle(&mut self, (source, format): Self::Request, _: &Outlet<Self::Answer>) -> Option<Self::Answer> {
         let is_log = files::is_log(&source);
+        let stamp = if files::is_bare_world(&source) { None } else { Stamp::of(&source) };
         let preset = if is_log {
             files::read_log_preset(&source, &format)
                 .map(|(preset, _)| preset)
@@ -58,7 +59,7 @@ impl Worker for Loader {
                 header.map(|header| LogForm { path: source.clone(), header, format, problem: problem.0 }),
             )
         };
-        Some((preset.and_then(|preset| files::compile(preset, &source)).map_err(with_form), source))
+        Some((preset.and_then(|preset| files::compile(preset, &source)).map_err(with_form), source, stamp))
     }
 }
 
@@ -66,6 +67,8 @@ pub struct Filing {
     dialogs: Arc<dyn Dialogs>,
     /// The dialog that is open, and what is to follow a save.
     dialog: Option<(Receiver<Picked>, Purpose, Option<Errand>)>,
+    /// The same for one that gave no path. A dialog that fails slowly looks cancelled, so typing one is offered.
+    pub unanswered: Option<(Purpose, Option<Errand>)>,
     loader: Service<Loader>,
     /// The preset that the user has agreed to leave. An edit made since then is asked about again.
     given_up: Option<Arc<Preset>>,
@@ -81,6 +84,7 @@ impl Filing {
         Self {
             dialogs,
             dialog: None,
+            unanswered: None,
             loader: Service::spawn(wake),
             given_up: None,
             is_quitting: false,
@@ -111,6 +115,7 @@ impl Filing {
 pub fn document(
     experiment: &Experiment,
     source: &Path,
+    stamp: Option<Stamp>,
     is_modified: bool,
     preferences: &mut Preferences,
 ) -> Document {
@@ -119,24 +124,24 @@ pub fn document(
         preferences.remember(source);
     }
     // Saving a preset over a map or a table would destroy it.
-    let path = (built_in.is_none() && !files::is_bare_world(source)).then(|| source.to_owned());
-    Document::new(
-        experiment.preset().clone(),
-        source.to_owned(),
-        path,
-        built_in.map(String::from),
-        is_modified,
-    )
+    let mut document = Document::new(experiment.preset().clone(), is_modified);
+    document.file = (built_in.is_none() && !files::is_bare_world(source)).then(|| (source.to_owned(), stamp));
+    document.source = source.to_owned();
+    document.built_in = built_in.map(String::from);
+    document
 }
 
 impl App {
     pub(super) fn complain(&mut self, heading: &'static str, text: String) {
-        self.prompt = Some(Prompt::Complaint { heading, text });
+        self.ask(Prompt::Complaint { heading, text });
     }
 
     /// Runs an errand, once any unsaved changes have been dealt with.
     pub(super) fn leave_for(&mut self, errand: Errand) {
-        if self.document.has_work_to_lose() {
+        self.keep_typed_lesson();
+        if self.has_typed_text() {
+            self.next_prompt = Some(Prompt::Leaving(errand));
+        } else if self.document.is_modified() {
             self.prompt = Some(Prompt::Unsaved(errand));
         } else {
             self.run_errand(errand);
@@ -144,7 +149,7 @@ impl App {
     }
 
     pub(super) fn run_errand(&mut self, errand: Errand) {
-        self.filing.given_up = Some(self.document.preset().clone());
+        self.filing.given_up = Some(self.document.own().clone());
         match errand {
             Errand::New => self.begin_afresh(),
             Errand::ChooseFile => self.ask_for_path(Purpose::Open, None),
@@ -190,7 +195,7 @@ impl App {
     }
 
     fn path_for_the_preset(&self) -> PathBuf {
-        self.document.path.clone().unwrap_or_else(|| {
+        self.document.file.clone().map(|(path, _)| path).unwrap_or_else(|| {
             let title: String =
                 self.preset().title.chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c)).collect();
             let keeps_its_title = |name: &&String| {
@@ -207,12 +212,22 @@ impl App {
 
     pub(super) fn ask_for_path(&mut self, purpose: Purpose, then: Option<Errand>) {
         if self.filing.dialog.is_none() {
+            self.filing.unanswered = None;
             let (wait, wake) =
                 (self.filing.dialogs.ask(purpose, &self.suggested_path(purpose)), self.wake.clone());
             let (answer, receiver) = channel();
             std::thread::spawn(move || answer.send(wait()).map(|()| wake()));
             self.filing.dialog = Some((receiver, purpose, then));
         }
+    }
+
+    pub(super) fn ask_for_typed_path(&mut self, purpose: Purpose, then: Option<Errand>) {
+        let text = if purpose.writes().is_some() {
+            self.suggested_path(purpose).display().to_string()
+        } else {
+            String::new()
+        };
+        self.ask(Prompt::TypePath { purpose, text, then });
     }
 
     /// Uses a path that was picked, or typed. A dialog has already asked before replacing the path it gave.
@@ -247,18 +262,21 @@ impl App {
     }
 
     pub(super) fn save(&mut self, then: Option<Errand>) {
-        match self.document.path.clone() {
-            Some(path) => self.write(path, then),
+        match self.document.file.clone() {
+            Some((path, known)) if Stamp::of(&path).is_some_and(|now| Some(now) != known) => {
+                self.ask(Prompt::ChangedOnDisk { path, then })
+            }
+            Some((path, _)) => self.write(path, then),
             None => self.ask_for_path(Purpose::Save, then),
         }
     }
 
-    fn write(&mut self, path: PathBuf, then: Option<Errand>) {
-        if let Err(problem) = self.session.check() {
+    pub(super) fn write(&mut self, path: PathBuf, then: Option<Errand>) {
+        if let Err(problem) = self.session.check(self.document.own()) {
             return self
                 .complain("Not saved", format!("As it stands, it could not be opened again: {problem}"));
         }
-        let preset = Preset { view: self.view.clone(), ..self.preset().clone() };
+        let preset = Preset { view: self.view.clone(), ..Preset::clone(self.document.own()) };
         if let Err(error) = files::save(&path, &preset) {
             return self.complain("Not saved", format!("{}: cannot be written: {error}", path.display()));
         }
@@ -275,14 +293,9 @@ impl App {
             match receiver.try_recv() {
                 Err(TryRecvError::Empty) => self.filing.dialog = Some((receiver, purpose, then)),
                 Ok(Picked::Path(path)) => self.use_path(purpose, path, true, then),
-                Ok(Picked::Cancelled) => {}
+                Ok(Picked::Cancelled) => self.filing.unanswered = Some((purpose, then)),
                 Ok(Picked::Unavailable) | Err(TryRecvError::Disconnected) => {
-                    let text = if purpose.writes().is_some() {
-                        self.suggested_path(purpose).display().to_string()
-                    } else {
-                        String::new()
-                    };
-                    self.prompt = Some(Prompt::TypePath { purpose, text, then });
+                    self.ask_for_typed_path(purpose, then)
                 }
             }
         }
@@ -299,19 +312,19 @@ impl App {
         }
         match self.filing.loader.receive() {
             Ok(None) => {}
-            Ok(Some((Ok(experiment), source))) => self.adopt(experiment, source),
-            Ok(Some((Err((_, Some(form))), _))) => self.prompt = Some(Prompt::Log(form)),
-            Ok(Some((Err((Invalid(text), None)), _))) | Err(text) => self.complain("Not opened", text),
+            Ok(Some((Ok(experiment), source, stamp))) => self.adopt(experiment, source, stamp),
+            Ok(Some((Err((_, Some(form))), ..))) => self.ask(Prompt::Log(form)),
+            Ok(Some((Err((Invalid(text), None)), ..))) | Err(text) => self.complain("Not opened", text),
         }
     }
 
-    fn adopt(&mut self, experiment: Experiment, source: PathBuf) {
-        if !self.filing.given_up.take().is_some_and(|given_up| Arc::ptr_eq(&given_up, self.document.preset()))
-            && self.document.has_work_to_lose()
-        {
+    fn adopt(&mut self, experiment: Experiment, source: PathBuf, stamp: Option<Stamp>) {
+        let was_given_up =
+            self.filing.given_up.take().is_some_and(|given_up| Arc::ptr_eq(&given_up, self.document.own()));
+        if self.has_typed_text() || self.document.is_modified() && !was_given_up {
             return self.leave_for(Errand::Open(source));
         }
-        self.document = document(&experiment, &source, false, &mut self.preferences);
+        self.document = document(&experiment, &source, stamp, false, &mut self.preferences);
         self.begin(experiment);
     }
 
@@ -319,7 +332,7 @@ impl App {
         let room = ["......G", ".......", ".......", ".......", "S......"].map(String::from);
         let world = WorldSpec::Grid(Grid::with_map(room.into()));
         let Ok(blank) = Experiment::new(Preset { world, ..Preset::default() }) else { return };
-        self.document = Document::new(blank.preset().clone(), PathBuf::new(), None, None, false);
+        self.document = Document::new(blank.preset().clone(), false);
         self.begin(blank);
         self.focus.is_editing_map = true;
     }
@@ -331,6 +344,7 @@ impl App {
         self.session = Session::new(experiment, &self.wake);
         self.waiting.clear();
         self.filing.written = None;
+        self.filing.unanswered = None;
     }
 
     /// Opens a set-up that an earlier window never saved. It may be half made, so it arrives as an edit.
@@ -340,7 +354,7 @@ impl App {
         };
         self.begin(blank);
         self.focus.from_here = preset.is_slow_to_replay();
-        self.document = Document::new(Arc::new(preset), PathBuf::new(), None, None, true);
+        self.document = Document::new(Arc::new(preset), true);
         self.session.load(self.document.preset());
         self.autosave.reuse(copy);
     }

@@ -4,7 +4,7 @@ use egui::{TextEdit, Ui};
 
 use super::theme::Palette;
 use super::widgets;
-use crate::experiment::{Preset, TryThis};
+use crate::experiment::{Lesson, Preset, TryThis};
 use crate::param::Value;
 use crate::words::{Invalid, counted, require};
 
@@ -25,6 +25,33 @@ impl LessonForm {
         Self { title: preset.title.clone(), text: preset.lesson.text.clone(), buttons }
     }
 
+    /// Whether anything has been typed since it was opened on this preset.
+    pub(super) fn differs_from(&self, preset: &Preset) -> bool {
+        *self != Self::of(preset)
+    }
+
+    /// The lesson as far as it is written. A setting that is half typed is kept, with a question mark for its value.
+    fn draft(&self) -> Lesson {
+        let setting = |part: &str| {
+            Value::parse_assignment(part)
+                .unwrap_or_else(|_| (part.trim_matches([' ', '=']).to_owned(), Value::parse("?")))
+        };
+        let button = |(button, typed): &(TryThis, String)| TryThis {
+            set: parts(typed).map(setting).collect(),
+            ..button.clone()
+        };
+        Lesson { text: self.text.clone(), try_this: self.buttons.iter().map(button).collect() }
+    }
+
+    /// The preset with all that is typed, whether or not it would work.
+    pub(super) fn drafted_into(&self, preset: &Preset) -> Preset {
+        Preset { title: self.title.clone(), lesson: self.draft(), ..preset.clone() }
+    }
+
+    pub(super) fn is_drafted_in(&self, preset: &Preset) -> bool {
+        preset.title == self.title && preset.lesson == self.draft()
+    }
+
     /// The preset with this lesson, if all its buttons would work.
     pub(super) fn applied_to(&self, preset: &Preset) -> Result<Preset, Invalid> {
         let mut edited = Preset { title: self.title.trim().to_owned(), ..preset.clone() };
@@ -32,10 +59,10 @@ impl LessonForm {
         (edited.lesson.text, edited.lesson.try_this) = (self.text.trim().to_owned(), Vec::new());
         for (number, (button, typed)) in (1..).zip(&self.buttons) {
             let at = |error: Invalid| error.at(format!("button {number}"));
-            let set = typed.split(';').filter(|part| !part.trim().is_empty()).map(Value::parse_assignment);
+            let set = parts(typed).map(Value::parse_assignment);
             let button = TryThis { set: set.collect::<Result<_, _>>().map_err(at)?, ..button.clone() };
             require!(!button.text.trim().is_empty(), "button {number} needs a label");
-            preset.clone().try_this(&button, 0).map_err(at)?;
+            preset.check_button(&button).map_err(at)?;
             edited.lesson.try_this.push(button);
         }
         Ok(edited)
@@ -73,6 +100,10 @@ impl LessonForm {
             ui.colored_label(Palette::of(ui).warning, problem.0);
         }
     }
+}
+
+fn parts(typed: &str) -> impl Iterator<Item = &str> {
+    typed.split(';').filter(|part| !part.trim().is_empty())
 }
 
 /// True if it is to be removed.

@@ -69,13 +69,16 @@ pub fn menu_ui(
         ui.menu_button("Help", |ui| items_ui(ui, desk, &[Action::Help, Action::About]));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let file = document
-                .path
+                .file
                 .as_ref()
-                .and_then(|path| path.file_name())
+                .and_then(|(path, _)| path.file_name())
                 .map(|name| shorten(&name.to_string_lossy(), 24));
             // They give way to a file's name, and are in the menus too.
-            let has_room =
-                whole.width() > 1250.0 && file.is_none() && filing.written.is_none() && !filing.is_writing();
+            let has_room = whole.width() > 1250.0
+                && file.is_none()
+                && filing.written.is_none()
+                && !filing.is_writing()
+                && filing.unanswered.is_none();
             for (action, text) in [(Action::Present, "Present"), (Action::Gallery, "All lessons")] {
                 if has_room && widgets::chip(ui, false, text, &action.tooltip(ui)).clicked() {
                     desk.act(action);
@@ -87,6 +90,10 @@ pub fn menu_ui(
                 }
             } else if let Some(file) = file {
                 ui.label(widgets::muted(file));
+            }
+            let help = "The file dialog gave no path. If it did not work, type one";
+            if filing.unanswered.is_some() && widgets::chip(ui, false, "Type a path…", help).clicked() {
+                desk.commands.push(Command::TypePath);
             }
             if filing.is_writing()
                 && widgets::chip(ui, true, "Writing… Cancel", "Stop, and leave no file").clicked()

@@ -56,7 +56,7 @@ pub fn open(experiment: Experiment, source: &Path, is_modified: bool) -> Result<
         experiment,
         source: source.to_owned(),
         is_modified,
-        dialogs: Arc::new(dialogs::Native::new()),
+        dialogs: Arc::new(dialogs::Native),
         preferences_file: preferences::usual_file(),
     };
 

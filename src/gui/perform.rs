@@ -40,13 +40,11 @@ impl App {
                 edit(preset);
                 Ok(())
             }),
-            Command::Try(button) => {
-                let after = self.session.cursor.ticks_begun();
-                self.session.keep_old_future();
-                self.focus.expectation.clone_from(&button.expect);
-                let had_work = self.document.has_work_to_lose();
-                self.edit(|preset| preset.try_this(&button, after));
-                self.document.is_only_tried = !had_work;
+            Command::Try(button) => self.press_or_release(button),
+            Command::TypePath => {
+                if let Some((purpose, then)) = self.filing.unanswered.take() {
+                    self.ask_for_typed_path(purpose, then);
+                }
             }
             Command::Seek(moment) => {
                 self.waiting.clear();
@@ -76,6 +74,25 @@ impl App {
             Command::ExportLog(agent) => self.export_log(agent),
             Command::CancelExport => self.filing.cancel_writing(),
             Command::PasteMap => self.prompt = Some(Prompt::PasteMap(String::new())),
+        }
+    }
+
+    fn press_or_release(&mut self, button: usize) {
+        self.focus.notice.clear();
+        if self.document.pressed().is_some_and(|pressed| pressed.button == button) {
+            return self.release();
+        }
+        if let Err(problem) = self.document.press(button, self.session.cursor) {
+            return self.complain("That button cannot work", problem.0);
+        }
+        self.session.keep_as_old_future(self.document.written());
+        self.session.load(self.document.preset());
+    }
+
+    fn release(&mut self) {
+        if self.document.release() {
+            self.session.forget_old_future();
+            self.session.load(self.document.preset());
         }
     }
 
@@ -141,7 +158,7 @@ impl App {
                 } else {
                     self.document.redo()
                 }
-                self.focus.expectation.clear();
+                self.focus.notice.clear();
                 self.view.opening = self.preset().view.opening.clone();
                 self.session.forget_old_future();
                 self.session.load(self.document.preset());
@@ -183,12 +200,15 @@ impl App {
             }
             Action::About => self.prompt = Some(Prompt::About),
             Action::Gallery => self.prompt = Some(Prompt::Gallery(Gallery::default())),
-            Action::EditLesson => self.prompt = Some(Prompt::Lesson(LessonForm::of(self.preset()))),
+            Action::EditLesson => {
+                self.release();
+                self.prompt = Some(Prompt::Lesson(LessonForm::of(self.preset())));
+            }
             Action::KeepPicture => {
                 self.view.opening = Some(self.focus.opening(self.preset(), self.session.cursor));
-                "Once it is saved, the preset opens on this picture.".clone_into(&mut self.focus.expectation);
                 let view = self.view.clone();
                 self.perform(Command::edit(|preset| preset.view = view));
+                "Once it is saved, the preset opens on this picture.".clone_into(&mut self.focus.notice);
             }
             Action::NextPanel => {
                 let mut panels =
@@ -213,23 +233,28 @@ impl App {
         }
         preset.drop_loose_ends();
         if self.document.commit(preset) {
+            self.focus.notice = std::mem::take(&mut self.focus.next_notice);
             self.session.load(self.document.preset());
         }
     }
 
     /// Applies a change from the cursor if the user wants that and it can be, and else from the start.
     fn change(&mut self, can_wait: bool, change: Change) {
-        let after = self.session.cursor.ticks_begun();
-        if !(self.focus.from_here && can_wait && after > 0) {
-            return self.edit(|preset| preset.apply(&change));
+        let cursor = self.session.cursor;
+        if !(self.focus.from_here && can_wait && cursor > Moment::default()) {
+            return self.edit(|preset| {
+                preset.apply(&change)?;
+                change.set.iter().try_for_each(|(name, value)| preset.set_until(cursor, name, value))
+            });
         }
         // The cursor holds still, so that one drag makes one change.
         self.session.pause();
         if !self.document.is_mid_gesture() {
-            self.session.keep_old_future();
+            self.session.keep_as_old_future(self.document.preset());
         }
+        self.session.cursor = self.preset().next_moment_for_a_change(cursor);
         self.edit(|preset| {
-            let recorded = preset.change_after(after);
+            let recorded = preset.change_at(cursor);
             recorded.set.extend(change.set);
             recorded.cells.extend(change.cells);
             recorded.map = change.map.or(recorded.map.take());
@@ -238,7 +263,7 @@ impl App {
     }
 
     fn edit_grid(&mut self, mut grid: Grid) {
-        let shown = self.preset().as_of(self.focus.edits_after(self.session.cursor));
+        let shown = self.preset().as_of(self.focus.edits_at(self.session.cursor));
         let Some(old) = shown.world.grid() else { return };
         let layers = |grid| Board::new(grid).map(|board| board.layers).ok();
         let keeps_states = grid.size() == old.size()

@@ -25,6 +25,8 @@ pub enum Prompt {
         text: String,
     },
     Unsaved(Errand),
+    /// No question: an errand that waited for a form, and is now taken up again.
+    Leaving(Errand),
     /// For a system that has no file dialogs.
     TypePath {
         purpose: Purpose,
@@ -33,6 +35,11 @@ pub enum Prompt {
     },
     Replace {
         purpose: Purpose,
+        path: PathBuf,
+        then: Option<Errand>,
+    },
+    /// Somebody else has changed the file that Save would write.
+    ChangedOnDisk {
         path: PathBuf,
         then: Option<Errand>,
     },
@@ -48,9 +55,42 @@ pub enum Prompt {
     Recover(Option<Box<(Recovery, Preset)>>),
 }
 
+impl Prompt {
+    /// Whether it holds text that the user has typed, and that is nowhere else.
+    fn has_typed_text(&self, preset: &Preset) -> bool {
+        match self {
+            Self::Lesson(form) => form.differs_from(preset),
+            Self::PasteMap(text) => !text.trim().is_empty(),
+            _ => false,
+        }
+    }
+}
+
 impl App {
+    pub(super) fn has_typed_text(&self) -> bool {
+        self.prompt.as_ref().is_some_and(|prompt| prompt.has_typed_text(self.preset()))
+    }
+
+    /// Asks a question, without losing what was typed for another. A lesson's text goes into the set-up.
+    /// A map cannot, so its form stays, and the question waits.
+    pub(super) fn ask(&mut self, question: Prompt) {
+        self.keep_typed_lesson();
+        if self.has_typed_text() {
+            self.next_prompt = Some(question);
+        } else {
+            self.prompt = Some(question);
+        }
+    }
+
+    pub(super) fn keep_typed_lesson(&mut self) {
+        if let Some(Prompt::Lesson(form)) = self.prompt.take_if(|prompt| matches!(prompt, Prompt::Lesson(_)))
+        {
+            let draft = form.drafted_into(self.preset());
+            self.perform(Command::edit(|preset| *preset = draft));
+        }
+    }
     pub(super) fn prompt_ui(&mut self) {
-        let Some(mut prompt) = self.prompt.take() else { return };
+        let Some(mut prompt) = self.prompt.take().or_else(|| self.next_prompt.take()) else { return };
         let frame = egui::Frame::popup(&self.ctx.global_style()).inner_margin(18);
         let shown = egui::Modal::new(egui::Id::unique("prompt")).frame(frame).show(&self.ctx.clone(), |ui| {
             ui.set_width(match prompt {
@@ -59,10 +99,16 @@ impl App {
                 _ => 460.0,
             });
             ui.spacing_mut().item_spacing.y = 10.0;
+            if self.next_prompt.is_some() {
+                ui.colored_label(
+                    Palette::of(ui).warning,
+                    "Use this or cancel it first, so that what you typed is not lost.",
+                );
+            }
             self.contents_ui(ui, &mut prompt)
         });
-        // Neither a stray click beside the box nor a stray Esc may throw away a lesson that is being written.
-        let is_written_in = matches!(&prompt, Prompt::Lesson(form) if *form != LessonForm::of(self.preset()));
+        // Neither a stray click beside the box nor a stray Esc may throw away what was typed.
+        let is_written_in = prompt.has_typed_text(self.preset());
         let is_dismissed = shown.should_close() && !shown.backdrop_response.clicked() && !is_written_in;
         if shown.inner || is_dismissed {
             self.ctx.request_repaint();
@@ -79,6 +125,10 @@ impl App {
                 ui.add(egui::Label::new(&*text).selectable(true));
                 choice_ui(ui, &["OK"]).is_some()
             }
+            Prompt::Leaving(errand) => {
+                self.leave_for(errand.clone());
+                true
+            }
             Prompt::Unsaved(errand) => {
                 ui.heading("Save your changes?");
                 ui.label(format!("“{}” has changes that are not saved.", self.preset().title));
@@ -94,7 +144,7 @@ impl App {
                 let verb = if purpose.writes().is_none() { "Open" } else { "Save" };
                 ui.heading(format!("{verb} a file"));
                 ui.label(
-                    "This system has no file dialog (installing zenity gives it one), so type the path.",
+                    "No file dialog gave a path, so type one. On Linux, dialogs need a desktop portal or zenity.",
                 );
                 let choice = text_ui(ui, TextEdit::singleline(text), "Path", &[verb, "Cancel"]);
                 if choice == Some(0) && !text.trim().is_empty() {
@@ -110,6 +160,20 @@ impl App {
                 let choice = choice_ui(ui, &["Cancel", "Replace"]);
                 if choice == Some(1) {
                     self.use_path(*purpose, path.clone(), true, then.take());
+                }
+                choice.is_some()
+            }
+            Prompt::ChangedOnDisk { path, then } => {
+                ui.heading("The file has changed");
+                ui.label(format!(
+                    "Another window or program has changed {} since it was opened here.",
+                    path.display()
+                ));
+                let choice = choice_ui(ui, &["Cancel", "Save under another name…", "Overwrite it"]);
+                match choice {
+                    Some(1) => self.ask_for_path(Purpose::Save, then.take()),
+                    Some(2) => self.write(path.clone(), then.take()),
+                    _ => {}
                 }
                 choice.is_some()
             }

@@ -1,13 +1,14 @@
 //! The workers behind one open preset, and their latest answers.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::desk::Focus;
 use super::feeds::{CurveFeed, SweepFeed};
 use super::gammon::GammonSession;
 use super::layout;
 use super::playback::Playback;
-use crate::experiment::{Experiment, Panel, Preset, Style, Sweep, View};
+use crate::experiment::{Experiment, Panel, Preset, Style, View};
 use crate::run::{Metric, Moment};
 use crate::words::Invalid;
 use crate::worker::curves::Question;
@@ -37,13 +38,14 @@ pub struct Session {
     pub watched_curves: CurveFeed,
     pub old_curves: CurveFeed,
     pub sweep: SweepFeed,
-    pub results: SweepFeed,
+
     /// The last set-up that changed the sweep. Moving a parameter that it varies does not.
     sweep_setup: Arc<Setup>,
     pub gammon: GammonSession,
     player: Service<Player>,
     /// Whether the player is on a journey that only the user or the journey's end will stop.
     is_racing: bool,
+    seek_began: Instant,
     exact_service: Service<ExactWorker>,
     exact_asked: Option<exact::Request>,
     history_service: Service<HistoryWorker>,
@@ -59,7 +61,7 @@ impl Session {
             ensemble_setup: setup.clone(),
             sweep_setup: setup.clone(),
             sweep: SweepFeed::new(wake),
-            results: SweepFeed::new(wake),
+
             setup,
             old_future: None,
             cursor: Moment::default(),
@@ -76,6 +78,7 @@ impl Session {
             gammon: GammonSession::new(wake),
             player: Service::spawn(wake),
             is_racing: false,
+            seek_began: Instant::now(),
             exact_service: Service::spawn(wake),
             exact_asked: None,
             history_service: Service::spawn(wake),
@@ -114,9 +117,15 @@ impl Session {
         self.go(self.cursor, Travel::Stay);
     }
 
-    /// Keeps the present curves, faintly, to compare with what an edit is about to make of them.
-    pub fn keep_old_future(&mut self) {
-        self.old_future = Some(self.ensemble_setup.clone());
+    /// Keeps this preset's curves, faintly, to compare with what an edit is about to make of them.
+    pub fn keep_as_old_future(&mut self, preset: &Arc<Preset>) {
+        let same = self
+            .old_future
+            .iter()
+            .chain([&self.ensemble_setup])
+            .find(|known| known.preset.has_same_curves(preset))
+            .cloned();
+        self.old_future = same.or_else(|| Some(self.setup.edited(preset.clone())));
     }
 
     pub fn forget_old_future(&mut self) {
@@ -126,6 +135,7 @@ impl Session {
     pub fn go(&mut self, from: Moment, travel: Travel) {
         self.cursor = from.min(self.setup.preset.end());
         self.is_racing = matches!(travel, Travel::ToTheEnd | Travel::Until(_));
+        self.seek_began = Instant::now();
         self.player.send(Request { setup: self.setup.clone(), from, travel });
     }
 
@@ -149,6 +159,17 @@ impl Session {
         self.player.is_busy()
     }
 
+    /// How far the run has been replayed toward the cursor, once that has taken a while.
+    pub fn replayed_share(&self) -> Option<f64> {
+        self.player.share().filter(|_| self.seek_began.elapsed() > Duration::from_millis(400))
+    }
+
+    /// The share that is done of the work that is furthest behind.
+    pub fn share(&self) -> Option<f64> {
+        let curves = [&self.curves, &self.second_curves].map(CurveFeed::share);
+        curves.into_iter().chain([self.player.share(), self.sweep.share()]).flatten().reduce(f64::min)
+    }
+
     /// Whether any worker still owes an answer.
     pub fn is_busy(&self) -> bool {
         let feeds = [&self.curves, &self.second_curves, &self.watched_curves, &self.old_curves];
@@ -158,7 +179,6 @@ impl Session {
             || self.trial_service.is_busy()
             || self.gammon.is_busy()
             || self.sweep.is_busy()
-            || self.results.is_busy()
             || feeds.iter().any(|feed| feed.is_busy())
     }
 
@@ -166,9 +186,14 @@ impl Session {
         self.cursor >= self.setup.preset.end()
     }
 
-    /// Why the preset as it stands cannot run. This waits for it to compile.
-    pub fn check(&self) -> Result<(), Invalid> {
-        self.setup.experiment().map(drop)
+    /// Why this preset cannot run. This waits for it to compile.
+    pub fn check(&self, preset: &Arc<Preset>) -> Result<(), Invalid> {
+        let setup = if Arc::ptr_eq(preset, &self.setup.preset) {
+            self.setup.clone()
+        } else {
+            self.setup.edited(preset.clone())
+        };
+        setup.experiment().map(drop)
     }
 
     /// The truth about an agent, if it has been worked out for a world of the snapshot's shape.
@@ -195,7 +220,7 @@ impl Session {
         self.history = self.history_service.receive()?.or(self.history.take());
         self.gammon.receive()?;
         self.sweep.receive()?;
-        self.results.receive()?;
+
         self.trials = self.trial_service.receive()?.or(self.trials.take());
         [&mut self.curves, &mut self.second_curves, &mut self.watched_curves, &mut self.old_curves]
             .into_iter()
@@ -224,14 +249,12 @@ impl Session {
         match preset.sweep.clone() {
             // A sweep that goes out of sight stops, and carries on when it is back.
             Some(_) if focus.has_stopped_sweep || front != Some(Panel::Sweep) => self.sweep.stop(),
-            sweep => {
-                self.sweep.follow(sweep.is_some().then_some(&self.sweep_setup), sweep.unwrap_or_default())
-            }
+            sweep => self.sweep.follow(
+                sweep.is_some().then_some(&self.sweep_setup),
+                (sweep.unwrap_or_default(), view.against_optimum),
+            ),
         }
-        self.results.follow(
-            (front == Some(Panel::Results)).then_some(&self.ensemble_setup),
-            Sweep { metric: view.curve, ..Sweep::default() },
-        );
+
         if !preset.world.is_game() {
             self.request_for_a_world(view, focus);
             return false;
@@ -250,9 +273,8 @@ impl Session {
     fn request_for_a_world(&mut self, view: &View, focus: &Focus) {
         let View { against_optimum, axis, .. } = *view;
         let ask = |metric: Metric| {
-            let is_running_total = metric == Metric::Regret
-                || view.running_total && matches!(metric, Metric::Return | Metric::Steps);
-            let style = Style { axis, is_median: view.median || metric.is_about_greedy_policy() };
+            let is_running_total = metric.is_added_up(view.running_total);
+            let style = Style { axis, is_median: view.plots_median(metric) };
             Question {
                 metric,
                 is_running_total,
@@ -265,7 +287,7 @@ impl Session {
         let question = ask(view.curve);
         let shows =
             |panel| view.panels.contains(&panel) || [focus.enlarged, focus.side_panel].contains(&Some(panel));
-        let wants_curves = shows(Panel::Curves) || shows(Panel::Seeds);
+        let wants_curves = [Panel::Curves, Panel::Seeds, Panel::Results].into_iter().any(shows);
         self.curves.follow(wants_curves.then_some(&self.ensemble_setup), question);
         self.second_curves
             .follow(shows(Panel::SecondCurve).then_some(&self.ensemble_setup), ask(view.second_curve));
@@ -274,26 +296,21 @@ impl Session {
             .follow(focus.shows_watched_curve.then_some(&self.setup), Question { watched: true, ..question });
 
         if let Some(snapshot) = &self.snapshot {
-            let editing_after = focus.is_editing_map.then(|| focus.edits_after(self.cursor));
+            let editing_at = focus.is_editing_map.then(|| focus.edits_at(self.cursor));
             let wanted = exact::Request {
                 snapshot: snapshot.clone(),
                 against_optimum,
                 appraise: shows(Panel::Policies),
                 survey: shows(Panel::Coverage)
                     || self.setup.preset.agents.iter().any(|agent| agent.learner.learns_from_a_log()),
-                editing_after,
+                editing_at,
             };
             let is_due = self.exact_asked.as_ref().is_none_or(|asked| {
                 // Playback must not keep interrupting a long solve, but an edit should.
                 let is_edited = !Arc::ptr_eq(&asked.snapshot.experiment, &snapshot.experiment);
                 let has_moved = !Arc::ptr_eq(&asked.snapshot, snapshot) && !self.exact_service.is_busy();
                 let options = |request: &exact::Request| {
-                    (
-                        request.against_optimum,
-                        request.appraise,
-                        request.survey,
-                        request.editing_after.is_some(),
-                    )
+                    (request.against_optimum, request.appraise, request.survey, request.editing_at.is_some())
                 };
                 is_edited || has_moved || options(asked) != options(&wanted)
             });

@@ -9,7 +9,7 @@ use super::playback::Speed;
 use super::theme::{self, Palette};
 use super::widgets;
 use crate::run::{Clock, Moment};
-use crate::words::{count, significant};
+use crate::words::{count, percent, significant};
 use crate::worker::Condition;
 use crate::worker::player::Travel;
 
@@ -58,7 +58,9 @@ pub fn transport_ui(ui: &mut Ui, desk: &mut Desk) {
                 ui.painter().layout_no_wrap(longest, theme::regular(theme::TEXT), palette.ink).size().x + 8.0;
             ui.allocate_ui_with_layout(vec2(width, theme::ROW), Layout::right_to_left(Align::Center), |ui| {
                 ui.set_width(width);
-                widgets::one_line(ui, present_position(desk));
+                let replaying =
+                    desk.session.replayed_share().map(|share| format!("replaying: {}", percent(share)));
+                widgets::one_line(ui, replaying.unwrap_or_else(|| present_position(desk)));
             });
             timeline_ui(ui, desk);
         });
@@ -105,11 +107,8 @@ fn timeline_ui(ui: &mut Ui, desk: &mut Desk) {
         desk.commands.push(Command::Seek(clock.after(ticks)));
     }
     let span = response.rect.x_range().shrink(response.rect.height() / 2.5);
-    let changes = desk
-        .preset
-        .changes
-        .iter()
-        .map(|change| (clock.after(change.after), "▼", describe_change(change, clock)));
+    let changes =
+        desk.preset.changes.iter().map(|change| (change.moment(clock), "▼", describe_change(change, clock)));
     let moves =
         desk.preset.moves.iter().map(|moves| (moves.moment(clock, 0), "▽", "Moves of your own".to_owned()));
     for (index, (moment, symbol, text)) in changes.chain(moves).enumerate() {

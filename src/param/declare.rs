@@ -2,7 +2,14 @@
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Param, Value};
+use super::{Param, Setting, Value};
+
+/// Marks a parameter that a preset leaves out, where its default depends on the rest of the preset.
+pub fn left_out<S: Setting + Default>() -> S {
+    let mut setting = S::default();
+    setting.store(f64::NAN);
+    setting
+}
 
 /// Reads a number for `param`. Checking it here lets the parser name the line.
 pub fn read_number<'de, D: Deserializer<'de>>(param: &Param, deserializer: D) -> Result<f64, D::Error> {

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-pub use declare::read_number;
+pub use declare::{left_out, read_number};
 pub use schedule::{Clocked, Schedule, Scheduled};
 
 use crate::words::{Invalid, require};

@@ -36,6 +36,19 @@ number! {
     Delay("delay", "Delay") = 1.0, Count [1.0, 1e12], slider [1.0, 1e3], live false
 }
 
+impl Shape {
+    /// Whether it makes use of the part of a schedule with this name.
+    pub fn uses(self, part: &str) -> bool {
+        match part {
+            "clock" | "to" => self != Self::Constant,
+            "over" => self == Self::Linear,
+            "factor" => self == Self::Exponential,
+            "delay" => self == Self::Harmonic,
+            _ => true,
+        }
+    }
+}
+
 /// A parameter that can follow a schedule. [`scheduled!`](crate::scheduled) declares one.
 pub trait Scheduled: Setting + Copy + Default + Send + Sync + 'static {
     /// The declarations of the schedule's parts, named after this parameter.
@@ -93,13 +106,19 @@ impl<'de, T: Setting + Deserialize<'de>, P: Scheduled, const INDEX: usize> Deser
 
 /// How the parameter `P` changes. Both its ends lie in `P`'s range, so it never leaves it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, bound = "P: Scheduled")]
+#[serde(deny_unknown_fields, bound = "P: Scheduled")]
 pub struct Schedule<P> {
+    /// It has no default, since a schedule without a shape would do nothing.
     shape: Part<Shape, P, 0>,
+    #[serde(default)]
     clock: Part<Pace, P, 1>,
+    #[serde(default)]
     to: Part<To, P, 2>,
+    #[serde(default)]
     over: Part<Over, P, 3>,
+    #[serde(default)]
     factor: Part<Factor, P, 4>,
+    #[serde(default)]
     delay: Part<Delay, P, 5>,
 }
 
@@ -118,6 +137,7 @@ impl<P: Scheduled> Schedule<P> {
         self.shape.0 == Shape::Constant
     }
 
+    #[inline(always)]
     fn course(&self) -> Course {
         Course {
             shape: self.shape.0,
@@ -166,7 +186,7 @@ impl Course {
         let remaining = match self.shape {
             Shape::Constant => return start,
             Shape::Linear => (1.0 - count / self.over).max(0.0),
-            Shape::Exponential => self.factor.powf(count),
+            Shape::Exponential => libm::pow(self.factor, count),
             Shape::Harmonic => self.delay / (self.delay + count),
         };
         self.to + (start - self.to) * remaining
@@ -177,7 +197,7 @@ impl Course {
 #[derive(Clone, Debug)]
 pub struct Clocked<P> {
     start: P,
-    course: Course,
+    schedule: Schedule<P>,
     /// Steps or episodes.
     count: u64,
     /// By entry, as far as any has been visited.
@@ -187,29 +207,29 @@ pub struct Clocked<P> {
 impl<P: Scheduled> Clocked<P> {
     /// A value at the start of its schedule.
     pub fn new(start: P, schedule: Schedule<P>) -> Self {
-        Self { start, course: schedule.course(), count: 0, visits: Vec::new() }
+        Self { start, schedule, count: 0, visits: Vec::new() }
     }
 
     /// Its present value for an entry, such as a state.
     #[inline]
     pub fn now(&self, entry: usize) -> f64 {
-        let count = if self.course.pace == Pace::Visit {
+        let count = if self.schedule.clock.0 == Pace::Visit {
             self.visits.get(entry).map_or(0, |&visits| visits.into())
         } else {
             self.count
         };
-        self.course.at(self.start.number(), count as f64)
+        self.schedule.course().at(self.start.number(), count as f64)
     }
 
     /// The value that it tends to.
     pub fn limit(&self) -> f64 {
-        self.course.at(self.start.number(), f64::INFINITY)
+        self.schedule.course().at(self.start.number(), f64::INFINITY)
     }
 
     /// Counts a visit, for a schedule that goes by them.
     #[inline]
     pub fn visit(&mut self, entry: usize) {
-        if self.course.pace == Pace::Visit {
+        if self.schedule.clock.0 == Pace::Visit {
             if entry >= self.visits.len() {
                 self.visits.resize(entry + 1, 0);
             }
@@ -220,7 +240,7 @@ impl<P: Scheduled> Clocked<P> {
     /// Counts a step, and perhaps an episode.
     #[inline]
     pub fn end_step(&mut self, ends_episode: bool) {
-        self.count += u64::from(ends_episode || self.course.pace == Pace::Step);
+        self.count += u64::from(ends_episode || self.schedule.clock.0 == Pace::Step);
     }
 
     /// Its size, for the timeline's budget.
@@ -231,6 +251,7 @@ impl<P: Scheduled> Clocked<P> {
 
 impl<P: Scheduled> Tunable for Clocked<P> {
     fn settings(&mut self) -> Vec<&mut dyn Setting> {
-        vec![&mut self.start]
+        // A change in mid-run ends the schedule, by making its shape constant.
+        vec![&mut self.start, &mut self.schedule.shape]
     }
 }

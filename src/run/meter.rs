@@ -4,10 +4,30 @@ use std::sync::Arc;
 
 use super::contest::pair_of_games;
 use super::rollout::{Sampled, greedy_driver};
-use super::{Episode, Metric, Run};
+use super::{Episode, Metric, Run, evaluates_an_unbounded_policy};
 use crate::agent::td_gammon::{Player, Scratch};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved, Visits};
 use crate::world::Role;
+
+/// What a policy is worth from the start.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PolicyValue {
+    /// If it may never end at γ = 1, it has no value, and this is its return over the step limit.
+    pub value: f64,
+    pub may_never_end: bool,
+}
+
+impl PolicyValue {
+    fn of(chain: &Chain, gamma: f64, max_episode_steps: u64, interrupt: Interrupt) -> Result<Self, Unsolved> {
+        let may_never_end = chain.may_never_end();
+        let value = if may_never_end && gamma == 1.0 {
+            chain.return_within(max_episode_steps, interrupt)?
+        } else {
+            chain.start_value(gamma, interrupt)?
+        };
+        Ok(Self { value, may_never_end })
+    }
+}
 
 /// Measures one run as it goes. A policy that has not changed is not solved again.
 #[derive(Default)]
@@ -15,20 +35,16 @@ pub struct Meter {
     max_episode_steps: u64,
     /// Judge by the optimal values instead of each agent's own truth.
     against_optimum: bool,
-    greedy: Option<Greedy>,
-    /// The greedy policy was last read after this many steps.
-    read_at: Option<u64>,
+    /// The greedy policy's value, and the steps after which it was read.
+    greedy: Option<(u64, PolicyValue)>,
+    /// The last policy that was solved, with its γ.
+    solved: Option<(Chain, f64, PolicyValue)>,
+    /// A task, and what its optimal policy earns over the step limit.
+    best_within_limit: Option<(Arc<Task>, f64)>,
     /// The visits of a fixed policy, and the task that they are for.
     fixed_visits: Option<(Arc<Task>, Arc<Visits>)>,
     /// A stage of the plan, and its optimal values.
     optimal: Option<(u16, Option<Arc<Solution>>)>,
-}
-
-struct Greedy {
-    chain: Chain,
-    gamma: f64,
-    looping: bool,
-    value: f64,
 }
 
 impl Meter {
@@ -59,7 +75,7 @@ impl Meter {
 
     fn regret(&mut self, episode: &Episode, run: &dyn Run, interrupt: Interrupt) -> Result<f64, Unsolved> {
         if self.optimal.as_ref().is_none_or(|(stage, _)| *stage != episode.stage) {
-            match run.plan().stages[usize::from(episode.stage)].task.solve(&Aim::Optimal, interrupt) {
+            match run.plan().stages[usize::from(episode.stage)].task.get().solve(&Aim::Optimal, interrupt) {
                 Err(Unsolved::Interrupted) => return Err(Unsolved::Interrupted),
                 answer => self.optimal = Some((episode.stage, answer.ok())),
             }
@@ -101,16 +117,9 @@ impl Meter {
                 )
             }),
             Metric::GreedyReturn | Metric::Looping if run.self_play().is_some() => f64::NAN,
-            Metric::GreedyReturn => self.greedy_value(run, interrupt)?.0,
-            Metric::Looping => f64::from(self.greedy_value(run, interrupt)?.1),
-            Metric::PolicyLoss => {
-                let optimal = task.solve(&Aim::Optimal, interrupt)?;
-                let best = task.mdp.mesh().map_or(optimal.start_value(), |mesh| {
-                    Sampled::of_solution(mesh, &optimal, task.gamma, self.max_episode_steps).value
-                });
-                let loss = best - self.greedy_value(run, interrupt)?.0;
-                if loss.abs() < 1e-10 { 0.0 } else { loss }
-            }
+            Metric::GreedyReturn => self.greedy_value(run, interrupt)?.value,
+            Metric::Looping => f64::from(self.greedy_value(run, interrupt)?.may_never_end),
+            Metric::PolicyLoss => self.policy_loss(run, interrupt)?,
             Metric::RmsError | Metric::WeightedRmsError => {
                 let aim = if self.against_optimum { Aim::Optimal } else { beliefs.aim() };
                 let truth = task.solve(&aim, interrupt)?;
@@ -134,38 +143,82 @@ impl Meter {
         })
     }
 
-    /// The greedy policy's value from the start, and whether it may never end.
-    fn greedy_value(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<(f64, bool), Unsolved> {
-        let Some(mesh) = run.task().mdp.mesh() else {
-            return self.greedy(run, interrupt).map(|greedy| (greedy.value, greedy.looping));
+    fn policy_loss(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<f64, Unsolved> {
+        let task = run.task();
+        let optimal = task.solve(&Aim::Optimal, interrupt)?;
+        let greedy = self.greedy_value(run, interrupt)?;
+        // Both sides of the difference must have one horizon.
+        let is_cut_off = task.mdp.mesh().is_some() || greedy.may_never_end && task.gamma == 1.0;
+        let best = if is_cut_off {
+            self.best_within_limit(task, &optimal, interrupt)?
+        } else {
+            optimal.start_value()
         };
-        let sampled = Sampled::new(mesh, run.task().gamma, self.max_episode_steps, greedy_driver(run, mesh));
-        Ok((sampled.value, sampled.was_cut_off))
+        // Over a limited horizon, or on a mesh, the solved policy can be beaten. Then nothing is lost.
+        let loss = best - greedy.value;
+        Ok(if loss < 1e-10 { 0.0 } else { loss })
     }
 
-    fn greedy(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<&Greedy, Unsolved> {
-        let (task, now) = (run.task(), Some(run.progress().total_steps));
-        let greedy = match self.greedy.take() {
-            Some(known) if self.read_at == now => known,
-            known => {
-                let chain =
-                    Chain::from_start(&task.mdp, |state, row| run.beliefs().greedy_policy(state, row));
-                match known.filter(|known| known.chain == chain && known.gamma == task.gamma) {
-                    Some(known) => known,
-                    None => {
-                        let looping = chain.may_never_end();
-                        let value = if looping && task.gamma == 1.0 {
-                            chain.return_within(self.max_episode_steps, interrupt)?
-                        } else {
-                            chain.start_value(task.gamma, interrupt)?
-                        };
-                        Greedy { chain, gamma: task.gamma, looping, value }
-                    }
-                }
-            }
+    fn best_within_limit(
+        &mut self,
+        task: &Arc<Task>,
+        optimal: &Solution,
+        interrupt: Interrupt,
+    ) -> Result<f64, Unsolved> {
+        if let Some((known, best)) = &self.best_within_limit
+            && Arc::ptr_eq(known, task)
+        {
+            return Ok(*best);
+        }
+        let best = match task.mdp.mesh() {
+            Some(mesh) => Sampled::of_solution(mesh, optimal, task.gamma, self.max_episode_steps).value,
+            None => task.optimal_return_within(self.max_episode_steps, interrupt)?,
         };
-        self.read_at = now;
-        Ok(self.greedy.insert(greedy))
+        self.best_within_limit = Some((task.clone(), best));
+        Ok(best)
+    }
+
+    /// What the greedy policy is worth: exactly in a finite world, and sampled in a continuous one.
+    pub fn greedy_value(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<PolicyValue, Unsolved> {
+        let (task, now) = (run.task(), run.progress().total_steps);
+        let value = match (self.greedy, task.mdp.mesh()) {
+            (Some((read_at, known)), _) if read_at == now => known,
+            (_, Some(mesh)) => {
+                let sampled =
+                    Sampled::new(mesh, task.gamma, self.max_episode_steps, greedy_driver(run, mesh));
+                PolicyValue { value: sampled.value, may_never_end: sampled.was_cut_off }
+            }
+            // Estimates that only count the sweeps so far have no greedy policy to speak of.
+            _ if run.progress().state.is_none() && evaluates_an_unbounded_policy(run) => {
+                self.behaviour_value(run, interrupt)?
+            }
+            _ => self.solve(task, |state, row| run.beliefs().greedy_policy(state, row), interrupt)?,
+        };
+        self.greedy = Some((now, value));
+        Ok(value)
+    }
+
+    /// What the policy that it acts by is worth, in a finite world.
+    pub fn behaviour_value(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<PolicyValue, Unsolved> {
+        self.solve(run.task(), |state, row| run.beliefs().behaviour_policy(state, row), interrupt)
+    }
+
+    fn solve(
+        &mut self,
+        task: &Task,
+        policy: impl FnMut(usize, &mut [f64]),
+        interrupt: Interrupt,
+    ) -> Result<PolicyValue, Unsolved> {
+        let chain = Chain::from_start(&task.mdp, policy);
+        if let Some((known, gamma, value)) = &self.solved
+            && *known == chain
+            && *gamma == task.gamma
+        {
+            return Ok(*value);
+        }
+        let value = PolicyValue::of(&chain, task.gamma, self.max_episode_steps, interrupt)?;
+        self.solved = Some((chain, task.gamma, value));
+        Ok(value)
     }
 
     /// The states that the agent's behaviour can reach, and its expected visits to each in an episode.

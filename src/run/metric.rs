@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::solver::Task;
+
 /// A number that exists for each episode. NaN stands for one that does not apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Metric {
@@ -53,8 +55,8 @@ impl Metric {
             Self::GreedyReturn => (
                 "greedy_return",
                 "Greedy return",
-                "The exact value of the greedy policy from the start. At γ = 1, one that may never end \
-                 scores its return over the step limit",
+                "The exact value of the greedy policy from the start. At γ = 1 a policy that may never end \
+                 has none, so those are counted apart",
             ),
             Self::BestAction => (
                 "best_action",
@@ -106,6 +108,23 @@ impl Metric {
     /// Whether each value needs the solver or a pass over the world, and so costs more as the world grows.
     pub fn is_exact(self) -> bool {
         self.reads_agent() && !matches!(self, Self::StartValue | Self::Loss)
+    }
+
+    /// Whether it is shown added up over the run, where returns and steps are or are not.
+    pub fn is_added_up(self, running_total: bool) -> bool {
+        self == Self::Regret || running_total && matches!(self, Self::Return | Self::Steps)
+    }
+
+    /// Whether a larger number is better. None where neither direction is.
+    pub fn is_higher_better(self, task: &Task) -> Option<bool> {
+        match self {
+            Self::Return | Self::GreedyReturn | Self::BestAction | Self::Strength => Some(true),
+            Self::RmsError | Self::WeightedRmsError | Self::PolicyLoss | Self::Regret | Self::Loss => {
+                Some(false)
+            }
+            Self::Steps | Self::Looping => task.prefers_short_episodes().map(|prefers_short| !prefers_short),
+            Self::StartValue => None,
+        }
     }
 
     /// Whether a looping greedy policy spoils it. One such seed would swamp a mean, so plots show the median.

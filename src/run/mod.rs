@@ -22,11 +22,11 @@ mod worked;
 use std::sync::Arc;
 
 pub use coverage::Coverage;
-pub use diagnosis::{Diagnosis, diagnose};
-pub use meter::Meter;
+pub use diagnosis::{Diagnosis, diagnose, evaluates_an_unbounded_policy};
+pub use meter::{Meter, PolicyValue};
 pub use metric::Metric;
-pub use plan::{Keys, Plan, Settings, Stage};
-pub use route::{Route, RouteEnd};
+pub use plan::{Keys, Plan, Settings, Stage, StageTask};
+pub use route::{Move, Route, RouteEnd};
 pub use self_play::SelfPlay;
 pub use sweeping::Sweeping;
 pub use time::{Clock, Moment, Progress, Stop};
@@ -51,14 +51,15 @@ pub struct Episode {
 }
 
 impl Episode {
-    /// The one that has just ended, in a run that has no numbered actions.
-    fn without_actions(progress: &Progress) -> Self {
+    /// The current episode, as far as it has come.
+    #[inline]
+    pub fn so_far(progress: &Progress, stage: usize) -> Self {
         Self {
             total_reward: progress.total_reward,
             steps: progress.step,
-            start: 0,
-            first_action: 0,
-            stage: 0,
+            start: progress.start.unwrap_or(0) as u32,
+            first_action: progress.first_action,
+            stage: stage as u16,
         }
     }
 }
@@ -106,6 +107,11 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
 
     /// The game and the network, if this is backgammon.
     fn self_play(&self) -> Option<&SelfPlay> {
+        None
+    }
+
+    /// The values as the sweep began, if backups read those and not the newest.
+    fn old_values(&self) -> Option<&[f64]> {
         None
     }
 

@@ -1,11 +1,16 @@
 //! Everything that a run depends on, apart from its seed.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::{Clock, Moment};
+use super::{Clock, Moment, Progress, Stop};
 use crate::param::{Param, Setting};
 use crate::solver::Task;
+
+/// An estimate has diverged once it is this many times the largest value that the rewards allow.
+const DIVERGENCE_FACTOR: f64 = 100.0;
+/// A cut-off episode keeps its last state's value, so true values look beyond a short step limit.
+const SHORTEST_HORIZON: u64 = 1000;
 
 /// Parameters' values.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +20,11 @@ impl Settings {
     /// Notes these parameters' values.
     pub fn read(from: Vec<&mut dyn Setting>) -> Self {
         Self(from.iter().map(|setting| (setting.param(), setting.number())).collect())
+    }
+
+    /// The value of the parameter with this name, if there is one.
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.0.iter().find(|(param, _)| param.name == name).map(|&(_, number)| number)
     }
 
     /// Gives the noted values to the parameters of the same names.
@@ -27,12 +37,37 @@ impl Settings {
     }
 }
 
-/// How things stand from one tick until the next change.
-#[derive(Clone, Debug)]
+/// A stage's world and discount.
+#[derive(Clone)]
+pub enum StageTask {
+    Compiled(Arc<Task>),
+    /// There was no room to keep it, so it is compiled when a run reaches it, and lives while any run is in it.
+    OnDemand {
+        compile: Arc<dyn Fn() -> Task + Send + Sync>,
+        in_use: Arc<Mutex<Weak<Task>>>,
+    },
+}
+
+impl StageTask {
+    /// The task, which is compiled now if need be.
+    pub fn get(&self) -> Arc<Task> {
+        match self {
+            Self::Compiled(task) => task.clone(),
+            Self::OnDemand { compile, in_use } => {
+                let mut in_use = in_use.lock().unwrap_or_else(PoisonError::into_inner);
+                let task = in_use.upgrade().unwrap_or_else(|| Arc::new(compile()));
+                *in_use = Arc::downgrade(&task);
+                task
+            }
+        }
+    }
+}
+
+/// How things stand from one moment until the next change.
+#[derive(Clone)]
 pub struct Stage {
-    /// The ticks that are complete when it takes effect.
-    pub after: u64,
-    pub task: Arc<Task>,
+    pub begins: Moment,
+    pub task: StageTask,
     pub settings: Settings,
     /// The settings of the agent that this one follows.
     pub leader_settings: Settings,
@@ -42,24 +77,78 @@ pub struct Stage {
 pub type Keys = BTreeMap<Moment, usize>;
 
 /// All that is fixed about a run before it starts, including its changes in mid-run.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Plan {
     pub clock: Clock,
     pub max_episode_steps: u64,
-    /// In order. The first begins at tick 0.
+    /// The size of the agent's largest estimate before it has learned anything.
+    pub largest_initial_value: f64,
+    /// In order. The first begins with the run.
     pub stages: Vec<Stage>,
     /// Present for the watched run alone, which also counts visits and falls.
     pub keys: Option<Arc<Keys>>,
 }
 
 impl Plan {
-    /// The tick at which the stage after this one begins.
-    pub(super) fn end_of_stage(&self, stage: usize) -> u64 {
-        self.stages.get(stage + 1).map_or(u64::MAX, |next| next.after)
+    /// The stage that the step after this moment is taken in.
+    pub fn stage_at(&self, moment: Moment) -> usize {
+        self.stages.partition_point(|stage| stage.begins <= moment) - 1
+    }
+}
+
+/// The stage of its plan that a run is in.
+#[derive(Clone)]
+pub(super) struct CurrentStage {
+    pub plan: Arc<Plan>,
+    pub index: usize,
+    pub task: Arc<Task>,
+    /// An estimate beyond this size has diverged. It never falls, since estimates outlast a change of world.
+    pub value_limit: f64,
+}
+
+impl CurrentStage {
+    pub fn first(plan: Arc<Plan>) -> Self {
+        let mut current = Self { task: plan.stages[0].task.get(), plan, index: 0, value_limit: 0.0 };
+        current.raise_value_limit();
+        current
     }
 
-    /// The stage in force once this many ticks are complete.
-    pub fn stage_after(&self, ticks: u64) -> usize {
-        self.stages.partition_point(|stage| stage.after <= ticks) - 1
+    fn raise_value_limit(&mut self) {
+        let allowed = self.task.largest_value(self.plan.max_episode_steps.max(SHORTEST_HORIZON));
+        let limit = DIVERGENCE_FACTOR * (allowed + self.plan.largest_initial_value);
+        self.value_limit = self.value_limit.max(limit);
+    }
+
+    /// Where the next stage begins.
+    pub fn end(&self) -> Stop {
+        self.plan.stages.get(self.index + 1).map_or(Stop::NEVER, |next| self.plan.clock.stop(next.begins))
+    }
+
+    /// Moves on to the stage that the next step belongs to, and gives it if it is a new one.
+    pub fn catch_up(&mut self, progress: &Progress) -> Option<&Stage> {
+        let before = self.index;
+        while self.index + 1 < self.plan.stages.len() && progress.has_reached(self.end()) {
+            self.index += 1;
+        }
+        if self.index == before {
+            return None;
+        }
+        self.task = self.plan.stages[self.index].task.get();
+        self.raise_value_limit();
+        Some(&self.plan.stages[self.index])
+    }
+
+    /// Switches to a plan that agrees with the old one so far.
+    pub fn adopt(&mut self, plan: Arc<Plan>) {
+        self.index = plan.stage_at(self.plan.stages[self.index].begins);
+        self.plan = plan;
+    }
+
+    /// The memory that a copy of the run keeps in use.
+    pub fn bytes(&self) -> usize {
+        match self.plan.stages[self.index].task {
+            StageTask::Compiled(_) => 0,
+            StageTask::OnDemand { .. } => self.task.mdp.size().bytes(),
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! The way that an agent would go if it stopped exploring.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use crate::agent::Beliefs;
 use crate::world::{FiniteMdp, Outcome, Role};
 
 /// A state, an action, and what follows.
-type Move = (usize, usize, Outcome);
+pub type Move = (usize, usize, Outcome);
+
+/// No more tied moves than this are looked for.
+const MOST_TIED_MOVES: usize = 2000;
 
 /// A greedy path from the start.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +72,31 @@ impl Route {
             state = step.2.next as usize;
         };
         Self { start, moves, end }
+    }
+
+    /// The greedy moves that it does not take, though they look just as good, and those that follow from them.
+    pub fn tied_moves(&self, mdp: &FiniteMdp, beliefs: &dyn Beliefs) -> Vec<Move> {
+        let taken: HashSet<_> = self.moves.iter().map(|&(state, action, _)| (state, action)).collect();
+        let mut frontier: VecDeque<usize> = self.moves.iter().map(|step| step.0).collect();
+        let mut seen: HashSet<usize> = frontier.iter().copied().collect();
+        let (mut tied, mut row) = (Vec::new(), vec![0.0; mdp.action_count()]);
+        while let Some(state) = frontier.pop_front().filter(|_| tied.len() < MOST_TIED_MOVES) {
+            beliefs.greedy_policy(state, &mut row);
+            if mdp.actions(state).count() > 1 && mdp.actions(state).all(|action| row[action] > 0.0) {
+                continue;
+            }
+            for action in
+                mdp.actions(state).filter(|&action| row[action] > 0.0 && !taken.contains(&(state, action)))
+            {
+                let outcomes = mdp.outcomes(state, action).iter().rev();
+                let Some(&likeliest) = outcomes.max_by(|a, b| a.probability.total_cmp(&b.probability)) else {
+                    continue;
+                };
+                tied.push((state, action, likeliest));
+                frontier.extend(likeliest.onward().filter(|&next| seen.insert(next)));
+            }
+        }
+        tied
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::plan::CurrentStage;
 use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::td_gammon::{GammonSettings, Player, Scratch, TdGammon};
 use crate::agent::{Beliefs, Explanation, NoProbe, Probe};
@@ -15,8 +16,7 @@ const EFFORT_OF_A_TURN: u64 = 64;
 /// A run in which TD-Gammon plays itself.
 #[derive(Clone)]
 pub struct SelfPlay {
-    plan: Arc<Plan>,
-    stage: usize,
+    stage: CurrentStage,
     seed: u64,
     learner: TdGammon,
     pub game: Game,
@@ -29,8 +29,7 @@ impl SelfPlay {
     pub fn new(settings: &GammonSettings, plan: Arc<Plan>, seed: u64) -> Self {
         let (learner, game) = (TdGammon::new(settings, seed), Game::new(seed, 0));
         Self {
-            plan,
-            stage: 0,
+            stage: CurrentStage::first(plan),
             seed,
             learner,
             game,
@@ -50,20 +49,19 @@ impl SelfPlay {
             self.progress.begin_episode();
             self.game = Game::new(self.seed, self.progress.episode);
         }
-        let Self { plan, stage, learner, game, progress, scratch, .. } = self;
+        let Self { stage, learner, game, progress, scratch, .. } = self;
         if progress.has_reached(stop) {
             return false;
         }
-        if plan.clock.ticks(progress) >= plan.end_of_stage(*stage) {
-            *stage += 1;
-            plan.stages[*stage].settings.write(learner.settings());
+        if let Some(entered) = stage.catch_up(progress) {
+            entered.settings.write(learner.settings());
         }
         probe.record(Explanation::begin_step);
         learner.player.take_turn(game, scratch);
         progress.step += 1;
         progress.total_steps += 1;
         let points = game.whites_points();
-        progress.was_cut_off = points.is_none() && progress.step >= plan.max_episode_steps;
+        progress.was_cut_off = points.is_none() && progress.step >= stage.plan.max_episode_steps;
         progress.cut_offs += u64::from(progress.was_cut_off);
         progress.ended = points.is_some() || progress.was_cut_off;
         progress.total_reward = points.unwrap_or(0.0);
@@ -80,7 +78,7 @@ impl Run for SelfPlay {
             if !self.step(stop, &mut NoProbe) {
                 break;
             } else if self.progress.ended {
-                episodes.push(Episode::without_actions(&self.progress));
+                episodes.push(Episode::so_far(&self.progress, self.stage.index));
             }
         }
         self.progress.has_reached(stop)
@@ -99,11 +97,11 @@ impl Run for SelfPlay {
     }
 
     fn task(&self) -> &Arc<Task> {
-        &self.plan.stages[self.stage].task
+        &self.stage.task
     }
 
     fn plan(&self) -> &Plan {
-        &self.plan
+        &self.stage.plan
     }
 
     fn effort(&self) -> u64 {
@@ -111,8 +109,7 @@ impl Run for SelfPlay {
     }
 
     fn adopt(&mut self, plan: Arc<Plan>) {
-        self.stage = plan.stage_after(self.plan.stages[self.stage].after);
-        self.plan = plan;
+        self.stage.adopt(plan);
     }
 
     fn bytes(&self) -> usize {

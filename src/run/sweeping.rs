@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::plan::CurrentStage;
 use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::{Beliefs, Explanation, NoProbe, Probe, Sweeper};
 use crate::solver::Task;
@@ -9,8 +10,7 @@ use crate::solver::Task;
 /// A run in which a planner sweeps over states.
 #[derive(Clone)]
 pub struct Sweeping<P> {
-    plan: Arc<Plan>,
-    stage: usize,
+    stage: CurrentStage,
     planner: P,
     /// The states of the current sweep, in order.
     states: Vec<usize>,
@@ -20,17 +20,22 @@ pub struct Sweeping<P> {
 impl<P: Sweeper> Sweeping<P> {
     /// Starts before the first backup.
     pub fn new(planner: P, plan: Arc<Plan>) -> Self {
-        let mut run = Self { plan, stage: 0, planner, states: Vec::new(), progress: Progress::default() };
+        let mut run = Self {
+            stage: CurrentStage::first(plan),
+            planner,
+            states: Vec::new(),
+            progress: Progress::default(),
+        };
         run.begin_sweep();
         run
     }
 
     fn begin_sweep(&mut self) {
-        self.stage = self.plan.stage_after(self.plan.clock.ticks(&self.progress));
-        let stage = &self.plan.stages[self.stage];
-        stage.settings.write(self.planner.settings());
+        if let Some(entered) = self.stage.catch_up(&self.progress) {
+            entered.settings.write(self.planner.settings());
+        }
         self.states.clear();
-        self.planner.begin_sweep(&stage.task, &mut self.states);
+        self.planner.begin_sweep(&self.stage.task, &mut self.states);
         self.progress.total_reward = f64::NAN;
     }
 
@@ -49,7 +54,8 @@ impl<P: Sweeper> Sweeping<P> {
         }
         self.progress.step += 1;
         self.progress.total_steps += 1;
-        self.progress.diverged_at = self.planner.has_diverged().then_some(self.progress.total_steps);
+        self.progress.diverged_at =
+            self.planner.has_diverged(self.stage.value_limit).then_some(self.progress.total_steps);
         self.progress.ended = self.progress.step as usize >= self.states.len();
         true
     }
@@ -61,7 +67,7 @@ impl<P: Sweeper> Run for Sweeping<P> {
             if !self.step(stop, &mut NoProbe) {
                 break;
             } else if self.progress.ended {
-                episodes.push(Episode::without_actions(&self.progress));
+                episodes.push(Episode::so_far(&self.progress, self.stage.index));
             }
         }
         self.progress.has_reached(stop)
@@ -80,24 +86,27 @@ impl<P: Sweeper> Run for Sweeping<P> {
     }
 
     fn task(&self) -> &Arc<Task> {
-        &self.plan.stages[self.stage].task
+        &self.stage.task
     }
 
     fn plan(&self) -> &Plan {
-        &self.plan
+        &self.stage.plan
     }
 
     fn adopt(&mut self, plan: Arc<Plan>) {
-        self.stage = plan.stage_after(self.plan.stages[self.stage].after);
-        self.plan = plan;
+        self.stage.adopt(plan);
     }
 
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.planner.bytes() + size_of_val(&self.states[..])
+        size_of::<Self>() + self.stage.bytes() + self.planner.bytes() + size_of_val(&self.states[..])
     }
 
     fn visits(&self, state: usize) -> Option<&[u32]> {
         self.planner.visits(state)
+    }
+
+    fn old_values(&self) -> Option<&[f64]> {
+        self.planner.old_values()
     }
 
     fn activity(&self) -> Option<String> {

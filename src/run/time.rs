@@ -62,7 +62,7 @@ impl Moment {
     /// As a `step`: the end of the episode, however long it is.
     pub const END: u64 = u64::MAX;
 
-    /// The ticks that are complete or under way. A change made now takes effect after this many.
+    /// The ticks that are complete or under way.
     pub fn ticks_begun(self) -> u64 {
         self.tick + u64::from(self.step > 0)
     }
@@ -85,11 +85,15 @@ impl Stop {
         Self { total_steps, ..Self::NEVER }
     }
 
+    /// This stop or the other, whichever comes sooner.
+    pub fn or(self, other: Self) -> Self {
+        let (episode, step) = (self.episode, self.step).min((other.episode, other.step));
+        Self { episode, step, total_steps: self.total_steps.min(other.total_steps) }
+    }
+
     /// This stop, or the end of the first `episodes` episodes if that comes sooner.
     pub fn or_after_episodes(self, episodes: u64) -> Self {
-        let Moment { tick, step } = Clock::Episodes.after(episodes);
-        let (episode, step) = (tick, step).min((self.episode, self.step));
-        Self { episode, step, ..self }
+        self.or(Clock::Episodes.stop(Clock::Episodes.after(episodes)))
     }
 }
 
@@ -108,6 +112,8 @@ pub struct Progress {
     /// Where the agent is, and where its episode began. A planner is nowhere.
     pub state: Option<usize>,
     pub start: Option<usize>,
+    /// The action that the episode began with.
+    pub first_action: u16,
     /// Its coordinates, in a continuous world.
     pub place: [f64; 4],
     /// Episodes that the step limit cut off, and whether the current one is such.
@@ -121,6 +127,14 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// The share of the way to `stop` that is surely done. An episode is at least as far on as its step limit says.
+    pub fn share_of(&self, stop: Stop, max_episode_steps: u64) -> f64 {
+        let part = |steps: u64| (steps as f64 / max_episode_steps as f64).min(1.0);
+        let episodes = self.episode as f64 + if self.ended { 1.0 } else { part(self.step) };
+        let by_episodes = episodes / (stop.episode as f64 + part(stop.step));
+        by_episodes.max(self.total_steps as f64 / stop.total_steps as f64).min(1.0)
+    }
+
     /// How many episodes are over.
     pub fn finished_episodes(&self) -> u64 {
         self.episode + u64::from(self.ended)

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Plan, Route, Run, Stop};
+use super::{Move, Plan, Progress, Route, Run, Stop};
 use crate::agent::probe::Motive;
 use crate::agent::{Experience, Explanation};
 use crate::solver::Interrupt;
@@ -33,6 +33,8 @@ pub struct Sight {
     pub explanation: Option<Explanation>,
     pub trail: Vec<Footstep>,
     pub route: Route,
+    /// The greedy moves that are as good as the route's.
+    pub tied_moves: Vec<Move>,
 }
 
 /// A watched run, and its past.
@@ -83,11 +85,13 @@ impl Timeline {
         let mdp = &self.run.task().mdp;
         let start = self.run.progress().start.unwrap_or(mdp.starts()[0].0);
         let in_episode = self.trail.len().min(self.run.progress().step as usize);
+        let route = Route::greedy(mdp, self.run.beliefs(), start);
         Sight {
             run: dyn_clone::clone_box(&*self.run).into(),
             explanation: self.explanation().cloned(),
             trail: self.trail.range(self.trail.len() - in_episode..).copied().collect(),
-            route: Route::greedy(mdp, self.run.beliefs(), start),
+            tied_moves: route.tied_moves(mdp, self.run.beliefs()),
+            route,
         }
     }
 
@@ -98,6 +102,11 @@ impl Timeline {
 
     /// Goes to `stop`, forward or back. False if it was interrupted on the way.
     pub fn seek(&mut self, stop: Stop, interrupt: Interrupt) -> bool {
+        self.seek_reporting(stop, &|_| interrupt())
+    }
+
+    /// The same, with an `interrupt` that is shown how far the run has come.
+    pub fn seek_reporting(&mut self, stop: Stop, interrupt: &dyn Fn(&Progress) -> bool) -> bool {
         let lead_in = TRAIL as u64 + 1;
         let before = |steps: u64| if steps == u64::MAX { steps } else { steps.saturating_sub(lead_in) };
         // Where an episode's end is asked for, it is explained from its start if it is short.
@@ -119,7 +128,7 @@ impl Timeline {
         }
         // The episode is long, or it ended before the probe was on. Find its end, and aim for that.
         self.hurry_to(stop, interrupt)
-            && self.seek(Stop::after_steps(self.run.progress().total_steps), interrupt)
+            && self.seek_reporting(Stop::after_steps(self.run.progress().total_steps), interrupt)
     }
 
     /// Takes one step toward `stop` with the probe on. False if it got there without one.
@@ -139,7 +148,7 @@ impl Timeline {
     }
 
     /// Goes to `stop` with the probe off.
-    fn hurry_to(&mut self, stop: Stop, interrupt: Interrupt) -> bool {
+    fn hurry_to(&mut self, stop: Stop, interrupt: &dyn Fn(&Progress) -> bool) -> bool {
         let usable = self.checkpoints.partition_point(|checkpoint| !checkpoint.progress().has_passed(stop));
         let checkpoint = &self.checkpoints[usable.max(1) - 1];
         if self.run.progress().has_passed(stop)
@@ -153,7 +162,7 @@ impl Timeline {
         while !self.run.advance(stop, STRIDE, &mut episodes) {
             episodes.clear();
             Self::keep(&mut self.checkpoints, &mut self.spacing, self.budget_bytes, &*self.run);
-            if interrupt() {
+            if interrupt(self.run.progress()) {
                 return false;
             }
         }
@@ -176,6 +185,9 @@ impl Timeline {
     fn keep(checkpoints: &mut Vec<Arc<dyn Run>>, spacing: &mut u64, budget_bytes: usize, run: &dyn Run) {
         let last = checkpoints[checkpoints.len() - 1].effort();
         if run.effort() < last.saturating_add(*spacing) {
+            return;
+        }
+        if run.bytes() > budget_bytes {
             return;
         }
         checkpoints.push(dyn_clone::clone_box(run).into());

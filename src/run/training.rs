@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::plan::CurrentStage;
 use super::seen::Seen;
 use super::walk::{Terms, Walk};
-use super::{Clock, Episode, Plan, Progress, Run, Stop};
+use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::model::Model;
 use crate::agent::{Agent, Behaviour, Beliefs, Explanation, Learner, NoProbe, Probe};
 use crate::param::Tunable;
@@ -14,26 +15,26 @@ use crate::world::Point;
 
 /// A run in which an agent acts in a world and learns.
 pub struct Training<L: Learner, B: ?Sized> {
-    plan: Arc<Plan>,
-    stage: usize,
+    stage: CurrentStage,
     walk: Walk<Agent<L, B>, L::State>,
 }
 
 impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Clone for Training<L, B> {
     fn clone(&self) -> Self {
-        Self { plan: self.plan.clone(), stage: self.stage, walk: self.walk.clone() }
+        Self { stage: self.stage.clone(), walk: self.walk.clone() }
     }
 }
 
 impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Training<L, B> {
     /// Starts before the first step.
     pub fn new(agent: Agent<L, B>, plan: Arc<Plan>, seed: u64) -> Self {
-        let mdp = &*plan.stages[0].task.mdp;
+        let stage = CurrentStage::first(plan);
+        let mdp = &*stage.task.mdp;
         let mut walk = Walk::new(agent, &L::State::world(mdp), seed);
-        if plan.keys.is_some() {
+        if stage.plan.keys.is_some() {
             walk.visits = vec![0; mdp.state_count() * mdp.action_count()];
         }
-        Self { plan, stage: 0, walk }
+        Self { stage, walk }
     }
 
     fn drive<const WATCHED: bool>(
@@ -43,34 +44,29 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Training<L, B> {
         probe: &mut impl Probe,
         mut on_episode: impl FnMut(Episode),
     ) -> bool {
-        let Self { plan, stage, walk } = self;
+        let Self { stage, walk } = self;
         let effort =
             |walk: &Walk<Agent<L, B>, L::State>| walk.progress.total_steps + walk.agent.planning_effort();
-        let (plan, spent) = (&**plan, effort(walk).saturating_add(budget));
+        let spent = effort(walk).saturating_add(budget);
         while !walk.progress.has_reached(stop) && effort(walk) < spent {
-            if plan.clock.ticks(&walk.progress) >= plan.end_of_stage(*stage) {
-                *stage += 1;
-                plan.stages[*stage].settings.write(walk.agent.settings());
-                plan.stages[*stage].leader_settings.write(walk.agent.leader_settings());
+            if let Some(entered) = stage.catch_up(&walk.progress) {
+                entered.settings.write(walk.agent.settings());
+                entered.leader_settings.write(walk.agent.leader_settings());
             }
             // Until the stage ends, nothing but the walk itself needs looking at.
-            let (task, stage_end) = (&plan.stages[*stage].task, plan.end_of_stage(*stage));
+            let (plan, task) = (&*stage.plan, &*stage.task);
             let affordable = if L::PLANS { 1 } else { spent - effort(walk) };
-            let halt = Stop {
-                total_steps: stop.total_steps.min(walk.progress.total_steps.saturating_add(affordable)),
-                ..stop
-            };
-            let halt = match plan.clock {
-                Clock::Steps => Stop { total_steps: halt.total_steps.min(stage_end), ..halt },
-                _ => halt.or_after_episodes(stage_end),
-            };
+            let halt = stop
+                .or(stage.end())
+                .or(Stop::after_steps(walk.progress.total_steps.saturating_add(affordable)));
             let terms = Terms {
                 gamma: task.gamma,
                 max_episode_steps: plan.max_episode_steps,
+                value_limit: stage.value_limit,
+                stage: stage.index,
                 clock: plan.clock,
                 keys: plan.keys.as_deref(),
             };
-            let mut on_episode = |episode| on_episode(Episode { stage: *stage as u16, ..episode });
             match L::State::faster_world(&task.mdp) {
                 Some(world) if !WATCHED && !L::PLANS => {
                     walk.walk_to::<WATCHED, _>(halt, &world, &terms, probe, &mut on_episode)
@@ -91,7 +87,7 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Training<L, B> {
 impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<L, B> {
     fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool {
         let on_episode = |episode| episodes.push(episode);
-        if self.plan.keys.is_some() {
+        if self.plan().keys.is_some() {
             self.drive::<true>(stop, budget, &mut NoProbe, on_episode)
         } else {
             self.drive::<false>(stop, budget, &mut NoProbe, on_episode)
@@ -99,7 +95,7 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<
     }
 
     fn explain_step(&mut self, stop: Stop, explanation: &mut Explanation) -> bool {
-        assert!(self.plan.keys.is_some(), "only a watched run is explained");
+        assert!(self.plan().keys.is_some(), "only a watched run is explained");
         let before = self.walk.progress.total_steps;
         self.drive::<true>(stop, 1, explanation, |_| {});
         self.walk.progress.total_steps > before
@@ -118,11 +114,11 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<
     }
 
     fn task(&self) -> &Arc<Task> {
-        &self.plan.stages[self.stage].task
+        &self.stage.task
     }
 
     fn plan(&self) -> &Plan {
-        &self.plan
+        &self.stage.plan
     }
 
     fn effort(&self) -> u64 {
@@ -130,12 +126,11 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<
     }
 
     fn adopt(&mut self, plan: Arc<Plan>) {
-        self.stage = plan.stage_after(self.plan.stages[self.stage].after);
-        self.plan = plan;
+        self.stage.adopt(plan);
     }
 
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.walk.agent.bytes() + size_of_val(&self.walk.visits[..])
+        size_of::<Self>() + self.stage.bytes() + self.walk.agent.bytes() + size_of_val(&self.walk.visits[..])
     }
 
     fn visits(&self, state: usize) -> Option<&[u32]> {

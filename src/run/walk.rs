@@ -14,7 +14,7 @@ pub(super) struct Walk<A, S> {
     /// By state and action. Empty unless the run is watched.
     pub visits: Vec<u32>,
     action_count: usize,
-    first_action: u16,
+
     state: S,
     world_rng: Rng,
     agent_rng: Rng,
@@ -26,6 +26,8 @@ pub(super) struct Walk<A, S> {
 pub(super) struct Terms<'a> {
     pub gamma: f64,
     pub max_episode_steps: u64,
+    pub value_limit: f64,
+    pub stage: usize,
     pub clock: Clock,
     pub keys: Option<&'a Keys>,
 }
@@ -47,7 +49,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
             progress,
             visits: Vec::new(),
             action_count: world.action_count(),
-            first_action: 0,
+
             state,
             world_rng,
             agent_rng,
@@ -82,14 +84,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
                 self.take_steps::<WATCHED, W>(world, terms, count, probe);
             }
             if self.progress.ended {
-                let Progress { total_reward, step: steps, start, .. } = self.progress;
-                on_episode(Episode {
-                    total_reward,
-                    steps,
-                    start: start.unwrap_or(0) as u32,
-                    first_action: self.first_action,
-                    stage: 0,
-                });
+                on_episode(Episode::so_far(&self.progress, terms.stage));
             }
         }
     }
@@ -119,7 +114,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
             |luck, step, state| Draw { luck, key: key_at(step).filter(|&key| world.allows(state, key)) };
         let mut action = self.agent.act(state, draw(luck, step, state), probe);
         if step == 0 {
-            self.first_action = action as u16;
+            self.progress.first_action = action as u16;
         }
         let terminated = loop {
             let Response { reward, next_state, terminated, incident } =
@@ -138,7 +133,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
                 break terminated;
             }
             self.learn::<WATCHED>(experience, incident, terms.gamma, next_draw, probe);
-            if self.agent.has_diverged() {
+            if self.agent.has_diverged(terms.value_limit) {
                 break false;
             }
             action = self.agent.act(state, next_draw, probe);
@@ -149,7 +144,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Walk<Agent<L, B>, L::State> {
         (progress.state, progress.place, progress.total_reward) =
             (Some(state.id()), state.at(), total_reward);
         (progress.ended, progress.was_cut_off) = (terminated || truncated, truncated);
-        progress.diverged_at = self.agent.has_diverged().then_some(progress.total_steps);
+        progress.diverged_at = self.agent.has_diverged(terms.value_limit).then_some(progress.total_steps);
         progress.cut_offs += u64::from(truncated);
     }
 

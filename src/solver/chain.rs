@@ -84,12 +84,22 @@ impl Chain {
 
     /// Whether some reachable state has no way to an end.
     pub fn may_never_end(&self) -> bool {
+        self.has_endless_group(|_| true)
+    }
+
+    /// Whether it may go on for ever through states that pay or cost.
+    pub fn pays_for_ever(&self) -> bool {
+        self.has_endless_group(|group| group.iter().any(|&i| self.reward[i as usize] != 0.0))
+    }
+
+    /// Whether some group of states that is never left passes the test.
+    fn has_endless_group(&self, test: impl Fn(&[u32]) -> bool) -> bool {
         let groups = components(&self.links);
         (0..groups.len()).map(|group| groups.row(group)).any(|group| {
             let stays = |link: &(u32, f64)| group.binary_search(&link.0).is_ok();
-            group
-                .iter()
-                .all(|&i| self.ending[i as usize] == 0.0 && self.links.row(i as usize).iter().all(stays))
+            let is_closed =
+                |&i: &u32| self.ending[i as usize] == 0.0 && self.links.row(i as usize).iter().all(stays);
+            group.iter().all(is_closed) && test(group)
         })
     }
 
@@ -144,7 +154,7 @@ impl Chain {
                     .zip(&next)
                     .all(|(now, before)| (now - kept * before).abs() <= 1e-14 * now + 1e-25)
             {
-                let series = (1.0 - kept.powf((limit - step) as f64)) / (1.0 - kept);
+                let series = (1.0 - libm::pow(kept, (limit - step) as f64)) / (1.0 - kept);
                 visits.iter_mut().zip(&now).for_each(|(visits, chance)| *visits += series * chance);
                 break;
             }

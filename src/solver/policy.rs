@@ -68,7 +68,7 @@ pub fn softmax(row: &mut [f64], temperature: f64) {
     }
     let max = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     row.iter_mut()
-        .for_each(|value| *value = if *value == max { 1.0 } else { ((*value - max) / temperature).exp() });
+        .for_each(|value| *value = if *value == max { 1.0 } else { libm::exp((*value - max) / temperature) });
     let total: f64 = row.iter().sum();
     row.iter_mut().for_each(|weight| *weight /= total);
 }

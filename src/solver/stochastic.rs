@@ -54,6 +54,31 @@ pub(super) fn boltzmann_fixed_point(
     Err(Unsolved::Unsettled)
 }
 
+/// The best ε-greedy policy for an agent that cannot tell states apart. All that it can choose is its one favourite action.
+pub(super) fn best_blind_greedy_policy(
+    mdp: &FiniteMdp,
+    gamma: f64,
+    epsilon: f64,
+    interrupt: Interrupt,
+) -> Result<Policy, Unsolved> {
+    let favouring = |action: usize| {
+        Policy::from_fn(mdp, |state, row| {
+            row[action] = 1.0;
+            Policy::soften(mdp, state, epsilon, row);
+        })
+    };
+    let mut best = (0, f64::NEG_INFINITY);
+    for action in 0..mdp.action_count() {
+        let policy = favouring(action);
+        let value = Chain::from_start(mdp, |state, row| row.copy_from_slice(policy.row(state)))
+            .start_value(gamma, interrupt)?;
+        if value > best.1 {
+            best = (action, value);
+        }
+    }
+    Ok(favouring(best.0))
+}
+
 /// The best policy for an agent that cannot tell states apart, and so has one set of probabilities,
 /// of which a share `epsilon` is spread evenly. Probability is traded between each pair of actions in
 /// turn, by a scan and then by thirds. With more than two actions, the best may be only a local one.
@@ -71,8 +96,11 @@ pub(super) fn best_blind_policy(
             Policy::soften(mdp, state, epsilon, row);
         })
     };
-    let mut shares = vec![1.0 / actions as f64; actions];
-    let pairs = (0..actions).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let allowed = mdp.actions(mdp.starts()[0].0);
+    let mut shares = vec![0.0; actions];
+    allowed.clone().for_each(|action| shares[action] = 1.0 / allowed.clone().count() as f64);
+    let pairs =
+        allowed.clone().flat_map(|a| allowed.clone().take_while(move |&b| b < a).map(move |b| (a, b)));
     for (a, b) in std::iter::repeat_n(pairs, if actions > 2 { 8 } else { 1 }).flatten() {
         let both = shares[a] + shares[b];
         let mut worth = |split: f64| {

@@ -1,9 +1,11 @@
 //! A world with its discount, which remembers the exact answers that were asked of it.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use super::optimal::best_values;
-use super::stochastic::{best_blind_policy, boltzmann, boltzmann_fixed_point, evaluate};
+use super::stochastic::{
+    best_blind_greedy_policy, best_blind_policy, boltzmann, boltzmann_fixed_point, evaluate,
+};
 use super::{Chain, Interrupt, Policy, Solution, Unsolved};
 use crate::words::significant;
 use crate::world::{FiniteMdp, Layout, Role};
@@ -15,7 +17,7 @@ const REMEMBERED: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Aim {
     Optimal,
-    /// The best of the policies that take a random action with probability ε.
+    /// The best ε-greedy policy.
     BestSoft(f64),
     /// The optimal policy, disturbed by a random action with probability ε.
     SoftOptimal(f64),
@@ -77,6 +79,10 @@ pub struct Task {
     reachable: OnceLock<Vec<usize>>,
     /// The last that were asked for. Every seed of a passive agent asks for the same.
     visits: Mutex<Option<Arc<Visits>>>,
+    /// The last step limit that was asked about, and what the optimal policy earns within it.
+    optimal_within: Mutex<Option<(u64, f64)>>,
+    /// For each given policy, whether its value is unbounded.
+    unbounded: Mutex<Vec<(Weak<Policy>, bool)>>,
 }
 
 /// The states that a policy can reach, and its expected visits to each in an episode.
@@ -98,6 +104,8 @@ impl Task {
             can_end: OnceLock::new(),
             reachable: OnceLock::new(),
             visits: Mutex::default(),
+            optimal_within: Mutex::default(),
+            unbounded: Mutex::default(),
         }
     }
 
@@ -128,15 +136,19 @@ impl Task {
             _ if mdp.axes().len() > 3 => return Err(Unsolved::TooManyCoordinates),
             _ if matches!(mdp.layout(), Layout::Backgammon) => return Err(Unsolved::TooManyPositions),
             Aim::Optimal if mdp.is_blind() => best_blind_policy(mdp, gamma, 0.0, interrupt)?.into(),
-            Aim::BestSoft(epsilon) if mdp.is_blind() => {
-                best_blind_policy(mdp, gamma, epsilon, interrupt)?.into()
+            Aim::BestSoft(epsilon) | Aim::SoftOptimal(epsilon) if mdp.is_blind() => {
+                best_blind_greedy_policy(mdp, gamma, epsilon, interrupt)?.into()
             }
             Aim::Optimal => return Ok(solution(best_values(mdp, gamma, 0.0, interrupt)?, aim)),
             Aim::BestSoft(epsilon) => return Ok(solution(best_values(mdp, gamma, epsilon, interrupt)?, aim)),
             Aim::MeanReturns(values) => return Ok(solution(values.to_vec(), Aim::Optimal)),
             Aim::Constrained { epsilon, forbidden } => {
                 let allowed = mdp.without(&forbidden).map_or_else(|_| mdp.clone(), Arc::new);
-                return Self::new(allowed, gamma).work_out(Aim::BestSoft(epsilon).simplified(), interrupt);
+                if !mdp.is_blind() {
+                    return Self::new(allowed, gamma)
+                        .work_out(Aim::BestSoft(epsilon).simplified(), interrupt);
+                }
+                best_blind_policy(&allowed, gamma, epsilon, interrupt)?.into()
             }
             Aim::Fixed(policy) => policy,
             Aim::SoftOptimal(epsilon) => {
@@ -172,6 +184,70 @@ impl Task {
         let chain = Chain::from_start(&self.mdp, |state, row| row.copy_from_slice(policy.row(state)));
         let (states, counts) = (chain.states().to_vec(), chain.visits_within(limit, interrupt)?);
         Ok(last().insert(Arc::new(Visits { policy, limit, states, counts })).clone())
+    }
+
+    /// The optimal policy's undiscounted return, in an episode that is cut off after `limit` steps.
+    pub fn optimal_return_within(&self, limit: u64, interrupt: Interrupt) -> Result<f64, Unsolved> {
+        let mut known = self.optimal_within.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((known_limit, total)) = *known
+            && known_limit == limit
+        {
+            return Ok(total);
+        }
+        let policy = self.solve(&Aim::Optimal, interrupt)?.policy_to_follow();
+        let chain = Chain::from_start(&self.mdp, |state, row| row.copy_from_slice(policy.row(state)));
+        let total = chain.return_within(limit, interrupt)?;
+        *known = Some((limit, total));
+        Ok(total)
+    }
+
+    /// Whether this policy may go on for ever from the start, with undiscounted rewards that never stop.
+    pub fn is_unbounded_under(&self, policy: &Arc<Policy>) -> bool {
+        if self.gamma < 1.0 || self.mdp.mesh().is_some() {
+            return false;
+        }
+        let mut known = self.unbounded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, answer)) = known.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(policy)) {
+            return *answer;
+        }
+        let answer =
+            Chain::from_start(&self.mdp, |state, row| row.copy_from_slice(policy.row(state))).pays_for_ever();
+        known.retain(|(known, _)| known.strong_count() > 0);
+        known.push((Arc::downgrade(policy), answer));
+        answer
+    }
+
+    /// The largest size of any return, in episodes of up to `horizon` steps.
+    pub fn largest_value(&self, horizon: u64) -> f64 {
+        let [on_the_way, at_the_end] = self.mdp.largest_rewards();
+        on_the_way * (horizon as f64).min(1.0 / (1.0 - self.gamma)) + at_the_end
+    }
+
+    /// Whether a policy that never ends is a failure. It is not where nothing ends, or where lasting is the aim.
+    pub fn is_meant_to_end(&self) -> bool {
+        self.mdp.mesh().map_or_else(|| self.can_end(), |mesh| mesh.physics.reward() < 0.0)
+    }
+
+    /// Whether a short episode is a good one. None where that depends on how it ends, as on a lake with holes.
+    pub fn prefers_short_episodes(&self) -> Option<bool> {
+        let mdp = &self.mdp;
+        let ordinary = mdp.states().filter(|&state| mdp.role(state) == Role::Ordinary);
+        let outcomes =
+            ordinary.flat_map(|state| mdp.actions(state).flat_map(move |action| mdp.outcomes(state, action)));
+        let mut on_the_way =
+            outcomes.clone().filter(|outcome| !outcome.terminated).map(|outcome| outcome.reward);
+        let mut endings = outcomes.filter_map(|outcome| match outcome.onward() {
+            None => Some(outcome.reward),
+            Some(next) => mdp.exit_value(next),
+        });
+        let first_ending = endings.next()?;
+        if endings.any(|reward| reward != first_ending) {
+            None
+        } else if on_the_way.clone().all(|reward| reward > 0.0) {
+            Some(false)
+        } else {
+            on_the_way.all(|reward| reward < 0.0 || reward == 0.0 && first_ending > 0.0).then_some(true)
+        }
     }
 
     /// The states in which some policy has a decision to make.

@@ -11,7 +11,7 @@ use super::network::{Network, Pass};
 use super::{Active, Linear, Row, Traces, Values, Weights};
 use crate::world::{FiniteMdp, Point, World};
 
-/// A change beyond this size means that the weights are blowing up, and it is not made.
+/// A change beyond this size could overflow the weights, and is not made.
 const LARGEST_CHANGE: f64 = 1e30;
 /// A network multiplies its weights together, so it overflows far sooner.
 const LARGEST_NETWORK_CHANGE: f64 = 1e5;
@@ -32,7 +32,8 @@ pub struct Approximator<const BY_ACTION: bool> {
     initial: f64,
     /// The world, if it does not allow every action everywhere.
     restrictions: Option<Arc<FiniteMdp>>,
-    has_diverged: bool,
+    /// The largest size of any estimate so far. It is infinite once a change has been refused.
+    largest_estimate: f64,
     /// Linear weights keep their own.
     network_traces: Traces,
 }
@@ -50,7 +51,7 @@ impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
             actions,
             initial,
             restrictions,
-            has_diverged: false,
+            largest_estimate: 0.0,
             network_traces: Traces::default(),
         }
     }
@@ -90,8 +91,10 @@ impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
         } else {
             LARGEST_NETWORK_CHANGE
         };
-        self.has_diverged |= amount.abs() > limit || amount.is_nan();
-        !self.has_diverged
+        if amount.abs() > limit || amount.is_nan() {
+            self.largest_estimate = f64::INFINITY;
+        }
+        self.largest_estimate < f64::INFINITY
     }
 }
 
@@ -194,8 +197,15 @@ impl<const BY_ACTION: bool> Values for Approximator<BY_ACTION> {
     }
 
     #[inline(always)]
-    fn has_diverged(&self) -> bool {
-        self.has_diverged
+    fn note_estimate(&mut self, estimate: f64) {
+        if estimate.abs() > self.largest_estimate {
+            self.largest_estimate = estimate.abs();
+        }
+    }
+
+    #[inline(always)]
+    fn has_diverged(&self, limit: f64) -> bool {
+        self.largest_estimate > limit
     }
 
     fn bytes(&self) -> usize {
@@ -215,6 +225,15 @@ impl<const BY_ACTION: bool> Weights for Approximator<BY_ACTION> {
             Function::Network(network) => {
                 bearings(network, state, output).for_each(|(weight, slope)| each(weight, slope))
             }
+        }
+    }
+
+    #[inline(always)]
+    fn trace_step_scale(&self, state: Point) -> f64 {
+        // With boxes, the usual scale jumps from state to state. The errors along a trace then no longer cancel, and it diverges.
+        match &self.function {
+            Function::Linear(linear) if let Some(boxes) = linear.features.most_boxes() => 1.0 / boxes,
+            _ => self.step_scale(state),
         }
     }
 

@@ -58,8 +58,8 @@ impl Basis {
     fn value(self, i: usize, along: usize, u: f64) -> f64 {
         match (self, self.extent(i, along)) {
             (Self::Intervals(_), Some((middle, half))) => f64::from((u - middle).abs() <= half + 1e-12),
-            (_, Some((middle, half))) => (-0.5 * ((u - middle) / half).powi(2)).exp(),
-            (Self::Cosines, _) => (i as f64 * PI * u).cos(),
+            (_, Some((middle, half))) => libm::exp(-0.5 * ((u - middle) / half).powi(2)),
+            (Self::Cosines, _) => libm::cos(i as f64 * PI * u),
             _ => u.powi(i as i32),
         }
     }
@@ -87,6 +87,11 @@ impl Features {
     /// Works out the features of all of a finite world's states ahead of time.
     pub fn remember(&mut self, states: impl Iterator<Item = Point>) {
         self.known = states.map(|state| self.of(state).into_owned()).collect();
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.known.iter().map(|active| size_of_val(active) + size_of_val(&active[..])).sum()
     }
 
     /// Gives each feature that is not 0 in a state, with its value.
@@ -176,6 +181,16 @@ impl Features {
             Encoding::Products { basis: Basis::Intervals(_) | Basis::Gaussians(_), .. } => None,
             _ => Some(1.0),
         }
+    }
+
+    /// For coarse coding, the most features that are on at once.
+    #[inline]
+    pub(super) fn most_boxes(&self) -> Option<f64> {
+        let Encoding::Products { basis: Basis::Intervals(width), along, .. } = self.encoding else {
+            return None;
+        };
+        let gaps_covered = width * (along.max(2) - 1) as f64 / (1.0 - width);
+        Some((gaps_covered.floor() + 1.0).min(along as f64).powi(self.axes.len() as i32))
     }
 
     /// The box in which a local feature is on. For a bell curve, one standard deviation each way.

@@ -68,9 +68,13 @@ pub trait Values: Clone + Send + Sync + 'static {
         1.0
     }
 
-    /// Whether a change was refused for being huge.
+    /// Is told of an estimate that is about to be updated, so that it can tell when they blow up.
     #[inline(always)]
-    fn has_diverged(&self) -> bool {
+    fn note_estimate(&mut self, _estimate: f64) {}
+
+    /// Whether an estimate has been beyond ±`limit`. A table's are averages of their targets, and cannot be.
+    #[inline(always)]
+    fn has_diverged(&self, _limit: f64) -> bool {
         false
     }
 
@@ -97,6 +101,12 @@ pub struct Active {
 pub trait Weights: Values {
     /// Gives each weight that an estimate depends on, with the slope. A table has one, with slope 1.
     fn gradient(&self, state: Self::State, action: usize, each: impl FnMut(usize, f64));
+
+    /// What the step size of an update along traces is multiplied by.
+    #[inline(always)]
+    fn trace_step_scale(&self, state: Self::State) -> f64 {
+        self.step_scale(state)
+    }
 
     /// Its eligibility traces.
     fn traces(&self) -> &Traces;

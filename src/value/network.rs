@@ -157,7 +157,7 @@ impl Adam {
         self.squares.resize(weights.len(), 0.0);
         self.steps += 1.0;
         let rate =
-            (rate * (1.0 - 0.999_f64.powf(self.steps)).sqrt() / (1.0 - 0.9_f64.powf(self.steps))) as f32;
+            (rate * (1.0 - libm::pow(0.999, self.steps)).sqrt() / (1.0 - libm::pow(0.9, self.steps))) as f32;
         // Averages that fade into subnormal numbers would be very slow.
         let flush = |x: f32| if x.abs() < 1e-30 { 0.0 } else { x };
         vectorized(

@@ -40,6 +40,11 @@ impl Values for StateTable {
         self.table.add(state, 0, amount);
     }
 
+    #[inline]
+    fn entry(&self, state: usize, _: usize) -> usize {
+        self.table.entry(state, 0)
+    }
+
     fn bytes(&self) -> usize {
         self.table.bytes()
     }

@@ -104,6 +104,11 @@ impl Values for Table {
         }
     }
 
+    #[inline(always)]
+    fn entry(&self, state: usize, action: usize) -> usize {
+        self.line(state).unwrap_or(state) * self.width + action
+    }
+
     fn bytes(&self) -> usize {
         size_of_val(&self.values[..]) + size_of_val(&self.tops[..]) + self.traces.bytes()
     }

@@ -78,6 +78,25 @@ impl Tiles {
         Self { tilings: tilings as usize, along, per_tiling, rulers }
     }
 
+    /// One tiling that cuts each range into exactly this many equal parts.
+    pub fn groups(along: usize, ranges: &[[f64; 2]]) -> Self {
+        let ruler = |(axis, &[low, high]): (usize, &[f64; 2])| {
+            let scale = along as f64 / (high - low);
+            // The top edge belongs to the last group.
+            let range = [low, high - 0.5 / scale];
+            Ruler {
+                axis,
+                range,
+                scale,
+                origin: low * scale,
+                stride: along.pow(axis as u32) as u32,
+                shifts: vec![[0; 8]],
+            }
+        };
+        let rulers = ranges.iter().enumerate().map(ruler).collect();
+        Self { tilings: 1, along: along as u32, per_tiling: along.pow(ranges.len() as u32) as u32, rulers }
+    }
+
     /// Gives the tile that a place lies in, for each tiling.
     #[inline(always)]
     pub fn each(&self, at: &[f64; 4], mut each: impl FnMut(usize)) {

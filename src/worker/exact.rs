@@ -6,8 +6,8 @@ use super::player::Snapshot;
 use super::{Outlet, Worker};
 use crate::experiment::Experiment;
 use crate::experiment::statistics::Tally;
-use crate::run::rollout::{Sampled, greedy_driver};
-use crate::run::{Coverage, Metric};
+use crate::run::rollout::Sampled;
+use crate::run::{Coverage, Meter, Metric, Moment, PolicyValue};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
 use crate::world::WorldSpec;
 
@@ -22,8 +22,8 @@ pub struct Request {
     pub appraise: bool,
     /// Whether to look at how much of the world their data covers.
     pub survey: bool,
-    /// The ticks after which the world being edited is in force, if one is being edited.
-    pub editing_after: Option<u64>,
+    /// The moment at which the world being edited is in force, if one is being edited.
+    pub editing_at: Option<Moment>,
 }
 
 #[derive(Clone)]
@@ -48,12 +48,11 @@ pub struct Verdict {
     pub coverage: Option<Coverage>,
 }
 
-/// What an agent's present policies are really worth from the start. NaN where that cannot be solved.
+/// What an agent's present policies are really worth from the start, where that can be solved.
 #[derive(Clone, Copy)]
 pub struct Appraisal {
-    pub exploring: f64,
-    pub greedy: f64,
-    pub greedy_may_never_end: bool,
+    pub exploring: Option<PolicyValue>,
+    pub greedy: Option<PolicyValue>,
 }
 
 /// What a policy that some agent is heading for would score.
@@ -112,7 +111,7 @@ impl Worker for ExactWorker {
             self.0.take().filter(|(known, known_limit, _)| Arc::ptr_eq(known, task) && *known_limit == limit);
         let (.., known) = self.0.insert(known.unwrap_or_else(|| (task.clone(), limit, Vec::new())));
 
-        let edited = match request.editing_after.map(|ticks| request.snapshot.experiment.task_after(ticks)) {
+        let edited = match request.editing_at.map(|moment| request.snapshot.experiment.task_at(moment)) {
             Some(task) => Some((task.clone(), uninterrupted(task.solve(&Aim::Optimal, interrupt))?)),
             None => None,
         };
@@ -164,24 +163,13 @@ impl Worker for ExactWorker {
         }
 
         for (sight, verdict) in sights.iter().zip(&mut exact.verdicts).filter(|_| request.appraise) {
-            if let Some(mesh) = task.mdp.mesh() {
-                let greedy = Sampled::new(mesh, task.gamma, limit, greedy_driver(&*sight.run, mesh)).value;
-                verdict.appraisal =
-                    Some(Appraisal { exploring: f64::NAN, greedy, greedy_may_never_end: false });
-                continue;
-            }
-            let beliefs = sight.run.beliefs();
-            let exploring = Chain::from_start(&task.mdp, |state, row| beliefs.behaviour_policy(state, row));
-            let greedy = Chain::from_start(&task.mdp, |state, row| beliefs.greedy_policy(state, row));
-            let value = |chain: &Chain| {
-                Some(uninterrupted(chain.start_value(task.gamma, interrupt))?.unwrap_or(f64::NAN))
+            let mut meter = Meter::new(limit, false);
+            let exploring = match task.mdp.mesh() {
+                Some(_) => None,
+                None => uninterrupted(meter.behaviour_value(&*sight.run, interrupt))?.ok(),
             };
-            let greedy_may_never_end = greedy.may_never_end();
-            verdict.appraisal = Some(Appraisal {
-                exploring: value(&exploring)?,
-                greedy: value(&greedy)?,
-                greedy_may_never_end,
-            });
+            let greedy = uninterrupted(meter.greedy_value(&*sight.run, interrupt))?.ok();
+            verdict.appraisal = Some(Appraisal { exploring, greedy });
         }
         Some(exact)
     }

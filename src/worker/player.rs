@@ -5,13 +5,12 @@ use std::time::{Duration, Instant};
 
 use super::search::{self, Condition};
 use super::{Outlet, Setup, Worker};
-use crate::experiment::Experiment;
-use crate::run::{Clock, Diagnosis, Moment, Sight, Stop, Timeline, diagnose};
+use crate::experiment::{CHECKPOINT_BYTES, Experiment};
+use crate::gauge::Gauge;
+use crate::run::{Clock, Diagnosis, Moment, Progress, Sight, Stop, Timeline, diagnose};
 use crate::solver::Interrupt;
 use crate::words::Invalid;
 
-/// What the checkpoints of all the agents may take together.
-pub const CHECKPOINT_BYTES: usize = 256 << 20;
 /// The time between snapshots on a long journey.
 const FRAME: Duration = Duration::from_millis(30);
 const LONGEST_FRAME: Duration = Duration::from_secs(2);
@@ -89,7 +88,8 @@ impl Worker for Player {
         };
         let cast = self.cast.insert(cast);
         let interrupt = &|| outlet.is_stale();
-        cast.seek(request.from, interrupt)?;
+        cast.seek_reporting(request.from, interrupt, outlet.gauge)?;
+        outlet.gauge.begin("");
         let remark =
             cast.travel(request.travel, interrupt, &|cast| outlet.send_partial(Ok(cast.snapshot(None))))?;
         Some(Ok(cast.snapshot(remark)))
@@ -125,9 +125,23 @@ impl Cast {
     }
 
     fn seek(&mut self, moment: Moment, interrupt: Interrupt) -> Option<()> {
+        self.seek_reporting(moment, interrupt, &Gauge::default())
+    }
+
+    fn seek_reporting(&mut self, moment: Moment, interrupt: Interrupt, gauge: &Gauge) -> Option<()> {
         let mut moment = moment.min(self.end);
         let stop = self.clock.stop(moment);
-        self.timelines.iter_mut().all(|timeline| timeline.seek(stop, interrupt)).then_some(())?;
+        let (agents, limit) =
+            (self.timelines.len() as f64, self.experiment.preset().max_episode_steps.0 as u64);
+        for (agent, timeline) in self.timelines.iter_mut().enumerate() {
+            let report = |progress: &Progress| {
+                gauge.set_share((agent as f64 + progress.share_of(stop, limit)) / agents);
+                interrupt()
+            };
+            if !timeline.seek_reporting(stop, &report) {
+                return None;
+            }
+        }
         let is_waiting =
             |timeline: &Timeline| timeline.run().progress().has_reached(Stop { step: Moment::END, ..stop });
         if self.clock == Clock::Steps {

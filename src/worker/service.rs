@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
+use crate::gauge::Gauge;
+
 /// Work goes on this long after it is superseded. Otherwise a dragged slider would never see an answer.
 const GRACE: Duration = Duration::from_millis(30);
 
@@ -40,6 +42,8 @@ pub struct Outlet<'a, A> {
     started: Instant,
     replies: &'a SyncSender<Reply<A>>,
     wake: &'a Wake,
+    /// How far the work has come.
+    pub gauge: &'a Gauge,
 }
 
 impl<A> Outlet<'_, A> {
@@ -61,15 +65,17 @@ pub struct Service<W: Worker> {
     replies: Receiver<Reply<W::Answer>>,
     newest: Arc<AtomicU64>,
     settled: u64,
+    gauge: Arc<Gauge>,
 }
 
 impl<W: Worker> Service<W> {
     pub fn spawn(wake: &Wake) -> Self {
         let ((requests, inbox), (outbox, replies)) = (channel(), sync_channel(2));
         let newest = Arc::new(AtomicU64::new(0));
-        let (wake, shared) = (wake.clone(), newest.clone());
-        std::thread::spawn(move || serve::<W>(&inbox, &outbox, &shared, &wake));
-        Self { requests, replies, newest, settled: 0 }
+        let gauge = Arc::new(Gauge::default());
+        let (wake, shared, shared_gauge) = (wake.clone(), newest.clone(), gauge.clone());
+        std::thread::spawn(move || serve::<W>(&inbox, &outbox, &shared, &wake, &shared_gauge));
+        Self { requests, replies, newest, settled: 0, gauge }
     }
 
     pub fn send(&mut self, request: W::Request) {
@@ -85,6 +91,11 @@ impl<W: Worker> Service<W> {
     /// Whether the newest request still awaits its final answer.
     pub fn is_busy(&self) -> bool {
         self.settled < self.newest.load(Ordering::Relaxed)
+    }
+
+    /// The share of the work in hand that is done, if the worker can tell.
+    pub fn share(&self) -> Option<f64> {
+        self.gauge.share().filter(|_| self.is_busy())
     }
 
     /// The latest answer that has come in. An error is the message of a panic in the worker.
@@ -109,6 +120,7 @@ fn serve<W: Worker>(
     replies: &SyncSender<Reply<W::Answer>>,
     newest: &AtomicU64,
     wake: &Wake,
+    gauge: &Gauge,
 ) {
     let mut worker = W::default();
     while let Ok(first) = inbox.recv() {
@@ -117,7 +129,8 @@ fn serve<W: Worker>(
             replies.send(Reply { settles: Some(id), answer }).ok();
             wake();
         };
-        let outlet = Outlet { id, newest, started: Instant::now(), replies, wake };
+        gauge.begin("");
+        let outlet = Outlet { id, newest, started: Instant::now(), replies, wake, gauge };
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             send(Ok(worker.handle(request, &outlet)));
             while newest.load(Ordering::Relaxed) == id && worker.idle() {}

@@ -1,16 +1,18 @@
-//! Runs a sweep's settings one after another, and sends their results as they fill in. A sweep that
-//! varies nothing gives the preset's own results.
+//! Runs a sweep's settings one after another, and sends their results as they fill in.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::{Outlet, Setup, Worker};
-use crate::experiment::{AgentSummary, Experiment, OWN_SPAN, Preset, Study, Sweep};
+use crate::experiment::{
+    AgentSummary, Ensemble, Experiment, OWN_SPAN, Preset, Statistic, Study, Sweep, Work,
+};
 use crate::words::Invalid;
 
 const SLICE: Duration = Duration::from_millis(40);
+
+/// A sweep, and whether its errors are taken against the optimum.
+pub type Question = (Sweep, bool);
 
 #[derive(Clone)]
 pub struct Swept {
@@ -18,10 +20,12 @@ pub struct Swept {
     pub sweep: Sweep,
     /// By setting, as far as they have been begun, and then by agent.
     pub summaries: Vec<Vec<AgentSummary>>,
+    /// By setting, what a seed's score is.
+    pub statistics: Vec<Statistic>,
     /// How many settings have all their seeds.
     pub finished: usize,
-    /// The episodes that a score averages, in words.
-    pub span: String,
+    /// The part of a run that a score covers, in words.
+    pub coverage: String,
     /// Why it went no further.
     pub problem: Option<Invalid>,
 }
@@ -34,72 +38,84 @@ impl Swept {
 
 /// Keeps its results, so that a sweep that was stopped can carry on.
 #[derive(Default)]
-pub struct SweepWorker(Option<(Arc<Setup>, Swept)>);
+pub struct SweepWorker(Option<Progress>);
+
+struct Progress {
+    asked: (Arc<Setup>, Question),
+    swept: Swept,
+    /// That of the setting under way.
+    ensemble: Option<Ensemble>,
+}
 
 impl Worker for SweepWorker {
-    type Request = (Arc<Setup>, Sweep);
+    type Request = (Arc<Setup>, Question);
     type Answer = Swept;
 
-    fn handle(&mut self, (setup, sweep): Self::Request, outlet: &Outlet<Swept>) -> Option<Swept> {
-        let kept = self.0.take().filter(|(known, swept)| Arc::ptr_eq(known, &setup) && swept.sweep == sweep);
-        let fresh = Swept {
+    fn handle(&mut self, (setup, question): Self::Request, outlet: &Outlet<Swept>) -> Option<Swept> {
+        let kept =
+            self.0.take().filter(|kept| Arc::ptr_eq(&kept.asked.0, &setup) && kept.asked.1 == question);
+        let swept = Swept {
             preset: setup.preset.clone(),
-            sweep,
+            sweep: question.0.clone(),
             summaries: Vec::new(),
+            statistics: Vec::new(),
             finished: 0,
-            span: String::new(),
+            coverage: String::new(),
             problem: None,
         };
-        let (_, swept) = self.0.insert(kept.unwrap_or((setup.clone(), fresh)));
-        swept.problem = carry_on(&setup, swept, outlet).err();
-        Some(swept.clone())
+        let progress =
+            self.0.insert(kept.unwrap_or(Progress { asked: (setup, question), swept, ensemble: None }));
+        progress.swept.problem = progress.carry_on(outlet).err();
+        Some(progress.swept.clone())
     }
 }
 
-fn carry_on(setup: &Setup, swept: &mut Swept, outlet: &Outlet<Swept>) -> Result<(), Invalid> {
-    let (base, agents, interrupt) = (setup.experiment()?, setup.preset.agents.len(), &|| outlet.is_stale());
-    swept.sweep.check(&setup.preset, agents as u64 * setup.preset.seeds.0 as u64)?;
-    let (mut at_once, mut shown) = (1, Instant::now());
-    while !swept.is_complete() {
-        let experiment =
-            Experiment::reusing(Arc::new(swept.sweep.apply(&setup.preset, swept.finished)?), Some(&base))?;
-        let study =
-            Study { tail: swept.sweep.tail, interrupt, ..Study::new(&experiment, vec![swept.sweep.metric]) };
-        let is_seeded = setup.preset.agents.iter().any(|agent| agent.draws_at_random());
-        let seeds = experiment.preset().seed_range();
-        let seeds = seeds.start..if is_seeded { seeds.end } else { seeds.start + 1 };
-        swept.summaries.resize(swept.finished + 1, vec![AgentSummary::default(); agents]);
-        swept.span = if swept.finished == 0 || swept.span == study.span() {
-            study.span()
-        } else {
-            OWN_SPAN.to_owned()
-        };
-        loop {
-            let (first, began) = (seeds.start + swept.summaries[swept.finished][0].seeds, Instant::now());
-            let count = (seeds.end - first).min(at_once * rayon::current_num_threads() as u64) as usize;
-            let run =
-                |job: usize| study.run_seed(job % agents, first + (job / agents) as u64, None, &mut |_| {});
-            let results: Vec<_> = (0..count * agents).into_par_iter().map(run).collect();
-            if interrupt() {
-                return Ok(());
-            } else if count == 0 {
-                break;
+impl Progress {
+    fn carry_on(&mut self, outlet: &Outlet<Swept>) -> Result<(), Invalid> {
+        let Self { asked: (setup, (sweep, against_optimum)), swept, ensemble: under_way } = self;
+        let (base, abandon) = (setup.experiment()?, &|| outlet.is_stale());
+        sweep.check(&setup.preset, setup.preset.agents.len() as u64 * setup.preset.seeds.0 as u64)?;
+        let mut pause_at = Instant::now() + SLICE;
+        while !swept.is_complete() {
+            let setting = swept.finished;
+            let experiment =
+                Experiment::reusing(Arc::new(sweep.apply(&setup.preset, setting)?), Some(&base))?;
+            let study = Study {
+                against_optimum: *against_optimum,
+                interrupt: abandon,
+                ..sweep.study(&experiment, vec![sweep.metric])
+            };
+            let coverage = study.coverage(sweep.metric);
+            swept.coverage =
+                if setting == 0 || swept.coverage == coverage { coverage } else { OWN_SPAN.to_owned() };
+            swept.statistics.resize(setting + 1, study.statistic(sweep.metric));
+
+            let (preset, first_seed) = (experiment.preset(), experiment.preset().seed_range().start);
+            let seeds = |agent| if experiment.varies_with_seed(agent) { preset.seeds.0 as u64 } else { 1 };
+            let ensemble = under_way
+                .get_or_insert_with(|| study.ensemble((0..preset.agents.len()).map(seeds).collect()));
+            let start = |agent, seed| (study.sampler(experiment.run(agent, first_seed + seed), false), ());
+            let on_progress = &|share| outlet.gauge.set_share((setting as f64 + share) / sweep.size() as f64);
+            while !ensemble.is_complete() {
+                ensemble.work(&Work {
+                    start: &start,
+                    pause: &|| Instant::now() >= pause_at,
+                    abandon,
+                    on_progress,
+                });
+                swept.summaries.truncate(setting);
+                swept.summaries.push(ensemble.summaries.clone());
+                swept.summaries[setting].iter_mut().for_each(AgentSummary::forget_seeds);
+                if abandon() {
+                    return Ok(());
+                } else if Instant::now() >= pause_at {
+                    outlet.send_partial(swept.clone());
+                    pause_at = Instant::now() + SLICE;
+                }
             }
-            results
-                .iter()
-                .enumerate()
-                .for_each(|(job, result)| swept.summaries[swept.finished][job % agents].add(result));
-            at_once = if began.elapsed() < SLICE / 2 { (at_once * 2).min(4096) } else { at_once.div_ceil(2) };
-            if shown.elapsed() > SLICE {
-                outlet.send_partial(swept.clone());
-                shown = Instant::now();
-            }
+            *under_way = None;
+            swept.finished += 1;
         }
-        // Only the results table reads single scores.
-        if !swept.sweep.vary.is_empty() {
-            swept.summaries[swept.finished].iter_mut().for_each(|summary| summary.scores = Vec::new());
-        }
-        swept.finished += 1;
+        Ok(())
     }
-    Ok(())
 }

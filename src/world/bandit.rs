@@ -1,10 +1,10 @@
 //! A row of slot machines (Sutton & Barto, chapter 2). There is one state, and each pull is an episode.
 
 use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
+
 use serde::{Deserialize, Serialize};
 
-use super::{FiniteMdp, Layout, Outcome, Rng, Role};
+use super::{FiniteMdp, Layout, Outcome, Rng, Role, standard_normal};
 use crate::param::{Setting, Tunable};
 use crate::words::{Invalid, require};
 use crate::{choice, number};
@@ -28,15 +28,68 @@ number! {
 
 /// Arms that each pay a random reward.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(try_from = "Written", into = "Written")]
 pub struct Bandit {
     pub arms: Arms,
     pub payout: Payout,
     pub centre: Centre,
     pub noise: Noise,
     /// Each arm's mean. If there are none, every seed draws its own: normal, or uniform for 1 or 0.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub means: Vec<f64>,
+}
+
+/// A bandit as a preset writes it, with only the fields that apply.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "Bandit")]
+struct Written {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    arms: Option<Arms>,
+    payout: Payout,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    centre: Option<Centre>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    noise: Option<Noise>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    means: Vec<f64>,
+}
+
+impl From<Bandit> for Written {
+    fn from(Bandit { arms, payout, centre, noise, means }: Bandit) -> Self {
+        let (is_drawn, is_normal) = (means.is_empty(), payout == Payout::Normal);
+        Self {
+            arms: is_drawn.then_some(arms),
+            payout,
+            centre: (is_drawn && is_normal).then_some(centre),
+            noise: is_normal.then_some(noise),
+            means,
+        }
+    }
+}
+
+impl TryFrom<Written> for Bandit {
+    type Error = Invalid;
+
+    fn try_from(Written { arms, payout, centre, noise, means }: Written) -> Result<Self, Invalid> {
+        let (is_drawn, is_normal) = (means.is_empty(), payout == Payout::Normal);
+        // Version 0.2.0 saved every field, whether or not it applied.
+        if arms.is_none() || centre.is_none() || noise.is_none() {
+            if let Some(Arms(arms)) = arms {
+                require!(
+                    is_drawn || arms as usize == means.len(),
+                    "`arms` is {arms}, but `means` lists {}; leave `arms` out",
+                    means.len()
+                );
+            }
+            require!(
+                centre.is_none() || is_drawn && is_normal,
+                "`centre` is only for normal arms whose `means` are left out"
+            );
+            require!(noise.is_none() || is_normal, "`noise` is only for normal arms");
+        }
+        let arms = if is_drawn { arms.unwrap_or_default() } else { Arms(means.len() as f64) };
+        let centre = centre.filter(|_| is_drawn && is_normal).unwrap_or_default();
+        Ok(Self { arms, payout, centre, noise: noise.filter(|_| is_normal).unwrap_or_default(), means })
+    }
 }
 
 impl Bandit {
@@ -44,7 +97,7 @@ impl Bandit {
         // The complement keeps this stream apart from the run's own.
         let mut rng = Rng::seed_from_u64(!seed);
         let mut draw = |_| match self.payout {
-            Payout::Normal => self.centre.0 + rng.sample::<f64, _>(StandardNormal),
+            Payout::Normal => self.centre.0 + standard_normal(&mut rng),
             Payout::Bernoulli => rng.random(),
         };
         Self { means: (0..self.arms.0 as usize).map(&mut draw).collect(), ..*self }

@@ -3,21 +3,13 @@
 use std::sync::Arc;
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use super::bandit::Bandit;
 use super::grid::Board;
 use super::mesh::Mesh;
 use super::trial::Trial;
-use super::{Incident, Response, Rng, World};
-use crate::words::{Invalid, count, require};
-
-/// The most states in a world.
-pub const MAX_STATES: usize = 1_000_000;
-/// The most actions in a world.
-pub const MAX_ACTIONS: usize = 1_000;
-const MAX_PAIRS: usize = 16_000_000;
-const MAX_OUTCOMES: usize = 40_000_000;
+use super::{Incident, Response, Rng, Size, World, standard_normal};
+use crate::words::{Invalid, require};
 /// The largest reward, of either sign.
 pub const MAX_REWARD: f64 = 1e12;
 /// Among more outcomes than this, a draw is found by halving.
@@ -107,6 +99,8 @@ pub struct FiniteMdp {
     sure: bool,
     /// By pair, the standard deviation of normal noise on its reward. Empty if there is none.
     reward_noise: Vec<f64>,
+    /// The largest size of a reward after which the episode goes on, and of one that ends it.
+    largest_rewards: [f64; 2],
     observations: Option<Observations>,
     is_fitted: bool,
     layout: Layout,
@@ -115,15 +109,7 @@ pub struct FiniteMdp {
 impl FiniteMdp {
     /// Refuses a size beyond the limits, before anything of that size is allocated.
     pub fn check_size(states: usize, actions: usize) -> Result<(), Invalid> {
-        for (size, limit, what) in [
-            (states, MAX_STATES, "states"),
-            (actions, MAX_ACTIONS, "actions"),
-            (states.saturating_mul(actions), MAX_PAIRS, "state-action pairs"),
-        ] {
-            require!(size > 0, "the world has no {what}");
-            require!(size <= limit, "the world has {} {what}; the limit is {}", count(size), count(limit));
-        }
-        Ok(())
+        Size { states, actions, outcomes: 0 }.check().map(drop)
     }
 
     /// Builds and checks a world. `describe` appends the outcomes of one state and action.
@@ -157,6 +143,7 @@ impl FiniteMdp {
             cumulative: Vec::new(),
             sure: true,
             reward_noise: Vec::new(),
+            largest_rewards: [0.0; 2],
             observations: None,
             is_fitted: false,
             layout,
@@ -171,15 +158,15 @@ impl FiniteMdp {
                 mdp.append(&listed).map_err(|error| {
                     error.at(format!("state {}, action {}", mdp.state_name(state), mdp.action_name(action)))
                 })?;
-                require!(
-                    mdp.outcomes.len() <= MAX_OUTCOMES,
-                    "the world has more than {} outcomes, which is the limit",
-                    count(MAX_OUTCOMES)
-                );
+                if Size::has_too_many_outcomes(mdp.outcomes.len()) {
+                    mdp.size().check()?;
+                }
             }
             require!(mdp.actions(state).next().is_some(), "state {} has no action", mdp.state_name(state));
         }
+        mdp.outcomes.shrink_to_fit();
         if mdp.first_outcome.windows(2).any(|pair| (pair[1] - pair[0]) as usize > MANY_OUTCOMES) {
+            mdp.cumulative.reserve_exact(mdp.outcomes.len());
             for pair in mdp.first_outcome.windows(2) {
                 let mut so_far = 0.0;
                 for outcome in &mdp.outcomes[pair[0] as usize..pair[1] as usize] {
@@ -215,6 +202,10 @@ impl FiniteMdp {
                 );
                 require!(reward.abs() <= MAX_REWARD, "the reward {reward:e} must lie within ±{MAX_REWARD:e}");
                 if probability > 0.0 {
+                    let largest = &mut self.largest_rewards[usize::from(outcome.terminated)];
+                    if reward.abs() > *largest {
+                        *largest = reward.abs();
+                    }
                     self.outcomes.push(Outcome { probability: probability / total, ..outcome });
                 }
             }
@@ -232,7 +223,9 @@ impl FiniteMdp {
         if all.clone().all(|noise| noise == 0.0) {
             self
         } else {
-            Self { reward_noise: all.collect(), sure: false, ..self }
+            let reach = 5.0 * all.clone().fold(0.0, f64::max);
+            let largest_rewards = self.largest_rewards.map(|largest| largest + reach);
+            Self { reward_noise: all.collect(), sure: false, largest_rewards, ..self }
         }
     }
 
@@ -280,6 +273,16 @@ impl FiniteMdp {
     /// What a learner's estimate for a state starts at, where others start at `initial`.
     pub fn starting_value(&self, state: usize, initial: f64) -> f64 {
         self.exit_value(state).unwrap_or(if self.is_seen(state) { initial } else { 0.0 })
+    }
+
+    /// How large it is.
+    pub fn size(&self) -> Size {
+        Size { states: self.state_count(), actions: self.action_count, outcomes: self.outcomes.len() }
+    }
+
+    /// The largest size of a reward after which the episode goes on, and of one that ends it.
+    pub fn largest_rewards(&self) -> [f64; 2] {
+        self.largest_rewards
     }
 
     /// How many states there are, walls included.
@@ -465,7 +468,7 @@ impl World for FiniteMdp {
         if let Some(noise) =
             self.reward_noise.get(state * self.action_count + action).filter(|&&noise| noise > 0.0)
         {
-            response.reward += noise * rng.sample::<f64, _>(StandardNormal);
+            response.reward += noise * standard_normal(rng);
         }
         response
     }

@@ -10,7 +10,9 @@ pub mod mesh;
 mod named;
 mod physics;
 mod point;
+mod random;
 mod recording;
+mod size;
 mod table;
 pub mod trial;
 mod walk;
@@ -21,21 +23,20 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use dataset::Dataset;
-pub use finite::{FiniteMdp, Layout, MAX_ACTIONS, MAX_REWARD, MAX_STATES, Observations, Outcome, Role};
+pub use finite::{FiniteMdp, Layout, MAX_REWARD, Observations, Outcome, Role};
 pub use grid::Grid;
 pub use log::{Log, Transition};
 pub use named::{NamedMdp, NamedTransition};
 pub use physics::Physics;
 pub use point::{InPlaces, Point};
+pub use random::{Rng, portable, standard_normal};
 pub use recording::Recording;
+pub use size::{MAX_ACTIONS, MAX_STATES, Size};
 pub use table::{Entry, Table};
 pub use walk::RandomWalk;
 
 use crate::param::{Setting, Tunable};
 use crate::words::Invalid;
-
-/// The one generator in use. It gives the same numbers on every platform.
-pub type Rng = rand::rngs::Xoshiro256PlusPlus;
 
 /// Where an agent can be.
 pub trait State: Copy + Send + Sync + 'static {
@@ -163,11 +164,67 @@ impl WorldSpec {
         }
     }
 
+    /// For a world that can be far larger than its description: checks it, and gives its size without building it.
+    pub fn expected_size(&self) -> Result<Option<Size>, Invalid> {
+        match self {
+            Self::Grid(grid) => grid.expected_size()?.check().map(Some),
+            Self::Walk(walk) => walk.expected_size().check().map(Some),
+            _ => Ok(None),
+        }
+    }
+
     /// The world that one seed meets, if each seed draws its own. Only that can be compiled.
     pub fn drawn_for(&self, seed: u64) -> Option<Self> {
         match self {
             Self::Bandit(bandit) if bandit.means.is_empty() => Some(Self::Bandit(bandit.drawn_for(seed))),
             _ => None,
+        }
+    }
+
+    /// How many actions it has.
+    pub fn action_count(&self) -> usize {
+        match self {
+            Self::Grid(grid) => grid.moves.directions().len(),
+            Self::Table(table) => table.transitions.first().map_or(1, Vec::len),
+            Self::Mdp(named) => named.actions().map_or(1, |actions| actions.names.len()),
+            Self::Bandit(bandit) => bandit.arms.0 as usize,
+            Self::Log(log) => log.actions.len(),
+            Self::MountainCar(_) => Physics::MountainCar.actions().len(),
+            Self::CartPole => Physics::CartPole.actions().len(),
+            Self::Walk(_) | Self::Trial(_) | Self::Episodes(_) | Self::SquareWave | Self::Backgammon => 1,
+        }
+    }
+
+    /// The size of its largest reward, and of the reward that a plain step always brings.
+    pub fn reward_sizes(&self) -> [f64; 2] {
+        let largest = |rewards: &mut dyn Iterator<Item = f64>| rewards.map(f64::abs).fold(0.0, f64::max);
+        match self {
+            Self::Grid(grid) => {
+                let tiles =
+                    grid::Board::new(grid).map_or_else(|_| Vec::new(), |board| board.tiles().to_vec());
+                [largest(&mut tiles.iter().filter_map(|tile| tile.reward)), grid.step_reward.0.abs()]
+            }
+            Self::Table(table) => {
+                [largest(&mut table.transitions.iter().flatten().flatten().map(|entry| entry.2)), 0.0]
+            }
+            Self::Mdp(named) => {
+                let rewards = named.transitions.iter().map(|transition| transition.reward);
+                [largest(&mut rewards.chain(named.state_rewards.values().copied())), 0.0]
+            }
+            Self::Log(log) => [largest(&mut log.rows.iter().map(|row| row.reward)), 0.0],
+            Self::Walk(walk) => [walk.left_reward.0.abs().max(walk.right_reward.0.abs()), 0.0],
+            Self::MountainCar(_) | Self::CartPole => [1.0, 1.0],
+            _ => [1.0, 0.0],
+        }
+    }
+
+    /// How many coordinates its states have.
+    pub fn axis_count(&self) -> usize {
+        match self {
+            Self::Grid(grid) => 1 + grid::Board::new(grid).map_or(1, |board| board.layers),
+            Self::MountainCar(_) => Physics::MountainCar.axes().len(),
+            Self::CartPole => Physics::CartPole.axes().len(),
+            _ => 1,
         }
     }
 

@@ -87,11 +87,15 @@ impl Numbering {
 }
 
 impl NamedMdp {
-    pub(super) fn compile(&self) -> Result<FiniteMdp, Invalid> {
-        let states = Numbering::of(self.transitions.iter().map(|t| &t.from).chain(&self.terminal));
+    pub(super) fn actions(&self) -> Result<Numbering, Invalid> {
         let copies = self.transitions.iter().filter_map(|t| t.copies).fold(0, usize::saturating_add);
         require!(copies <= MAX_COPIES, "copies: the limit is {MAX_COPIES} in all");
-        let actions = Numbering::of(self.transitions.iter().flat_map(NamedTransition::action_names));
+        Ok(Numbering::of(self.transitions.iter().flat_map(NamedTransition::action_names)))
+    }
+
+    pub(super) fn compile(&self) -> Result<FiniteMdp, Invalid> {
+        let states = Numbering::of(self.transitions.iter().map(|t| &t.from).chain(&self.terminal));
+        let actions = self.actions()?;
         FiniteMdp::check_size(states.names.len(), actions.names.len())?;
 
         let mut roles = vec![Role::Ordinary; states.names.len()];

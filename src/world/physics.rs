@@ -99,7 +99,7 @@ impl Physics {
             }
             Self::CartPole => {
                 const SECONDS: f64 = 0.02;
-                let (sin, cos) = angle.sin_cos();
+                let (sin, cos) = libm::sincos(angle);
                 let push = (20.0 * action as f64 - 10.0 + 0.05 * spin * spin * sin) / 1.1;
                 let turning = (9.8 * sin - push * cos) / (0.5 * (4.0 / 3.0 - 0.1 * cos * cos / 1.1));
                 let speeding = push - 0.05 * turning * cos / 1.1;

@@ -1,6 +1,6 @@
 //! The random walk of Sutton & Barto, Examples 6.2 and 7.1: a row of states, and no choice to make.
 
-use super::{FiniteMdp, Layout, Outcome, Role};
+use super::{FiniteMdp, Layout, Outcome, Role, Size};
 use crate::words::Invalid;
 use crate::{number, settings};
 
@@ -28,6 +28,10 @@ settings! {
 }
 
 impl RandomWalk {
+    pub(super) fn expected_size(&self) -> Size {
+        let inner = self.states.0 as usize;
+        Size { states: inner + 2, actions: 1, outcomes: inner * 2 * self.jump.0 as usize + 2 }
+    }
     pub(super) fn compile(&self) -> Result<FiniteMdp, Invalid> {
         let last = self.states.0 as usize + 1;
         let is_end = |state| state == 0 || state == last;

@@ -228,7 +228,7 @@ fn the_lesson_and_its_buttons() {
     let players = each_seed(4, |button| {
         let mut lesson = preset("td-gammon", &["episodes=5000", "alpha_over=10000"]);
         if let Some(button) = lesson.lesson.try_this.get(button as usize).cloned() {
-            lesson.try_this(&button, 0).unwrap();
+            lesson.try_this(&button, Default::default()).unwrap();
         }
         let run = finished(&puzzlebox::experiment::Experiment::new(lesson).unwrap(), 0, 0);
         run.self_play().unwrap().player().clone()

@@ -42,7 +42,10 @@ fn the_manual_is_current() {
 fn a_version_1_preset_still_opens_whole_and_runs_the_same() {
     let text = std::fs::read_to_string(data("frozen/version-1.ron")).unwrap();
     let stored = Experiment::new(files::parse_preset(&text).unwrap()).unwrap();
-    assert_eq!(files::preset_to_text(stored.preset()), text.replace('\r', ""));
+    // Dyna's model had no name then, and kept the latest outcome.
+    let written = files::preset_to_text(stored.preset());
+    let (added, kept): (Vec<_>, Vec<_>) = written.lines().partition(|line| line.trim() == "model: Latest,");
+    assert_eq!((added.len(), kept), (1, text.lines().collect()));
     let returns = [0, 1, 2].map(|agent| mean(&tails(&stored, agent, Metric::Return, 3, 10)));
     assert_close(&returns, &[5.4666666667, 5.4666666667, -7.4], 1e-9);
 }
@@ -204,6 +207,7 @@ proptest! {
 fn a_part_of_a_constant_schedule_is_known_to_be_idle() {
     let fading = preset("cliff-walking", &["SARSA.epsilon_schedule=Linear"]);
     let idle = ["epsilon_to", "Q-learning.epsilon_to", "alpha_schedule", "max_episode_steps"]
-        .map(|name| fading.idle_schedule(name));
-    assert_eq!(idle, [None, Some("Q-learning.epsilon_schedule".to_owned()), None, None]);
+        .map(|name| fading.check_has_effect(name).is_err());
+    assert_eq!(idle, [false, true, false, false]);
+    assert!(fading.check_has_effect("epsilon_factor").is_err());
 }

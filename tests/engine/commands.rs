@@ -23,6 +23,25 @@ pub fn text(command: &mut Command) -> String {
     String::from_utf8(stdout).unwrap()
 }
 
+/// What a command says as it refuses its input.
+pub fn complaint(command: &mut Command) -> String {
+    let Output { status, stderr, .. } = command.output().unwrap();
+    assert_eq!(status.code(), Some(2), "{}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stderr).unwrap()
+}
+
+/// A file with these contents, which lasts as long as the value.
+pub fn file(extension: &str, contents: impl AsRef<[u8]>) -> tempfile::TempPath {
+    let path = tempfile::Builder::new().suffix(&format!(".{extension}")).tempfile().unwrap().into_temp_path();
+    std::fs::write(&path, contents).unwrap();
+    path
+}
+
+/// The JSON that a command prints for a file.
+pub fn answer_for(line: &str, path: impl AsRef<std::ffi::OsStr>) -> Value {
+    serde_json::from_str(&text(command(line).arg(path).arg("--json"))).unwrap()
+}
+
 pub fn answer(line: &str) -> Value {
     serde_json::from_str(&text(command(line).arg("--json"))).unwrap()
 }

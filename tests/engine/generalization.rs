@@ -87,7 +87,7 @@ fn one_hot_features_give_the_tables_values() {
     for learner in LearnerSpec::all().into_iter().filter(is_shared) {
         let [table, one_hot] = [None, Some(FeatureSpec::OneHot)].map(|features| {
             let mut preset = preset(world, &[]);
-            preset.agents[0].set_learner(learner.clone());
+            preset.agents[0].set_learner(learner.clone(), &preset.world);
             preset.agents[0].features = features;
             let run = finished(&Experiment::new(preset).unwrap(), 0, 3);
             [state_values(&*run), action_values(&*run)].concat()
@@ -215,7 +215,7 @@ fn lengths(car: &Experiment, agent: usize, seeds: u64) -> Vec<Vec<f64>> {
 #[test]
 fn the_mountain_car() {
     let mut true_online = preset("mountain-car", &[]);
-    true_online.agents[1].set_learner(LearnerSpec::TrueOnlineSarsa(Default::default()));
+    true_online.agents[1].set_learner(LearnerSpec::TrueOnlineSarsa(Default::default()), &true_online.world);
     true_online.agents[1].explore = true_online.agents[0].explore.clone();
     for (key, car, agent) in [
         ("sarsa_0.1", tried("mountain-car", 0), 0),
@@ -280,7 +280,7 @@ fn a_plane_fits_an_open_room_and_no_wall() {
     assert!(score(&open, 0, Metric::RmsError) < 0.01 && score(&open, 1, Metric::RmsError) > 1.0);
     assert!(score(&walled, 0, Metric::RmsError) > score(&walled, 1, Metric::RmsError));
     let mut curved = puzzlebox::experiment::Preset::clone(walled.preset());
-    curved.try_this(&curved.lesson.try_this[1].clone(), 0).unwrap();
+    curved.try_this(&curved.lesson.try_this[1].clone(), Default::default()).unwrap();
     assert!(
         score(&Experiment::new(curved).unwrap(), 0, Metric::RmsError) < score(&walled, 0, Metric::RmsError)
     );

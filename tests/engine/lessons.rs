@@ -8,7 +8,7 @@ use crate::support::*;
 /// A lesson after one of its buttons has been pressed before playing.
 pub fn tried(name: &str, button: usize) -> Experiment {
     let mut preset = preset(name, &[]);
-    preset.try_this(&preset.lesson.try_this[button].clone(), 0).unwrap();
+    preset.try_this(&preset.lesson.try_this[button].clone(), Default::default()).unwrap();
     Experiment::new(preset).unwrap()
 }
 
@@ -407,7 +407,7 @@ fn fewer_planning_steps_and_other_bases() {
     assert!(error(&powers, 2) > error(&powers, 0));
     let plane = tried("linear-features", 0);
     let mut curved = puzzlebox::experiment::Preset::clone(plane.preset());
-    curved.try_this(&plane.preset().lesson.try_this[1], 0).unwrap();
+    curved.try_this(&plane.preset().lesson.try_this[1], Default::default()).unwrap();
     assert!(
         score(&Experiment::new(curved).unwrap(), 0, Metric::RmsError) < score(&plane, 0, Metric::RmsError)
     );

@@ -171,7 +171,7 @@ fn a_recorded_random_log_gives_the_reference_values_by_every_method() {
         &[],
     );
     let mut bytes = Vec::new();
-    files::record_log(&mut bytes, &mut *cliff.watched_run(0, 0), Stop::after_steps(100_000), PATIENT)
+    files::record_log(&mut bytes, &mut *cliff.watched_run(0, 0), Stop::after_steps(100_000), &|_| false)
         .unwrap();
     let mut preset = Preset::for_log("log".to_owned(), read(bytes).unwrap());
     (preset.gamma.0, preset.sweeps.as_mut().unwrap().0) = (1.0, 60.0);

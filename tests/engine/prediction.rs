@@ -207,7 +207,14 @@ fn a_diverging_seed_stops_at_finite_values_and_is_counted() {
         puzzlebox::experiment::AgentSummary::default(),
     );
     (0..5).for_each(|seed| summary.add(&study.run_seed(0, seed, None, &mut |_| {})));
-    assert_eq!((summary.seeds, summary.diverged, summary.metrics[0].count()), (5, 5, 0));
+    assert_eq!(
+        (
+            summary.seeds,
+            summary.diverged,
+            summary.scores(0, puzzlebox::experiment::Statistic::Mean).tally.count()
+        ),
+        (5, 5, 0)
+    );
 }
 
 #[test]
@@ -216,7 +223,7 @@ fn dopamine_errors_match_the_textbook() {
         let mut preset =
             preset("dopamine", &[&format!("gamma={gamma}"), &format!("lambda={lambda}"), "episodes=2000"]);
         if let Ok(assignment) = puzzlebox::param::Value::parse_assignment(change) {
-            preset.change_after(number as u64 - 1).set.extend([assignment]);
+            preset.change_at(preset.clock().after(number as u64 - 1)).set.extend([assignment]);
         }
         let steps = explained(&Experiment::new(preset).unwrap(), 0, 24 * number);
         std::iter::once(0.0)

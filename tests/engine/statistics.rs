@@ -5,7 +5,7 @@ use puzzlebox::run::{Clock, Metric};
 
 use crate::support::*;
 
-fn series(values: &[f32], steps: &[f32]) -> Series {
+fn series(values: &[f64], steps: &[f32]) -> Series {
     Series {
         values: values.to_vec(),
         steps: steps.to_vec(),

@@ -18,6 +18,11 @@ pub fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
 }
 
+/// The path of a sample under `cases/`.
+pub fn case(name: &str) -> String {
+    data("cases").join(name).to_str().unwrap().to_owned()
+}
+
 pub fn json(name: &str) -> Json {
     serde_json::from_str(&std::fs::read_to_string(data(name)).unwrap()).unwrap()
 }

@@ -88,7 +88,7 @@ fn differences_and_middles_by_hand() {
     );
     // Differences of 1, 2, 3, 4 and 5 have a standard error of √0.5, and t is 2.776.
     let clear = Difference::between(&[11.0, 22.0, 33.0, 44.0, 55.0], &[10.0, 20.0, 30.0, 40.0, 50.0]);
-    assert_close(&[clear.0.mean(), clear.0.margin()], &[3.0, 2.776 * 0.5_f64.sqrt()], 1e-3);
+    assert_close(&[clear.tally.mean(), clear.tally.margin()], &[3.0, 2.776 * 0.5_f64.sqrt()], 1e-3);
     assert!(clear.verdict("A", "B").ends_with("A is clearly higher."));
     assert!(Difference::between(&[9.0, 9.1], &[0.0, 0.0]).verdict("A", "B").starts_with("Too few seeds"));
     assert!(

@@ -10,11 +10,11 @@ use puzzlebox::worker::{Condition, Outlet, Service, Setup, Wake, Worker};
 
 use crate::support::*;
 
-fn spawn<W: Worker>() -> Service<W> {
+pub fn spawn<W: Worker>() -> Service<W> {
     Service::spawn(&(Arc::new(|| {}) as Wake))
 }
 
-fn ask<W: Worker>(service: &mut Service<W>, request: W::Request) -> Result<W::Answer, String> {
+pub fn ask<W: Worker>(service: &mut Service<W>, request: W::Request) -> Result<W::Answer, String> {
     service.send(request);
     loop {
         if let Some(answer) = service.receive()?.filter(|_| !service.is_busy()) {
@@ -50,7 +50,10 @@ fn a_branch_that_keeps_its_checkpoints_equals_a_fresh_run() {
     let (setup, player) = (Setup::compiled(experiment("cliff-walking", &["episodes=20000"])), &mut spawn());
     go(player, &setup, Moment::default(), Travel::ToTheEnd);
     let mut branched = Preset::clone(&setup.preset);
-    branched.change_after(12_000).set.insert("epsilon".to_owned(), puzzlebox::param::Value::Number(0.3));
+    branched
+        .change_at(Moment { tick: 12_000, step: 5 })
+        .set
+        .insert("epsilon".to_owned(), puzzlebox::param::Value::Number(0.3));
     for edited in [setup.edited(Arc::new(branched)), setup.edited(setup.preset.clone())] {
         let snapshot = go(player, &edited, setup.preset.end(), Travel::Stay);
         assert_eq!(
@@ -144,7 +147,7 @@ fn the_curves_agree_with_the_command() {
         watched: false,
     };
     let curves = ask(service, (Setup::compiled(cliff), question)).unwrap();
-    assert_close(&curves.scores[0], &expected, 1e-9);
+    assert_close(&curves.summaries[0].scores(0, curves.statistic).by_seed, &expected, 1e-9);
     assert_close(&[curves.curves[0].centre[499]], &[mean(&expected)], 1e-9);
 }
 

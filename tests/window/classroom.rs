@@ -130,7 +130,7 @@ fn random_commands_crash_no_lesson() {
                     };
                     Command::Set([(name, param.value(number))].into())
                 }
-                15 | 16 => Command::Try(preset.lesson.try_this.choose(&mut rng).cloned().unwrap_or_default()),
+                15 | 16 => Command::Try(rng.random_range(0..4)),
                 17 => Command::Drive(0),
                 _ => {
                     let mut other = puzzlebox::files::built_in(
@@ -161,7 +161,7 @@ fn random_commands_crash_no_lesson() {
 fn a_lessons_own_button_is_not_unsaved_work_but_an_edit_is() {
     let mut window = Window::launch("cliff-walking", shorten, None);
     window.key(Key::Num1);
-    assert!(window.app().is_modified());
+    assert!(!window.app().is_modified());
     window.press(Modifiers::COMMAND, Key::N);
     assert!(!window.shows("Save your changes?") && window.app().preset().title == "Untitled");
     window.slide("Discount γ", 0.5);

@@ -94,7 +94,9 @@ fn the_worst_seed_and_the_next_fall_are_one_click_away() {
     window.harness.get_by_role_and_label(egui::Role::Button, "Seeds").click();
     window.settle();
     window.click("worst seed of SARSA");
-    let scores = &window.app().curves().unwrap().scores[0];
+    let scores = &window.app().curves().unwrap().summaries[0]
+        .scores(0, puzzlebox::experiment::Statistic::Mean)
+        .by_seed;
     assert_eq!(
         scores[window.app().preset().watch_seed.0 as usize],
         scores.iter().copied().fold(0.0, f64::min)

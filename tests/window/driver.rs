@@ -93,6 +93,14 @@ impl Window {
         }
     }
 
+    pub fn wait_until_it_shows(&mut self, text: &str) {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        while !self.shows(text) {
+            assert!(Instant::now() < deadline, "the window never showed {text}");
+            self.harness.step();
+        }
+    }
+
     pub fn settle(&mut self) {
         for _ in 0..2 {
             self.harness.run_steps(2);

@@ -101,7 +101,7 @@ fn a_schedule_is_chosen_in_the_agents_menu_and_previewed() {
     window.click("More for Q-learning");
     window.click("epsilon_schedule: linear");
     window.key(Key::Escape);
-    assert!(window.shows("Schedule: 0 after 500 episodes"));
+    assert!(window.shows("Schedule: 0 after 100 episodes"));
     assert_eq!(window.app().curves().unwrap().curves[1].centre[499], -13.0);
 }
 

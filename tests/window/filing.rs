@@ -8,8 +8,8 @@ use crate::driver::Window;
 #[test]
 fn edit_save_and_reload_gives_the_same_run() {
     let (folder, mut window) = (tempfile::tempdir().unwrap(), Window::open("cliff-walking"));
-    window.slide("Slip", 0.07);
     window.click("Stop exploring from here");
+    window.slide("Slip", 0.07);
     window.key(Key::End);
     let expected = window.bits();
     window.next_dialog_gives(Picked::Path(folder.path().join("mine")));

@@ -7,5 +7,6 @@ mod debugger;
 mod driver;
 mod editing;
 mod filing;
+mod honesty;
 mod playing;
 mod results;

@@ -7,6 +7,7 @@ use crate::agent::actor::Softmax;
 use crate::agent::actor_critic::ActorCritic;
 use crate::agent::adp::{Adp, Mode, Tries};
 use crate::agent::behaviour::{Epsilon, EpsilonGreedy, Fixed};
+use crate::agent::by_observation::ByObservation;
 use crate::agent::double_q::DoubleQ;
 use crate::agent::dyna::{Dyna, Kappa, PlanningSteps};
 use crate::agent::exploration::{Boltzmann, Counting, FadingEpsilon, Favour};
@@ -16,6 +17,7 @@ use crate::agent::monte_carlo::{MonteCarlo, Visits};
 use crate::agent::n_step::NStep;
 use crate::agent::prioritized::PrioritizedSweeping;
 use crate::agent::reinforce::{GradientBandit, Reinforce};
+use crate::agent::sample_model::{Remembers, SampleModel};
 use crate::agent::step_size::{Alpha, InitialValue};
 use crate::agent::td::{ExpectedSarsa, NextState, QLearning, RewardAlone, Sarsa, Target, Td, TdSettings};
 use crate::agent::thompson::Thompson;
@@ -46,7 +48,7 @@ pub(in crate::experiment) struct Workshop {
     pub(super) task: Arc<Task>,
     pub(super) policy: Option<Arc<Policy>>,
     pub(super) target: Option<Arc<Policy>>,
-    pub(super) features: Option<Arc<Features>>,
+    pub features: Option<Arc<Features>>,
     forbidden: Arc<Vec<(usize, usize)>>,
 }
 
@@ -82,6 +84,17 @@ impl Workshop {
         let (mdp, explore) = (&*self.task.mdp, spec.explore.as_ref().filter(|_| spec.learner.acts())?);
         let behaviour: Box<dyn Behaviour<usize>> = match explore {
             ExploreSpec::Follow(_) => Box::new(Follow(leader()?)),
+            ExploreSpec::EpsilonGreedy(_)
+            | ExploreSpec::Boltzmann(_)
+            | ExploreSpec::Ucb(_)
+            | ExploreSpec::CountBonus(_)
+                if mdp.is_blind() =>
+            {
+                Box::new(ByObservation {
+                    behaviour: self.behaviour(explore)?,
+                    observations: mdp.observations()?.clone(),
+                })
+            }
             _ => self.behaviour(explore)?,
         };
         let by_action = |initial: InitialValue| Table::of_actions(mdp, initial.0);
@@ -159,10 +172,17 @@ impl Workshop {
             L::MaximumLikelihood(s) => {
                 join(Adp::new(mdp, Mode::Episodic, s.planning_sweeps, once, s.initial_value.0), behaviour)
             }
-            L::DynaQ(s) => self.dyna(by_action(s.initial_value), s.alpha, s.planning_steps, None, behaviour),
-            L::DynaQPlus(s) => {
-                self.dyna(by_action(s.initial_value), s.alpha, s.planning_steps, Some(s.kappa), behaviour)
+            L::DynaQ(s) => {
+                self.dyna(by_action(s.initial_value), s.alpha, s.planning_steps, s.model, None, behaviour)
             }
+            L::DynaQPlus(s) => self.dyna(
+                by_action(s.initial_value),
+                s.alpha,
+                s.planning_steps,
+                s.model,
+                Some(s.kappa),
+                behaviour,
+            ),
             L::PrioritizedSweeping(s) => join(PrioritizedSweeping::new(mdp, *s), behaviour),
             _ => return None,
         })
@@ -198,7 +218,8 @@ impl Workshop {
         let mdp = &self.task.mdp;
         let start =
             if let ExploreSpec::Softmax(constraints) = explore { &constraints.start[..] } else { &[] };
-        let mut table = Table::filled(mdp, |_, action| start.get(action).map_or(0.0, |chance| chance.ln()));
+        let mut table =
+            Table::filled(mdp, |_, action| start.get(action).map_or(0.0, |&chance| libm::log(chance)));
         self.forbidden.iter().for_each(|&(state, action)| table.forbid(state, action));
         table
     }
@@ -208,13 +229,14 @@ impl Workshop {
         q: Table,
         alpha: Alpha,
         steps: PlanningSteps,
+        remembers: Remembers,
         kappa: Option<Kappa>,
         behaviour: Box<dyn Behaviour<usize>>,
     ) -> Box<dyn AnyAgent> {
-        let states = self.task.mdp.state_count();
+        let model = SampleModel::new(self.task.mdp.state_count(), remembers);
         match q.with_four_actions() {
-            Some(q) => join(Dyna::new(q, states, alpha, steps, kappa), behaviour),
-            None => join(Dyna::new(q, states, alpha, steps, kappa), behaviour),
+            Some(q) => join(Dyna::new(q, model, alpha, steps, kappa), behaviour),
+            None => join(Dyna::new(q, model, alpha, steps, kappa), behaviour),
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::param::{Setting, Tunable};
 use crate::value::features::{Basis, Encoding, Features};
 use crate::value::network::NetworkSettings;
-use crate::value::tiles::{TileSettings, Tiles, Tilings};
+use crate::value::tiles::{TileSettings, Tiles};
 use crate::words::{Invalid, count, require};
 use crate::world::FiniteMdp;
 use crate::{number, settings};
@@ -24,7 +24,7 @@ number! {
     Fields("fields", "Fields") = 10.0, Count [1.0, 65000.0], slider [1.0, 50.0], live false
 }
 number! {
-    /// The share of a coordinate's range in which one feature is on.
+    /// The share of a coordinate's range in which one feature is on. Fewer than five are wider by default, to leave no gaps.
     FieldWidth("width", "Width") = 0.2, Real [0.001, 1.0], slider [0.01, 1.0], live false
 }
 number! {
@@ -36,7 +36,13 @@ number! {
     Order("order", "Order") = 5.0, Count [0.0, 1000.0], slider [0.0, 20.0], live false
 }
 settings! { pub struct GroupSettings { fields: Fields } }
-settings! { pub struct CoarseSettings { fields: Fields, width: FieldWidth } }
+settings! {
+    pub struct CoarseSettings {
+        fields: Fields,
+        #[serde(default = "crate::param::left_out")]
+        width: FieldWidth,
+    }
+}
 settings! { pub struct RadialSettings { fields: Fields, width: BellWidth } }
 settings! { pub struct OrderSettings { order: Order } }
 
@@ -85,13 +91,11 @@ impl FeatureSpec {
             Self::Coarse(_) => ("coarse coding", "Overlapping boxes, each on or off"),
             Self::Tiles(_) => ("tile coding", "Several shifted grids, with one tile on in each"),
             Self::RadialBasis(_) => ("radial basis", "Overlapping bell curves"),
-            Self::Fourier(_) => ("Fourier basis", "Products of cosines. They need a small step size"),
-            Self::Polynomial(_) => ("polynomials", "Powers of the coordinates. They need a small step size"),
+            Self::Fourier(_) => ("Fourier basis", "Products of cosines"),
+            Self::Polynomial(_) => ("polynomials", "Powers of the coordinates"),
             Self::OneHot => ("one-hot", "A feature for each state, which is a table again"),
             Self::Given(_) => ("given features", "Listed state by state in the preset"),
-            Self::Network(_) => {
-                ("network", "Hidden layers learn their own features. It needs a small step size")
-            }
+            Self::Network(_) => ("network", "Hidden layers learn their own features"),
         }
     }
 
@@ -121,11 +125,10 @@ impl FeatureSpec {
         };
         let built: Result<(usize, Encoding), Invalid> = match self {
             Self::Network(_) => return Ok(None),
-            Self::Groups(s) => tiles(TileSettings {
-                tilings: Tilings(1.0),
-                tiles: crate::value::tiles::TileCount(s.fields.0),
-                ..Default::default()
-            }),
+            Self::Groups(s) => {
+                let count = check(s.fields.0.powi(axes.len() as i32), MAX_WEIGHTS)?;
+                Ok((count, Encoding::Tiles(Tiles::groups(s.fields.0 as usize, &ranges))))
+            }
             Self::Tiles(s) => tiles(*s),
             Self::Coarse(s) => products(Basis::Intervals(s.width.0), s.fields.0),
             Self::RadialBasis(s) => products(Basis::Gaussians(s.width.0), s.fields.0),

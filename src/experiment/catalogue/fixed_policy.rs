@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::{ExploreSpec, SoftmaxSpec};
-use crate::solver::{Aim, PATIENT, Policy, Task};
+use super::{ExploreSpec, SoftmaxSpec, Workshop};
+use crate::solver::{Aim, Chain, PATIENT, Policy, Task};
 use crate::words::{Invalid, require};
-use crate::world::FiniteMdp;
 use crate::world::grid::Direction;
+use crate::world::{FiniteMdp, Role};
 
 impl ExploreSpec {
     /// The policy, if this is a fixed one.
@@ -26,6 +26,28 @@ impl ExploreSpec {
             Self::Actions(actions) => named(mdp, actions.iter())?,
             _ => return Ok(None),
         }))
+    }
+}
+
+impl Workshop {
+    /// Importance sampling can only reweight what happens, so the behaviour must take every action that the target does.
+    pub fn check_coverage(&self) -> Result<(), Invalid> {
+        let (Some(behaviour), Some(target), mdp) = (&self.policy, &self.target, &self.task.mdp) else {
+            return Ok(());
+        };
+        let visited = Chain::from_start(mdp, |state, row| row.copy_from_slice(behaviour.row(state)));
+        for &state in visited.states().iter().filter(|&&state| mdp.role(state) == Role::Ordinary) {
+            for action in mdp.actions(state) {
+                require!(
+                    behaviour.row(state)[action] > 0.0 || target.row(state)[action] == 0.0,
+                    "the behaviour does not cover the target: in {} it never takes {}, and the target does. \
+                     The values would be wrong; use `explore: Random`",
+                    mdp.state_name(state),
+                    mdp.action_name(action)
+                );
+            }
+        }
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@
 mod approximation;
 mod assembly;
 mod behaviours;
+mod defaults;
 mod features;
 mod fixed_policy;
 mod learners;
@@ -47,6 +48,14 @@ impl AgentSpec {
         agent
     }
 
+    /// This learner, with the defaults that suit a world.
+    pub fn for_world(learner: LearnerSpec, world: &WorldSpec) -> Self {
+        let mut agent = Self::new(learner);
+        agent.settle_in(world);
+        agent.reset_to_defaults(world);
+        agent
+    }
+
     pub(super) fn fill_in(&mut self) {
         if self.label.trim().is_empty() {
             self.label = self.learner.name().to_owned();
@@ -57,13 +66,14 @@ impl AgentSpec {
         }
     }
 
-    /// Gives it features or a log, if it needs them in this world and has none.
+    /// Gives it features or a log, if it needs them in this world and has none, and the defaults that depend on them.
     pub(super) fn settle_in(&mut self, world: &WorldSpec) {
         self.fill_in();
         self.features = self.features.take().or_else(|| self.learner.usual_features(world));
         if self.learner.learns_from_a_log() && !matches!(world, WorldSpec::Log(_)) {
             self.explore.get_or_insert(ExploreSpec::Logged(Default::default()));
         }
+        self.fill_left_out(world);
     }
 
     /// Whether its runs differ from seed to seed.
@@ -71,20 +81,11 @@ impl AgentSpec {
         self.learner.acts() || matches!(self.explore, Some(ExploreSpec::Logged(_)))
     }
 
-    /// Switches what it keeps. A table's step size would blow up features that are all on at once.
-    pub fn set_features(&mut self, features: Option<FeatureSpec>) {
-        const SAFE_ALPHA: f64 = 0.002;
-        if matches!(
-            features,
-            Some(FeatureSpec::Fourier(_) | FeatureSpec::Polynomial(_) | FeatureSpec::Network(_))
-        ) {
-            for setting in
-                self.learner.settings().into_iter().filter(|setting| setting.param().name.ends_with("alpha"))
-            {
-                setting.store(setting.number().min(SAFE_ALPHA));
-            }
-        }
+    /// Switches what it keeps, and takes a step size that suits that.
+    pub fn set_features(&mut self, features: Option<FeatureSpec>, world: &WorldSpec) {
+        let before = self.clone();
         self.features = features;
+        self.follow_defaults(&before, world, true);
     }
 
     /// Its place in the classification of algorithms.
@@ -129,7 +130,8 @@ impl AgentSpec {
     }
 
     /// Switches algorithm, keeping the parameters and the way of acting that still apply.
-    pub fn set_learner(&mut self, mut learner: LearnerSpec) {
+    pub fn set_learner(&mut self, mut learner: LearnerSpec, world: &WorldSpec) {
+        let before = self.clone();
         Settings::read(self.learner.settings()).write(learner.settings());
         let was_usual = self.explore == self.learner.usual_explore();
         self.explore.take_if(|explore| {
@@ -141,7 +143,8 @@ impl AgentSpec {
         });
         self.target.take_if(|_| !matches!(learner, LearnerSpec::OffPolicyTd(_)));
         self.learner = learner;
-        self.fill_in();
+        self.settle_in(world);
+        self.follow_defaults(&before, world, true);
     }
 
     /// The ways of acting that fit this agent, in this world and among these agents.

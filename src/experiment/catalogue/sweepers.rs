@@ -22,26 +22,28 @@ impl Workshop {
         seed: u64,
     ) -> Option<Box<dyn Run>> {
         use LearnerSpec as L;
-        let (method, arrays, initial_value) = match (&spec.learner, world) {
+        let (method, arrays, exits, initial_value) = match (&spec.learner, world) {
             (L::BatchTd(s) | L::BatchMonteCarlo(s), WorldSpec::Episodes(lines)) => {
                 let uses_whole_returns = matches!(spec.learner, L::BatchMonteCarlo(_));
                 let batch = Batch::new(&self.task, Recording::parse(lines).ok()?, uses_whole_returns, *s);
                 return Some(Box::new(Sweeping::new(batch, plan)));
             }
-            (L::PolicyEvaluation(s), _) => (Method::Evaluation, s.arrays, s.initial_value),
+            (L::PolicyEvaluation(s), _) => (Method::Evaluation, s.arrays, s.exits, s.initial_value),
             // The world of a fixed set of episodes is already the model fitted to them, and has one action.
             (L::ValueIteration(s) | L::CertaintyEquivalence(s), _) => {
-                (Method::ValueIteration, s.arrays, s.initial_value)
+                (Method::ValueIteration, s.arrays, s.exits, s.initial_value)
             }
-            (L::PolicyIteration(s), _) => (Method::PolicyIteration(s.tolerance), s.arrays, s.initial_value),
+            (L::PolicyIteration(s), _) => {
+                (Method::PolicyIteration(s.tolerance), s.arrays, s.exits, s.initial_value)
+            }
             (L::ModifiedPolicyIteration(s), _) => {
-                (Method::Modified(s.evaluation_sweeps), s.arrays, s.initial_value)
+                (Method::Modified(s.evaluation_sweeps), s.arrays, s.exits, s.initial_value)
             }
             _ => return self.reading_a_log(spec, world, plan, seed),
         };
         let policy = self.policy.clone().unwrap_or_else(|| Arc::new(Policy::random(&self.task.mdp)));
         let planner =
-            Planner::new(self.task.clone(), method, SweepSettings { arrays, initial_value }, policy);
+            Planner::new(self.task.clone(), method, SweepSettings { arrays, exits, initial_value }, policy);
         Some(Box::new(Sweeping::new(planner, plan)))
     }
 

@@ -61,6 +61,7 @@ impl App {
             let mut output = ctx.run_ui(input.clone(), |ui| {
                 let mut desk = Desk {
                     preset: self.preset(),
+                    pressed: self.document.pressed(),
                     session: &self.session,
                     view: &mut view,
                     focus: &mut focus,
@@ -115,7 +116,7 @@ fn sheet_of_paper_ui(ui: &mut Ui, desk: &mut Desk, panel: Panel) {
     {
         let key = stage.with_min_y(stage.bottom() - 14.0);
         stage.max.y = key.top() - 4.0;
-        let text = "Broad line: this episode's path.   Dashed: the greedy route.   Ring: an exploratory move.   Dot: the agent.";
+        let text = "Broad line: this episode's path.   Dashed: the greedy route, which forks at ties.   Ring: an exploratory move.   Dot: the agent.";
         widgets::one_line(&mut widgets::region(ui, key, "key"), widgets::muted(text));
     }
     layout::stage_ui(ui, desk, stage);

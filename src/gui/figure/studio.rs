@@ -8,6 +8,7 @@ use egui::ColorImage;
 
 use super::Picture;
 use crate::experiment::{Experiment, Figure, Format};
+use crate::gauge::Gauge;
 use crate::gui::app::{App, Launch};
 use crate::gui::desk::Focus;
 use crate::gui::dialogs::Absent;
@@ -20,16 +21,23 @@ const FRAME_DELAY: u16 = 14;
 const LAST_DELAY: u16 = 200;
 
 /// Trains as much as the figure needs, and writes it.
-pub fn draw_figure(experiment: Experiment, figure: &Figure, out: &mut dyn Write) -> io::Result<()> {
+pub fn draw_figure(
+    experiment: Experiment,
+    figure: &Figure,
+    out: &mut dyn Write,
+    gauge: &Gauge,
+) -> io::Result<()> {
     if figure.format == Format::Gif {
-        return animate(experiment, None, figure, out, PATIENT);
+        return animate(experiment, None, figure, out, PATIENT, gauge);
     }
-    still(experiment, figure)?.write(out)
+    let picture = still(experiment, figure, gauge)?;
+    gauge.begin("Writing");
+    picture.write(out)
 }
 
-pub fn still(experiment: Experiment, figure: &Figure) -> io::Result<Picture> {
+pub fn still(experiment: Experiment, figure: &Figure, gauge: &Gauge) -> io::Result<Picture> {
     let mut app = studio(experiment, None, figure);
-    settle_at(&mut app, figure.at, PATIENT)?;
+    settle_at(&mut app, figure.at, PATIENT, gauge)?;
     Ok(app.picture(figure))
 }
 
@@ -46,7 +54,7 @@ fn studio(experiment: Experiment, focus: Option<Focus>, figure: &Figure) -> App 
     app
 }
 
-fn settle_at(app: &mut App, moment: Moment, interrupt: Interrupt) -> io::Result<()> {
+fn settle_at(app: &mut App, moment: Moment, interrupt: Interrupt, gauge: &Gauge) -> io::Result<()> {
     app.session.go(moment, Travel::Stay);
     loop {
         app.session.receive().map_err(io::Error::other)?;
@@ -57,6 +65,7 @@ fn settle_at(app: &mut App, moment: Moment, interrupt: Interrupt) -> io::Result<
         } else if interrupt() {
             return Err(io::Error::other("it was cancelled"));
         }
+        gauge.set_share(app.session.share().unwrap_or(f64::NAN));
         std::thread::sleep(Duration::from_millis(1));
     }
 }
@@ -74,7 +83,7 @@ fn moments(app: &mut App, figure: &Figure, interrupt: Interrupt) -> io::Result<V
         moments.extend(spread(from, to, frames - 1).map(|ticks| clock.after(ticks)));
     } else {
         for tick in from..to {
-            settle_at(app, clock.after(tick + 1), interrupt)?;
+            settle_at(app, clock.after(tick + 1), interrupt, &Gauge::default())?;
             let steps = app.snapshot().map_or(0, |snapshot| snapshot.step);
             moments.extend(
                 spread(0, steps, ((frames - 1) / (to - from)).max(1)).map(|step| Moment { tick, step }),
@@ -92,14 +101,19 @@ pub fn animate(
     figure: &Figure,
     out: &mut dyn Write,
     interrupt: Interrupt,
+    gauge: &Gauge,
 ) -> io::Result<()> {
     let mut app = studio(experiment, focus, figure);
+    gauge.begin("Training");
+    settle_at(&mut app, figure.at, interrupt, gauge)?;
+    gauge.begin("Drawing frames");
     let [width, height] = figure.size.map(|side| (side * figure.scale).round() as u16);
     let mut encoder = gif::Encoder::new(out, width, height, &[]).map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
     let (moments, mut before) = (moments(&mut app, figure, interrupt)?, None::<ColorImage>);
     for (index, &moment) in moments.iter().enumerate() {
-        settle_at(&mut app, moment, interrupt)?;
+        gauge.set_share(index as f64 / moments.len() as f64);
+        settle_at(&mut app, moment, interrupt, &Gauge::default())?;
         let image = app.picture(figure).image();
         // What has not changed is left clear, which makes the file several times smaller.
         let mut changed = image.clone();

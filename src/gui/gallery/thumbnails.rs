@@ -38,7 +38,7 @@ fn thumbnail(lesson: &Preset, is_dark: bool) -> Option<ColorImage> {
     let at = if preset.is_slow_to_replay() { Moment { tick: 300, step: 20 } } else { preset.end() };
     let size = [WIDTH, WIDTH * SHAPE + TITLE];
     let figure = Figure { size, scale: SCALE, is_dark, at, ..Figure::new(&preset, Some(panel), Format::Png) };
-    let image = figure::still(Experiment::new(preset).ok()?, &figure).ok()?.image();
+    let image = figure::still(Experiment::new(preset).ok()?, &figure, &Default::default()).ok()?.image();
     let top = (TITLE * SCALE) as usize;
     Some(image.region_by_pixels([0, top], [image.width(), image.height() - top]))
 }

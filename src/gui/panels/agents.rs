@@ -9,7 +9,7 @@ use crate::gui::desk::Desk;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::param::schedule::Shape;
-use crate::param::{Setting, Tunable};
+use crate::param::{Param, Setting, Tunable};
 use crate::run::Clock;
 use crate::words::shorten;
 use crate::world::WorldSpec;
@@ -26,7 +26,7 @@ pub fn agents_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
         });
         egui::Popup::menu(&add.inner).show(|ui| {
             if let Some(learner) = learners_ui(ui, &shown.world, "") {
-                edit_agents(desk, |preset| preset.add_agent(AgentSpec::new(learner)));
+                edit_agents(desk, |preset| preset.add_agent(AgentSpec::for_world(learner, &preset.world)));
             }
         });
         widgets::toggle(
@@ -108,7 +108,7 @@ fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
             if preset.agents[index].label == preset.agents[index].learner.name() {
                 preset.rename_agent(index, learner.name());
             }
-            preset.agents[index].set_learner(learner);
+            preset.agents[index].set_learner(learner, &preset.world);
             preset.fill_in();
         });
     }
@@ -160,7 +160,7 @@ fn keeps_ui(
     if let Some(choice) =
         picked.map(|picked| choices[picked].clone()).filter(|choice| words(choice.as_ref()) != words(current))
     {
-        desk.edit(move |preset| preset.agents[index].set_features(choice));
+        desk.edit(move |preset| preset.agents[index].set_features(choice, &preset.world));
     }
 }
 
@@ -190,8 +190,19 @@ fn settings_ui(
             }
             Place::Menu => !param.live,
         };
+        let progress = desk
+            .session
+            .snapshot
+            .as_ref()
+            .and_then(|snapshot| Some(snapshot.sights.get(index)?.run.progress()));
+        let elapsed = course.zip(progress).and_then(|(course, progress)| schedule::elapsed(course, progress));
         if is_shown {
-            setting_ui(ui, desk, index, label, &**setting);
+            // From the start, the slider sets where a schedule begins. From here, it takes over from it.
+            let now = course
+                .zip(elapsed)
+                .filter(|_| desk.focus.from_here)
+                .map(|(course, count)| course.at(setting.number(), count));
+            parameter_ui(ui, desk, index, label, param, now.unwrap_or(setting.number()));
         }
         settings = &rest[if course.is_some() { schedule::PARTS } else { 0 }..];
         let Some(course) = course else { continue };
@@ -205,17 +216,25 @@ fn settings_ui(
         if place == Place::Menu {
             parts_ui(ui, desk);
         } else if course.shape != Shape::Constant {
-            let preview =
-                schedule::preview_ui(ui, course, setting.number(), desk.preset, Palette::of(ui).agent(index));
+            let preview = schedule::preview_ui(
+                ui,
+                course,
+                setting.number(),
+                elapsed,
+                desk.preset,
+                Palette::of(ui).agent(index),
+            );
             widgets::popup(&preview, |ui| parts_ui(ui, desk));
         }
     }
 }
 
 fn setting_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, setting: &dyn Setting) {
-    let param = setting.param();
-    let row =
-        |ui: &mut Ui| widgets::parameter(ui, label, param, setting.number(), Palette::of(ui).agent(index));
+    parameter_ui(ui, desk, index, label, setting.param(), setting.number());
+}
+
+fn parameter_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, param: &Param, value: f64) {
+    let row = |ui: &mut Ui| widgets::parameter(ui, label, param, value, Palette::of(ui).agent(index));
     let Some(value) = ui.push_id(param.name, row).inner else { return };
     let mut agents = desk.preset.agents.clone();
     agents.retain_mut(|agent| {

@@ -85,7 +85,16 @@ impl<'a> Subject<'a> {
 }
 
 pub fn columns_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect, panels: &[Panel]) {
-    let Some(snapshot) = &desk.session.snapshot else { return };
+    let Some(snapshot) = &desk.session.snapshot else {
+        if let Some(share) = desk.session.replayed_share() {
+            let text = format!(
+                "Replaying the run to the moment that it opens on: {}%. Home starts from the beginning instead.",
+                significant(100.0 * share, 2)
+            );
+            widgets::placeholder(&mut widgets::card(ui, rect, "none"), &text);
+        }
+        return;
+    };
     let subjects = (0..snapshot.sights.len()).map(|index| Subject::new(desk, snapshot, index));
     let subjects: Vec<Subject> =
         subjects.filter(|subject| desk.focus.has_column(subject.index, &subject.spec.label)).collect();

@@ -5,7 +5,7 @@ use egui_plot::VLine;
 
 use super::plot::{self, Across, Frame, Trace};
 use crate::experiment::statistics::quantile;
-use crate::experiment::{Axis, Curve, Panel};
+use crate::experiment::{Axis, Curve, Panel, Statistic};
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::feeds::CurveFeed;
@@ -14,7 +14,7 @@ use crate::gui::widgets;
 use crate::param::{Setting, Value};
 use crate::run::{Clock, Metric};
 use crate::solver::Aim;
-use crate::words::{count, counted, fixed, shorten, significant};
+use crate::words::{count, counted, fixed, percent, shorten, significant};
 use crate::worker::curves::{Curves, Question};
 use crate::worker::exact::Reference;
 use crate::worker::player::Travel;
@@ -34,8 +34,14 @@ pub fn curves_ui(ui: &mut Ui, desk: &mut Desk) {
 pub fn feed_ui(ui: &mut Ui, desk: &mut Desk, feed: &CurveFeed, is_second: bool) {
     match &feed.latest {
         Some(curves) => plot_ui(ui, desk, curves, is_second),
-        None => widgets::placeholder(ui, "Running the seeds…"),
+        None => waiting_ui(ui, feed.share()),
     }
+}
+
+/// Stands in for results that have not come yet.
+pub fn waiting_ui(ui: &mut Ui, share: Option<f64>) {
+    let done = share.map_or_else(String::new, |share| format!(" {}% done", significant(100.0 * share, 2)));
+    widgets::placeholder(ui, &format!("Running the seeds…{done}"));
 }
 
 fn metrics_ui(ui: &mut Ui, desk: &mut Desk) {
@@ -86,8 +92,15 @@ fn options_ui(ui: &mut Ui, desk: &mut Desk) {
     }
     ui.checkbox(&mut desk.view.running_total, "Add up returns and steps")
         .on_hover_text("Shows the total so far instead of each episode's");
-    ui.checkbox(&mut desk.view.median, "Median of the seeds")
-        .on_hover_text("A few extreme seeds move a mean, and not a median");
+    let (mut is_median, is_free) =
+        (desk.view.plots_median(desk.view.curve), !desk.view.curve.is_about_greedy_policy());
+    let median = ui
+        .add_enabled(is_free, egui::Checkbox::new(&mut is_median, "Median of the seeds"))
+        .on_hover_text("A few extreme seeds move a mean, and not a median")
+        .on_disabled_hover_text("One greedy policy that loops would swamp a mean");
+    if median.changed() {
+        desk.view.median = is_median;
+    }
     let mut by_steps = desk.view.axis == Axis::Steps;
     let axis = egui::Checkbox::new(&mut by_steps, "Environment steps on the x axis");
     ui.add_enabled(desk.preset.clock() != Clock::Steps, axis)
@@ -108,24 +121,62 @@ fn options_ui(ui: &mut Ui, desk: &mut Desk) {
 /// Says what the band is, and how many seeds it holds.
 fn caption(curves: &Curves, has_old_future: bool) -> String {
     let (metric, preset) = (curves.question.metric, &curves.preset);
-    let acting = curves.curves.iter().zip(&preset.agents).filter(|(_, agent)| agent.draws_at_random());
-    let Some(seeds) = acting.map(|(curve, _)| curve.seeds as u64).min() else { return String::new() };
-    let of = if curves.is_complete {
-        counted(seeds, "seed")
-    } else {
-        format!("{} of {} seeds so far", count(seeds), count(preset.seeds.0 as u64))
-    };
-    let mut parts = vec![match seeds {
-        0 | 1 => of,
-        _ if curves.question.style.is_median => format!("median of {of}, middle half"),
-        _ => format!("mean of {of}, 95% interval"),
-    }];
+    let varying =
+        || curves.curves.iter().zip(&curves.varies).filter(|(_, varies)| **varies).map(|(curve, _)| curve);
+    let mut parts = Vec::new();
+    if let Some((fewest, most)) =
+        varying().map(|curve| curve.seeds).min().zip(varying().map(|curve| curve.seeds).max())
+    {
+        let from = if fewest < most { format!("{} to ", count(fewest)) } else { String::new() };
+        let so_far = if curves.is_complete {
+            String::new()
+        } else {
+            format!(" so far ({}% done)", significant(100.0 * curves.share, 2))
+        };
+        let of = format!("{from}{}{so_far}", counted(most as u64, "seed"));
+        parts.push(match most {
+            0 | 1 => of,
+            _ if curves.question.style.is_median => format!("median of {of}, middle half"),
+            _ => format!("mean of {of}, 95% interval"),
+        });
+    }
+    let diverged: usize = curves.curves.iter().map(|curve| curve.diverged).sum();
+    if diverged > 0 {
+        // The end of a caption is the first to go where there is no room.
+        parts.insert(0, format!("{} diverged", counted(diverged as u64, "run")));
+    }
+    let points = curves.curves.iter().map(|curve| curve.x.len()).max().unwrap_or(0) as u64;
+    if metric.reads_agent() && curves.is_complete && points <= preset.length() && diverged == 0 {
+        parts.push(format!(
+            "read every {}",
+            counted(preset.length().div_ceil(points.max(2) - 1), preset.clock().unit())
+        ));
+    }
     let span = curves.question.smoothing.max(preset.length() / curves.curves[0].x.len().max(1) as u64);
     if !metric.reads_agent() && !curves.question.is_running_total && span > 1 && curves.is_complete {
         parts.push(format!("smoothed over {}", count(span)));
     }
     parts.extend(has_old_future.then(|| "faint: before".to_owned()));
     parts.join("; ")
+}
+
+/// What an agent's line hides: its seeds that diverged, and its greedy policies that loop as the run ends.
+fn remarks(curves: &Curves, agent: usize) -> String {
+    let (summary, mut text) = (&curves.summaries[agent], String::new());
+    if summary.diverged > 0 {
+        text += &format!(
+            ", {} diverged",
+            if summary.diverged == summary.seeds { "all".to_owned() } else { count(summary.diverged) }
+        );
+    }
+    if curves.counts_loops && summary.has_loops() {
+        text += &format!("\n{} loop", percent(summary.looping.tally.mean()));
+        let rest = summary.scores(0, Statistic::WithoutLoops).tally.mean();
+        if !rest.is_nan() {
+            text += &format!(", the rest {}", significant(rest, 3));
+        }
+    }
+    text
 }
 
 /// Early returns can be a hundred times worse than late ones, and would flatten all that matters.
@@ -174,7 +225,10 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         };
         curves.preset.agents.iter().map(|agent| of(&agent.label).unwrap_or_default()).collect()
     };
-    let (old, watched) = (alike(&session.old_curves), alike(&session.watched_curves));
+    let (mut old, watched) = (alike(&session.old_curves), alike(&session.watched_curves));
+    if widgets::is_print(ui) {
+        old.fill(Curve::default());
+    }
     let has_old_future = old
         .iter()
         .zip(&curves.curves)
@@ -211,18 +265,7 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
     };
     let mut traces: Vec<Trace> = references.iter().map(reference).collect();
     for (index, (curve, agent)) in curves.curves.iter().zip(&curves.preset.agents).enumerate() {
-        let looping = curve
-            .looping
-            .last()
-            .filter(|&&share| share > 0.0)
-            .map(|share| format!(", {:.0}% loop", 100.0 * share));
-        let diverged = (curve.diverged > 0).then(|| format!(", {} diverged", curve.diverged));
-        let text = format!(
-            "{}{}{}",
-            shorten(&agent.label, 20),
-            looping.unwrap_or_default(),
-            diverged.unwrap_or_default()
-        );
+        let text = format!("{}{}", shorten(&agent.label, 20), remarks(curves, index));
         let trace = |suffix: &str, curve: &Curve| {
             Trace::new(format!("{}{suffix}", agent.label), &curve.x, &curve.centre, palette.agent(index))
         };
@@ -297,7 +340,11 @@ fn readout_ui(ui: &mut Ui, curves: &Curves, x: f64, unit: &str) {
         let band = curve.low[point].is_finite().then(|| {
             format!("  ({} to {})", fixed(curve.low[point], decimals), fixed(curve.high[point], decimals))
         });
-        let looping = curve.looping.get(point).map(|share| format!(", {:.0}% loop", 100.0 * share));
+        let looping = curve
+            .looping
+            .get(point)
+            .filter(|_| curves.counts_loops)
+            .map(|&share| format!(", {} loop", percent(share)));
         let text = format!(
             "{}: {}{}{}",
             agent.label,

@@ -39,7 +39,7 @@ struct Editor {
 }
 
 pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some(grid) = desk.shown_preset().world.grid().cloned() else { return desk.act(Action::Leave) };
+    let Some(grid) = desk.edited_preset().world.grid().cloned() else { return desk.act(Action::Leave) };
     let id = egui::Id::unique("map editor");
     let fresh = Editor { brush: Brush::Letter('#'), shows_solution: true, last_point: None, board: None };
     let mut editor: Editor = ui.data(|data| data.get_temp(id)).unwrap_or(fresh);

@@ -6,11 +6,20 @@ use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
+use crate::world::FiniteMdp;
 
 pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
     let (palette, lesson) = (Palette::of(ui), &desk.preset.lesson);
-    let news = news(desk);
-    if lesson.text.is_empty() && lesson.try_this.is_empty() && news.is_none() {
+    let is_driving = desk.focus.is_driving && !desk.preset.world.is_game();
+    let driven =
+        desk.session.snapshot.as_ref().filter(|_| is_driving).map(|snapshot| &snapshot.experiment.task().mdp);
+    let (warning, news) = (warning(desk), news(desk).filter(|_| !is_driving));
+    if lesson.text.is_empty()
+        && lesson.try_this.is_empty()
+        && warning.is_none()
+        && news.is_none()
+        && !is_driving
+    {
         return;
     }
     widgets::card_frame(ui).inner_margin(egui::Margin::symmetric(theme::PADDING as i8, 7)).show(ui, |ui| {
@@ -23,52 +32,85 @@ pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
                 .show(ui, |ui| ui.label(&lesson.text));
         }
         if !lesson.try_this.is_empty() {
-            ui.horizontal_wrapped(|ui| {
-                ui.label(RichText::new("Try this").font(theme::bold(theme::SMALL)).weak());
-                for (number, button) in (1..).zip(&lesson.try_this) {
-                    let help = if button.expect.is_empty() { "Undo takes it back" } else { &button.expect };
-                    let key = if desk.focus.is_presenting && number <= 4 {
-                        format!("{number}  ")
-                    } else {
-                        String::new()
-                    };
-                    let chip = Button::new(RichText::new(format!("{key}{}", button.text)).size(12.0))
-                        .fill(palette.suggestion);
-                    if ui.add(chip).on_hover_text(help).clicked() {
-                        desk.commands.push(Command::Try(button.clone()));
-                    }
-                }
-            });
+            ui.horizontal_wrapped(|ui| buttons_ui(ui, desk));
         }
-        if let Some((text, is_warning)) = news {
-            ui.label(RichText::new(text).size(12.5).color(if is_warning {
-                palette.warning
-            } else {
-                palette.agent(0)
-            }));
+        if let Some(mdp) = driven {
+            driving_ui(ui, desk, mdp);
+        }
+        if let Some(text) = warning {
+            ui.label(RichText::new(text).size(12.5).color(palette.warning));
+        } else if let Some(text) = news {
+            ui.label(RichText::new(text).size(12.5).color(palette.agent(0)));
         }
     });
 }
 
-/// What matters most just now, and whether it is a warning.
-fn news(desk: &Desk) -> Option<(String, bool)> {
-    let (session, focus) = (desk.session, &desk.focus);
+fn buttons_ui(ui: &mut Ui, desk: &mut Desk) {
+    let palette = Palette::of(ui);
+    ui.label(RichText::new("Try this").font(theme::bold(theme::SMALL)).weak());
+    for (index, button) in desk.preset.lesson.try_this.iter().enumerate() {
+        let is_down = desk.pressed.is_some_and(|pressed| pressed.button == index);
+        let key =
+            if desk.focus.is_presenting && index < 4 { format!("{}  ", index + 1) } else { String::new() };
+        let label = format!("{key}{}", button.text);
+        let (fill, ink) =
+            if is_down { (palette.ink, palette.card) } else { (palette.suggestion, palette.ink) };
+        let help =
+            if is_down || button.expect.is_empty() { "Press it again to release it" } else { &button.expect };
+        let response =
+            ui.add(Button::new(RichText::new(&label).size(12.0).color(ink)).fill(fill)).on_hover_text(help);
+        response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_down, &label));
+        if response.clicked() {
+            desk.commands.push(Command::Try(index));
+        }
+    }
+}
+
+/// A button for every action, since there may be more of them than there are number keys.
+fn driving_ui(ui: &mut Ui, desk: &mut Desk, mdp: &FiniteMdp) {
+    let arrows = if mdp.board().is_some() { "the arrow keys, " } else { "" };
+    let text = format!("You are driving, with {arrows}the number keys or these buttons. Esc lets go.");
+    egui::ScrollArea::vertical().id_salt("actions").max_height(76.0).min_scrolled_height(0.0).show(
+        ui,
+        |ui| {
+            ui.horizontal_wrapped(|ui| {
+                ui.label(RichText::new(text).size(12.5).color(Palette::of(ui).agent(0)));
+                for action in 0..mdp.action_count() {
+                    let name = mdp.action_name(action);
+                    let label =
+                        if action < 10 { format!("{}: {name}", (action + 1) % 10) } else { name.clone() };
+                    let response = widgets::chip(ui, false, &label, "Take this action")
+                        .accessible_name(format!("Take {name}"));
+                    if response.clicked() {
+                        desk.commands.push(Command::Drive(action));
+                    }
+                }
+            });
+        },
+    );
+}
+
+/// Why the set-up cannot run, or does not do what it says.
+fn warning(desk: &Desk) -> Option<String> {
     // The editor gives its own hints, where they do not shift the map under the brush.
-    if let Some(problem) = session.problem.as_ref().filter(|_| !focus.is_editing_map) {
-        return Some((format!("This cannot run yet: {problem}"), true));
+    if let Some(problem) = desk.session.problem.as_ref().filter(|_| !desk.focus.is_editing_map) {
+        return Some(format!("This cannot run yet: {problem}"));
     }
-    let snapshot = session.snapshot.as_ref()?;
-    if focus.is_driving && !desk.preset.world.is_game() {
-        let mdp = &snapshot.experiment.task().mdp;
-        let numbered: Vec<String> =
-            (0..mdp.action_count().min(9)).map(|a| format!("{} {}", a + 1, mdp.action_name(a))).collect();
-        let arrows = if mdp.board().is_some() { "the arrow keys, or " } else { "" };
-        let text = format!("You are driving, with {arrows}{}. Esc lets go.", numbered.join(", "));
-        return Some((text, false));
-    }
-    snapshot
-        .remark
-        .clone()
-        .or_else(|| Some(focus.expectation.clone()).filter(|text| !text.is_empty()))
-        .map(|text| (text, false))
+    let uncovered = desk.session.snapshot.as_ref()?.experiment.uncovered_target().cloned();
+    let problem = uncovered.or_else(|| desk.preset.check_changes_happen(desk.preset.length()).err())?;
+    Some(format!("⚠ {problem}."))
+}
+
+/// What has just happened, or what to look for.
+fn news(desk: &Desk) -> Option<String> {
+    let expectation = desk.pressed.and_then(|pressed| {
+        let aside = if pressed.sets_edits_aside {
+            " Your own edits come back when you release the button."
+        } else {
+            ""
+        };
+        Some(format!("{}{aside}", desk.preset.lesson.try_this.get(pressed.button)?.expect))
+    });
+    let remark = desk.session.snapshot.as_ref()?.remark.clone();
+    [remark, Some(desk.focus.notice.clone()), expectation].into_iter().flatten().find(|text| !text.is_empty())
 }

@@ -16,6 +16,7 @@ mod inspector;
 pub mod lesson;
 mod model;
 mod numbers;
+mod old_values;
 mod physical;
 mod plot;
 mod policies;

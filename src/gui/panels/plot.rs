@@ -211,10 +211,17 @@ impl Frame<'_> {
         labels.sort_by(|a, b| b.level.total_cmp(&a.level));
         let mut heights: Vec<f32> =
             labels.iter().map(|label| shown.transform.position_from_point_y(label.level)).collect();
-        heights.iter_mut().fold(frame.top() + 2.0, |least, y| (*y = y.max(least), *y + LABEL_HEIGHT).1);
-        heights
-            .iter_mut()
-            .rfold(frame.bottom() + LABEL_HEIGHT, |most, y| (*y = y.min(most), *y - LABEL_HEIGHT).1);
+        let reach = |label: &EndLabel| LABEL_HEIGHT * label.text.lines().count() as f32 / 2.0;
+        let mut least = frame.top() - LABEL_HEIGHT / 3.0;
+        for (y, label) in heights.iter_mut().zip(&labels) {
+            *y = y.max(least + reach(label));
+            least = *y + reach(label);
+        }
+        let mut most = frame.bottom() + 1.5 * LABEL_HEIGHT;
+        for (y, label) in heights.iter_mut().zip(&labels).rev() {
+            *y = y.min(most - reach(label));
+            most = *y - reach(label);
+        }
         let painter = ui.painter_at(Rect::from_x_y_ranges(
             frame.right()..=whole.right() + 4.0,
             whole.y_range().expand(5.0),

@@ -7,8 +7,10 @@ use crate::gui::desk::Desk;
 use crate::gui::figure::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
+use crate::run::PolicyValue;
 use crate::solver::Aim;
 use crate::words::{count, fixed};
+use crate::worker::exact::Appraisal;
 
 type Cell = fn(&Subject) -> String;
 
@@ -76,20 +78,21 @@ fn estimate(subject: &Subject) -> String {
 }
 
 fn exploring(subject: &Subject) -> String {
-    let appraisal = subject.verdict.and_then(|verdict| verdict.appraisal);
-    appraisal.map_or_else(
-        || "…".to_owned(),
-        |appraisal| value(if subject.spec.learner.acts() { appraisal.exploring } else { f64::NAN }),
-    )
+    appraised(subject, |appraisal| appraisal.exploring.filter(|_| subject.spec.learner.acts()))
 }
 
 fn greedy(subject: &Subject) -> String {
-    match subject.verdict.and_then(|verdict| verdict.appraisal) {
-        Some(appraisal) if appraisal.greedy_may_never_end && subject.sight.run.task().can_end() => {
-            format!("loops: {}", value(appraisal.greedy))
-        }
-        Some(appraisal) => value(appraisal.greedy),
+    appraised(subject, |appraisal| appraisal.greedy)
+}
+
+fn appraised(subject: &Subject, pick: impl Fn(Appraisal) -> Option<PolicyValue>) -> String {
+    let task = subject.sight.run.task();
+    match subject.verdict.and_then(|verdict| verdict.appraisal).map(pick) {
         None => "…".to_owned(),
+        Some(None) => "–".to_owned(),
+        Some(Some(policy)) if !(policy.may_never_end && task.is_meant_to_end()) => value(policy.value),
+        Some(Some(_)) if task.gamma == 1.0 => "loops".to_owned(),
+        Some(Some(policy)) => format!("loops: {}", value(policy.value)),
     }
 }
 

@@ -6,7 +6,7 @@ use crate::experiment::Preset;
 use crate::gui::theme::{self, Palette};
 use crate::param::Setting;
 use crate::param::schedule::{Course, Pace, Shape};
-use crate::run::Clock;
+use crate::run::{Clock, Progress};
 use crate::words::{counted, significant};
 
 /// A schedule's six parts follow its parameter in a list of settings.
@@ -28,11 +28,21 @@ pub fn relevant_parts(shape: Shape) -> &'static [usize] {
     }
 }
 
+/// What a schedule has counted so far. Visits have no one count.
+pub fn elapsed(course: Course, progress: &Progress) -> Option<f64> {
+    match course.pace {
+        Pace::Episode => Some(progress.finished_episodes() as f64),
+        Pace::Step => Some(progress.total_steps as f64),
+        Pace::Visit => None,
+    }
+}
+
 /// The value through the run, or through a typical count where the run is not measured in that clock.
 pub fn preview_ui(
     ui: &mut Ui,
     course: Course,
     start: f64,
+    elapsed: Option<f64>,
     preset: &Preset,
     colour: Color32,
 ) -> egui::Response {
@@ -48,7 +58,7 @@ pub fn preview_ui(
         Shape::Harmonic => 20.0 * course.delay,
         _ => (1.25 * course.over).ceil(),
     };
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 34.0), Sense::click());
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 42.0), Sense::click());
     let (plot, top) =
         (rect.shrink(5.0).with_max_x(rect.left() + 0.42 * rect.width()), start.max(course.to).max(1e-12));
     let point = |share: f32| {
@@ -59,9 +69,14 @@ pub fn preview_ui(
     };
     ui.painter().rect_filled(rect, 4.0, palette.page);
     ui.painter().line((0..=80).map(|step| point(step as f32 / 80.0)).collect(), Stroke::new(1.5, colour));
-    let (value, count) = (significant(course.at(start, span), 2), counted(span as u64, unit));
+    let end = if course.shape == Shape::Linear { span.min(course.over) } else { span };
+    let (value, count) = (significant(course.at(start, end), 2), counted(end as u64, unit));
     let (text, place) = (format!("{value} after {count}"), plot.right_center() + vec2(8.0, 0.0));
-    let lines = format!("{value} after\n{count}");
+    let mut lines = format!("{value} after\n{count}");
+    if let Some(elapsed) = elapsed {
+        ui.painter().circle_filled(point((elapsed / span).min(1.0) as f32), 3.0, colour);
+        lines = format!("{} now, and\n{lines}", significant(course.at(start, elapsed), 2));
+    }
     ui.painter().text(place, Align2::LEFT_CENTER, lines, theme::regular(10.5), palette.muted);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Schedule: {text}")));
     response.on_hover_text("Its schedule. Click to change it")

@@ -2,48 +2,103 @@
 
 use egui::{Align2, Sense, Stroke, Ui, pos2, vec2};
 
-use super::plot;
-use crate::experiment::WatchSeed;
+use super::{curves, plot, results};
+use crate::experiment::{AgentSummary, MAX_KEPT_SCORES, Statistic, WatchSeed};
 use crate::gui::desk::Desk;
 use crate::gui::figure::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::run::Metric;
-use crate::words::{shorten, significant};
+use crate::words::{count, percent, shorten, significant};
+use crate::worker::curves::Curves;
 
 /// More dots than this would only be a smear. They are thinned by rank, so both ends remain.
 const MAX_DOTS: usize = 600;
 
-pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some(curves) = &desk.session.curves.latest else {
-        return widgets::placeholder(ui, "Running the seeds…");
+/// One seed's result.
+#[derive(Clone, Copy)]
+struct Dot {
+    seed: usize,
+    /// NaN if it diverged, or if its greedy policy always loops.
+    score: f64,
+    /// The same with any loops counted in, which is what seeds are ranked by.
+    whole_score: f64,
+    /// The share of its greedy policies that loop, where those are set apart.
+    looping: f64,
+}
+
+impl Dot {
+    fn describe(self) -> String {
+        match (self.score.is_nan(), self.looping > 0.0) {
+            (true, true) => "always loops".to_owned(),
+            (true, false) => "no score".to_owned(),
+            (false, true) => format!("{}, and {} loop", significant(self.score, 3), percent(self.looping)),
+            (false, false) => significant(self.score, 3),
+        }
+    }
+}
+
+fn dots(curves: &Curves, summary: &AgentSummary) -> Vec<Dot> {
+    let sets_loops_apart = curves.statistic == Statistic::WithoutLoops;
+    let whole = summary.scores(0, if sets_loops_apart { Statistic::Mean } else { curves.statistic });
+    let dot = |(index, &score): (usize, &f64)| Dot {
+        seed: curves.preset.seed_range().start as usize + index,
+        score,
+        whole_score: whole.by_seed[index],
+        looping: if sets_loops_apart { summary.looping.by_seed[index] } else { 0.0 },
     };
-    let metric = curves.question.metric;
-    let first_seed = curves.preset.seed_range().start as usize;
-    sheet::offer(ui, &["agent", "seed", metric.name()], || {
-        let agents = curves.preset.agents.iter().zip(&curves.scores);
-        agents.flat_map(|(agent, scores)| {
-            (first_seed..)
-                .zip(scores)
-                .map(|(seed, &score)| vec![sheet::text(&agent.label), seed.to_string(), sheet::number(score)])
+    summary.scores(0, curves.statistic).by_seed.iter().enumerate().map(dot).collect()
+}
+
+/// From the worst seed to the best, or else from the lowest to the highest. One that diverged is the worst.
+fn ranked(curves: &Curves, summary: &AgentSummary) -> Vec<Dot> {
+    let sign = if curves.is_higher_better == Some(false) { -1.0 } else { 1.0 };
+    let merit = |dot: &Dot| if dot.whole_score.is_nan() { f64::NEG_INFINITY } else { sign * dot.whole_score };
+    let mut dots = dots(curves, summary);
+    dots.retain(|dot| !dot.whole_score.is_nan() || summary.diverged > 0 && curves.is_higher_better.is_some());
+    dots.sort_by(|a, b| merit(a).total_cmp(&merit(b)));
+    dots
+}
+
+fn offer_sheet(ui: &Ui, curves: &Curves) {
+    let has_loops = curves.statistic == Statistic::WithoutLoops;
+    let name = format!(
+        "{}{}",
+        if curves.statistic == Statistic::Total { "total_" } else { "" },
+        curves.question.metric.name()
+    );
+    let columns = if has_loops { 5 } else { 3 };
+    let header = [&["agent", "seed", &name, "looping", "without_loops"][..columns], &["note"]].concat();
+    sheet::offer(ui, &header, || {
+        curves.preset.agents.iter().zip(&curves.summaries).flat_map(move |(agent, summary)| {
+            dots(curves, summary).into_iter().map(move |dot| {
+                let numbers = [dot.whole_score, dot.looping, dot.score].map(sheet::number);
+                let cells = [sheet::text(&agent.label), dot.seed.to_string()].into_iter().chain(numbers);
+                cells.take(columns).chain([curves.coverage.clone()]).collect()
+            })
         })
     });
-    let range = plot::padded(curves.scores.iter().flatten().copied());
-    let [low, high] = [f64::min, f64::max]
-        .map(|end| significant(curves.scores.iter().flatten().copied().fold(f64::NAN, end), 3));
-    let total = if curves.question.is_running_total && !metric.reads_agent() { ", added up," } else { "" };
-    let caption = format!("{}{total} over the last fifth, from {low} to {high}", metric.label());
-    widgets::one_line(ui, widgets::muted(caption));
-    let height = (ui.available_height() / curves.scores.len() as f32 - theme::ROW - 6.0).max(16.0);
+}
+
+pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
+    let feed = &desk.session.curves;
+    let Some(curves) = feed.latest.as_ref().filter(|curves| curves.summaries[0].seeds > 0) else {
+        return curves::waiting_ui(ui, feed.share());
+    };
+    offer_sheet(ui, curves);
+    let scores =
+        || curves.summaries.iter().flat_map(|summary| &summary.scores(0, curves.statistic).by_seed).copied();
+    let range = plot::padded(scores());
+    let [low, high] = [f64::min, f64::max].map(|end| significant(scores().fold(f64::NAN, end), 3));
+    let is_cut_short = curves.summaries.iter().any(|summary| summary.seeds > MAX_KEPT_SCORES);
+    let which =
+        if is_cut_short { format!(", in the first {} seeds", count(MAX_KEPT_SCORES)) } else { String::new() };
+    ui.label(widgets::muted(format!("{}{which}: from {low} to {high}", results::caption(curves))));
+
+    let height = (ui.available_height() / curves.summaries.len() as f32 - theme::ROW - 6.0).max(16.0);
     egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        for (index, (scores, agent)) in curves.scores.iter().zip(&curves.preset.agents).enumerate() {
-            let mut ranked: Vec<(usize, f64)> =
-                (first_seed..).zip(scores.iter().copied()).filter(|(_, score)| score.is_finite()).collect();
-            ranked.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
-            if !matches!(metric, Metric::Return | Metric::GreedyReturn | Metric::StartValue) {
-                ranked.reverse();
-            }
+        for (index, (summary, agent)) in curves.summaries.iter().zip(&curves.preset.agents).enumerate() {
+            let ranked = ranked(curves, summary);
             let (mut picked, watched) = (None, desk.preset.watch_seed.0 as usize);
             let colour = Palette::of(ui).agent(index);
             widgets::bar(
@@ -51,22 +106,27 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
                 &mut picked,
                 |ui, _| {
                     widgets::one_line(ui, widgets::title(shorten(&agent.label, 30)).size(12.0).color(colour));
-                    if let Some((_, score)) =
-                        ranked.iter().find(|dot| dot.0 == watched).filter(|_| ui.available_width() > 80.0)
-                    {
-                        widgets::one_line(
-                            ui,
-                            widgets::muted(format!("◉ seed {watched}: {}", significant(*score, 3)))
-                                .size(10.5),
-                        );
+                    let own = ranked
+                        .iter()
+                        .find(|dot| dot.seed == watched)
+                        .map(|dot| format!("◉ seed {watched}: {}", dot.describe()));
+                    for text in [summary.left_out(curves.statistic), own].into_iter().flatten() {
+                        if ui.available_width() > 60.0 {
+                            widgets::one_line(ui, widgets::muted(text).size(10.5));
+                        }
                     }
                 },
                 |ui, picked| {
                     let last = ranked.len().saturating_sub(1);
-                    for (name, rank) in [("best", last), ("median", last / 2), ("worst", 0)] {
+                    let [top, bottom] = if curves.is_higher_better.is_some() {
+                        ["best", "worst"]
+                    } else {
+                        ["highest", "lowest"]
+                    };
+                    for (name, rank) in [(top, last), ("median", last / 2), (bottom, 0)] {
                         let chip = widgets::chip(ui, false, name, &format!("Watch this agent's {name} seed"));
                         if chip.accessible_name(format!("{name} seed of {}", agent.label)).clicked() {
-                            *picked = ranked.get(rank).map(|ranked| ranked.0);
+                            *picked = ranked.get(rank).map(|dot| dot.seed);
                         }
                     }
                 },
@@ -78,10 +138,10 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-/// A dot for each seed. It gives the seed that was clicked.
+/// A dot for each seed that has a score, hollow if its greedy policy sometimes loops. It gives the seed that was clicked.
 fn strip_ui(
     ui: &mut Ui,
-    ranked: &[(usize, f64)],
+    ranked: &[Dot],
     [low, high]: [f64; 2],
     watched: usize,
     colour: egui::Color32,
@@ -105,7 +165,7 @@ fn strip_ui(
         );
     }
     // Steps of the golden ratio spread the dots evenly down the strip.
-    let place = |&(seed, score): &(usize, f64)| {
+    let place = |&Dot { seed, score, .. }: &Dot| {
         let across = egui::lerp(rect.x_range(), ((score - low) / (high - low)) as f32);
         pos2(
             across,
@@ -115,14 +175,21 @@ fn strip_ui(
             ),
         )
     };
-    let dots = || ranked.iter().step_by(ranked.len().div_ceil(MAX_DOTS).max(1)).chain(ranked.last());
-    dots().for_each(|dot| _ = ui.painter().circle_filled(place(dot), 2.6, colour.gamma_multiply(0.6)));
-    if let Some(dot) = ranked.iter().find(|dot| dot.0 == watched) {
+    let scored: Vec<Dot> = ranked.iter().copied().filter(|dot| !dot.score.is_nan()).collect();
+    let dots = || scored.iter().step_by(scored.len().div_ceil(MAX_DOTS).max(1)).chain(scored.last());
+    for dot in dots() {
+        if dot.looping > 0.0 {
+            ui.painter().circle_stroke(place(dot), 2.4, Stroke::new(1.0, colour));
+        } else {
+            ui.painter().circle_filled(place(dot), 2.6, colour.gamma_multiply(0.6));
+        }
+    }
+    if let Some(dot) = scored.iter().find(|dot| dot.seed == watched) {
         ui.painter().circle(place(dot), 4.0, colour, Stroke::new(1.5, palette.ink));
     }
     let pointer = response.hover_pos()?;
     let nearest = dots().min_by(|a, b| place(a).distance(pointer).total_cmp(&place(b).distance(pointer)))?;
     ui.painter().circle_stroke(place(nearest), 5.0, Stroke::new(1.2, palette.ink));
-    let text = format!("Seed {}: {}. Click to watch it.", nearest.0, significant(nearest.1, 4));
-    response.on_hover_text_at_pointer(text).clicked().then_some(nearest.0)
+    let text = format!("Seed {}: {}. Click to watch it.", nearest.seed, nearest.describe());
+    response.on_hover_text_at_pointer(text).clicked().then_some(nearest.seed)
 }

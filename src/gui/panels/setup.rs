@@ -197,10 +197,9 @@ fn removable_ui(ui: &mut Ui, desk: &mut Desk, text: &str, remove: impl FnOnce(&m
 pub fn describe_change(change: &Change, clock: Clock) -> String {
     let settings = change.set.iter().map(|(name, value)| format!("{name} = {value}"));
     let map = (change.map.is_some() || !change.cells.is_empty()).then(|| "the map changes".to_owned());
-    format!(
-        "After {} {}: {}",
-        clock.unit(),
-        count(change.after),
-        settings.chain(map).collect::<Vec<_>>().join(", ")
-    )
+    let when = match change.step {
+        0 => format!("{} {}", clock.unit(), count(change.after)),
+        step => format!("step {} of {} {}", count(step), clock.unit(), count(change.after + 1)),
+    };
+    format!("After {when}: {}", settings.chain(map).collect::<Vec<_>>().join(", "))
 }

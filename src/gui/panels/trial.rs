@@ -67,6 +67,14 @@ fn time_axis(ui: &Ui, plot: Rect, trial: &Trial) {
     );
 }
 
+/// A number is wider than its bar, so only a large bar that stands out from its neighbours gets one.
+fn is_labelled(errors: &[f64], time: usize, reach: f64) -> bool {
+    let beyond = |other: &f64| other * errors[time].signum() > errors[time].abs();
+    let is_as_long_as_the_last = time > 0 && errors[time - 1] == errors[time];
+    let neighbours = &errors[time.saturating_sub(1)..errors.len().min(time + 2)];
+    errors[time].abs() > 0.15 * reach && !neighbours.iter().any(beyond) && !is_as_long_as_the_last
+}
+
 fn tests_ui(ui: &mut Ui, subject: &Subject, trial: &Trial, tests: &[Vec<f64>; 3], reach: f64, rect: Rect) {
     let (palette, painter) = (Palette::of(ui), ui.painter());
     let heading = format!(
@@ -87,7 +95,8 @@ fn tests_ui(ui: &mut Ui, subject: &Subject, trial: &Trial, tests: &[Vec<f64>; 3]
             vec2(rows.width(), rows.height() / 3.0 - 5.0),
         );
         painter.rect_filled(plot, 5.0, palette.page);
-        let (zero, unit) = (plot.center().y + 6.0, (plot.height() / 2.0 - 12.0).max(4.0) / reach as f32);
+        // There is room for the title, and for a number beyond the longest bar each way.
+        let (zero, unit) = (plot.center().y + 8.0, (plot.height() / 2.0 - 22.0).max(4.0) / reach as f32);
         painter.hline(plot.x_range(), zero, Stroke::new(1.0, palette.wall));
         let events = [
             (trial.cue_time.0, "cue", has_cue),
@@ -104,7 +113,7 @@ fn tests_ui(ui: &mut Ui, subject: &Subject, trial: &Trial, tests: &[Vec<f64>; 3]
                 3.0,
             ));
             painter.text(
-                pos2(x - plot.width() / trial.length.0 as f32 * 0.45, plot.bottom() - 2.0),
+                pos2(x - if has_reward { 5.0 } else { 20.0 }, plot.bottom() - 2.0),
                 Align2::RIGHT_BOTTOM,
                 event,
                 theme::regular(10.5),
@@ -122,15 +131,9 @@ fn tests_ui(ui: &mut Ui, subject: &Subject, trial: &Trial, tests: &[Vec<f64>; 3]
                 1.5,
                 palette.agent(subject.index),
             );
-            if error.abs() > reach * 0.25 {
-                let align = if error > 0.0 { Align2::LEFT_TOP } else { Align2::LEFT_BOTTOM };
-                painter.text(
-                    pos2(x + half + 3.0, tip),
-                    align,
-                    fixed(error, 2),
-                    theme::regular(SMALL),
-                    palette.ink,
-                );
+            if is_labelled(errors, time, reach) {
+                let align = if error > 0.0 { Align2::CENTER_BOTTOM } else { Align2::CENTER_TOP };
+                painter.text(pos2(x, tip), align, fixed(error, 2), theme::regular(SMALL), palette.ink);
             }
         }
         painter.text(

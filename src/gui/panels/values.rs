@@ -3,6 +3,7 @@
 use egui::{Align2, Rect, Shape, Stroke, Ui};
 
 use super::column::Subject;
+use super::old_values;
 use crate::experiment::{Layer, Panel, View};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
@@ -254,6 +255,10 @@ pub fn heatmap_ui(
         let text = "States run down. Each stripe is an action.";
         widgets::one_line(&mut widgets::region(ui, key, (panel.label(), "key")), widgets::muted(text));
     }
+    let old_array = subject.sight.run.old_values().filter(|_| panel == Panel::Values && layer == Layer::V);
+    if let Some(old) = old_array {
+        rect = old_values::old_array_ui(ui, desk, subject, old, rect, scale);
+    }
     let (palette, scene) = (Palette::of(ui), subject.scene(ui, desk, rect, panel));
     let is_valued = |state| {
         Scene::is_valued(subject.mdp, state)
@@ -278,15 +283,19 @@ pub fn heatmap_ui(
             }
         };
         scene::planning_marks(&scene, explanation);
-        let used: Vec<_> = explanation.sources.iter().filter(|source| source.weight > 0.0).collect();
+        let used: Vec<_> =
+            explanation.sources.iter().filter(|source| source.weight > 0.0 && old_array.is_none()).collect();
         explanation
             .updates
             .iter()
             .take(1)
             .for_each(|update| mark(update.state, update.action, palette.ink, 0.0));
-        used.iter().for_each(|source| {
-            mark(source.state, source.action.filter(|_| used.len() == 1), palette.next, 2.2)
-        });
+        for source in &used {
+            mark(source.state, source.action.filter(|_| used.len() == 1), palette.next, 2.2);
+            if matches!(layer, Layer::Q | Layer::V) && (source.action.is_none() || used.len() == 1) {
+                old_values::tag(&scene, subject, source, palette);
+            }
+        }
     }
     for &state in subject
         .verdict

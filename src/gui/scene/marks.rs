@@ -7,7 +7,7 @@ use super::{Geometry, Scene};
 use crate::agent::Explanation;
 use crate::agent::probe::Motive;
 use crate::gui::theme;
-use crate::run::{Footstep, Route, RouteEnd, Sight};
+use crate::run::{Footstep, RouteEnd, Sight};
 use crate::world::Incident;
 use crate::world::grid::{Effect, Rewards};
 
@@ -47,15 +47,16 @@ impl Scene<'_> {
     }
 }
 
-/// The greedy route, dashed. A loop is drawn solid and named.
-fn route_marks(scene: &Scene, route: &Route, colour: Color32) {
+/// The greedy route, dashed, with a branch for every tie. A loop is drawn solid and named.
+fn route_marks(scene: &Scene, Sight { route, tied_moves, .. }: &Sight, colour: Color32) {
     let loop_start = if let RouteEnd::Loops(index) = route.end { index } else { usize::MAX };
     let (painter, warning) = (&scene.painter, scene.palette.warning);
-    for (index, &(state, action, outcome)) in route.moves.iter().enumerate() {
+    for (index, &(state, action, outcome)) in route.moves.iter().chain(tied_moves).enumerate() {
+        let is_in_loop = (loop_start..route.moves.len()).contains(&index);
         let line = scene.line_of(state, action, outcome.next as usize, outcome.incident);
         if !line.iter().any(|&point| painter.clip_rect().expand(80.0).contains(point)) {
             continue;
-        } else if let (true, [.., before, tip]) = (index >= loop_start, &line[..]) {
+        } else if let (true, [.., before, tip]) = (is_in_loop, &line[..]) {
             arrow_head(painter, *tip, *tip - *before, scene.unit() * 0.22, warning);
             painter.line(line, Stroke::new(2.2, warning));
         } else if scene.is_dense() {
@@ -104,7 +105,7 @@ pub fn agent_marks(scene: &Scene, sight: &Sight, colour: Color32) {
     // With nothing to choose, or nothing to choose by, there is no route to speak of.
     let mdp = &sight.run.task().mdp;
     if mdp.action_count() > 1 && !mdp.is_blind() {
-        route_marks(scene, &sight.route, colour);
+        route_marks(scene, sight, colour);
     }
 
     let recent = sight.trail.len().saturating_sub(MARKED_MOVES);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Board, Direction, Effect, Grid, Rewards, SlipTo, Start};
 use crate::words::{Invalid, require};
-use crate::world::{FiniteMdp, Incident, Layout, Outcome, Role};
+use crate::world::{FiniteMdp, Incident, Layout, MAX_REWARD, Outcome, Role, Size};
 
 struct Dynamics<'a> {
     grid: &'a Grid,
@@ -17,6 +17,33 @@ struct Dynamics<'a> {
 }
 
 impl Grid {
+    /// Finds whatever would stop it from compiling. The count of outcomes errs on the high side.
+    pub(in crate::world) fn expected_size(&self) -> Result<Size, Invalid> {
+        let board = Board::new(self)?;
+        let dynamics = Dynamics::new(self, &board)?;
+        for tile in board.tiles() {
+            let reward = tile.reward.unwrap_or(0.0);
+            require!(
+                reward.abs() + self.bump_reward.0.abs() <= MAX_REWARD,
+                "cells: `{}`: the reward {reward:e} must lie within ±{MAX_REWARD:e}",
+                tile.letter
+            );
+        }
+        let strongest_wind =
+            board.wind.iter().map(|wind| usize::from(wind.unsigned_abs())).max().unwrap_or(0);
+        let gusts = if strongest_wind > 0 && self.gusts.0 > 0.0 { 3 } else { 1 };
+        let from_a_state = gusts * dynamics.slips.iter().map(Vec::len).sum::<usize>();
+        // A move into a cell that sends the agent on has an outcome for each place that it may be sent to.
+        let further_landings = |cell| match board.tile(cell).effect {
+            Effect::Restart => dynamics.starts.len() - 1,
+            Effect::Jump(letter) => dynamics.landings[&letter].len() - 1,
+            _ => 0,
+        };
+        let sent_on = (0..board.cell_count()).map(further_landings).sum::<usize>() * (2 + strongest_wind);
+        let outcomes = (board.cell_count() + sent_on).saturating_mul(board.layers * from_a_state);
+        Ok(Size { states: board.layers * board.cell_count(), actions: board.directions.len(), outcomes })
+    }
+
     pub(in crate::world) fn compile(&self) -> Result<FiniteMdp, Invalid> {
         let board = Board::new(self)?;
         let dynamics = Dynamics::new(self, &board)?;

@@ -3,7 +3,7 @@
 use egui::epaint::TextShape;
 use egui::{Align2, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
 
-use super::{present, tally, tooltip_ui};
+use super::{mark, present, tally, tooltip_ui};
 use crate::gui::desk::Desk;
 use crate::gui::scene::{Colours, Scale};
 use crate::gui::theme::{self, GAP, Palette};
@@ -75,13 +75,21 @@ fn heatmap_ui(ui: &mut Ui, desk: &Desk, swept: &Swept, agent: usize, scale: Scal
         |setting| if mean(setting).is_nan() { palette.unvisited } else { scale.colour(mean(setting)) };
     (0..columns * rows).for_each(|setting| mesh.add_colored_rect(cell(setting), colour(setting)));
     painter.add(mesh);
-    for setting in (0..swept.summaries.len())
-        .filter(|&setting| size.x >= 38.0 && size.y >= 12.0 && !mean(setting).is_nan())
-    {
+    for setting in (0..swept.summaries.len()).filter(|_| size.y >= 8.0) {
+        let mark = mark(swept, setting, agent);
+        let number = if mean(setting).is_nan() { String::new() } else { significant(mean(setting), 3) };
+        let text =
+            match (size.x >= 38.0 && size.y >= 12.0, size.x >= 80.0 || size.y >= 26.0 || mark.is_empty()) {
+                (true, true) => {
+                    [number, mark].join(if size.x >= 80.0 { " " } else { "\n" }).trim().to_owned()
+                }
+                (true, false) => format!("{number}{}", &mark[..mark.ceil_char_boundary(1)]),
+                (false, _) => mark.chars().take(1).collect(),
+            };
         painter.text(
             cell(setting).center(),
             Align2::CENTER_CENTER,
-            significant(mean(setting), 3),
+            text,
             font.clone(),
             theme::ink_on(colour(setting)),
         );

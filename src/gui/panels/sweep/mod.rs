@@ -8,14 +8,14 @@ use egui_plot::VLine;
 
 use super::plot::{self, Across, Frame, Trace};
 use crate::experiment::statistics::Tally;
-use crate::experiment::{Change, Panel, Varied};
+use crate::experiment::{AgentSummary, Change, Panel, Statistic, Varied};
 use crate::gui::desk::Desk;
 use crate::gui::figure::sheet;
 use crate::gui::scene::{Colours, Scale};
-use crate::gui::theme::Palette;
+use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::param::Value;
-use crate::words::{count, counted, shorten, significant};
+use crate::words::{count, counted, percent, shorten, significant};
 use crate::worker::sweeps::Swept;
 
 pub fn sweep_ui(ui: &mut Ui, desk: &mut Desk) {
@@ -24,7 +24,7 @@ pub fn sweep_ui(ui: &mut Ui, desk: &mut Desk) {
     }
     let swept = desk.session.sweep.latest.as_ref().filter(|swept| !swept.sweep.vary.is_empty());
     widgets::bar(ui, desk, |ui, desk| status_ui(ui, desk, swept), controls_ui);
-    let Some(swept) = swept else { return widgets::placeholder(ui, "Running the seeds…") };
+    let Some(swept) = swept else { return super::curves::waiting_ui(ui, desk.session.sweep.share()) };
     offer_sheet(ui, swept);
     let picked = if swept.sweep.vary.len() == 2 && !desk.view.sweep_as_curves {
         heatmap::heatmaps_ui(ui, desk, swept)
@@ -33,7 +33,7 @@ pub fn sweep_ui(ui: &mut Ui, desk: &mut Desk) {
     };
     if let Some(setting) = picked {
         let change = Change { set: swept.sweep.assignments(setting), ..Change::default() };
-        desk.focus.expectation = format!("You opened the run with {}.", describe(swept, setting));
+        desk.focus.next_notice = format!("You opened the run with {}.", describe(swept, setting));
         desk.edit(move |preset| _ = preset.apply(&change));
         (desk.focus.side_panel, desk.focus.enlarged) = (Some(Panel::Sweep), None);
     }
@@ -43,11 +43,22 @@ fn status_ui(ui: &mut Ui, desk: &Desk, swept: Option<&Swept>) {
     let Some(swept) = swept else { return };
     let text = match &swept.problem {
         Some(problem) => RichText::new(&problem.0).color(Palette::of(ui).warning),
-        None if swept.is_complete() => widgets::muted(format!(
-            "Mean over {}, {}",
-            swept.span,
-            counted(swept.summaries[0][0].seeds, "seed")
-        )),
+        None if swept.is_complete() => {
+            let all = || swept.summaries.iter().flatten();
+            let diverged = match all().map(|summary| summary.diverged).sum() {
+                0 => String::new(),
+                runs => format!("{} diverged and left out (†). ", counted(runs, "run")),
+            };
+            let has_loops =
+                swept.statistics.contains(&Statistic::WithoutLoops) && all().any(AgentSummary::has_loops);
+            let what = match swept.statistics[0] {
+                Statistic::Total => "Mean total",
+                _ if has_loops => "Mean without loops (↺)",
+                _ => "Mean",
+            };
+            let seeds = all().map(|summary| summary.seeds).max().unwrap_or(0);
+            widgets::muted(format!("{diverged}{what} over {}, {}", swept.coverage, counted(seeds, "seed")))
+        }
         None => {
             let state = if desk.focus.has_stopped_sweep { "Stopped" } else { "Running" };
             widgets::muted(format!(
@@ -95,7 +106,19 @@ fn describe(swept: &Swept, setting: usize) -> String {
 }
 
 fn tally(swept: &Swept, setting: usize, agent: usize) -> Tally {
-    swept.summaries.get(setting).and_then(|agents| agents[agent].metrics.first().copied()).unwrap_or_default()
+    let of_setting = swept.summaries.get(setting).zip(swept.statistics.get(setting));
+    of_setting.map_or_else(Tally::default, |(agents, &statistic)| agents[agent].scores(0, statistic).tally)
+}
+
+/// A short mark for what a setting's mean leaves out: its seeds that diverged, and its greedy policies that loop.
+fn mark(swept: &Swept, setting: usize, agent: usize) -> String {
+    let Some(summary) = swept.summaries.get(setting).map(|agents| &agents[agent]) else {
+        return String::new();
+    };
+    let diverged = (summary.diverged > 0).then(|| format!("†{}", summary.diverged));
+    let has_loops = swept.statistics[setting] == Statistic::WithoutLoops && summary.has_loops();
+    let loops = has_loops.then(|| format!("↺{}", percent(summary.looping.tally.mean())));
+    diverged.into_iter().chain(loops).collect()
 }
 
 fn offer_sheet(ui: &Ui, swept: &Swept) {
@@ -104,7 +127,7 @@ fn offer_sheet(ui: &Ui, swept: &Swept) {
         .vary
         .iter()
         .map(|varied| &varied.name[..])
-        .chain(["agent", "metric", "seeds", "diverged", "mean", "low", "high"])
+        .chain(["agent", "metric", "seeds", "diverged", "mean", "low", "high", "looping"])
         .collect();
     let row = |setting: usize, agent: usize| {
         let (summary, tally) = (&swept.summaries[setting][agent], tally(swept, setting, agent));
@@ -116,7 +139,15 @@ fn offer_sheet(ui: &Ui, swept: &Swept) {
         ];
         let numbers =
             [0.0, -tally.margin(), tally.margin()].map(|offset| sheet::number(tally.mean() + offset));
-        swept.sweep.values(setting).iter().map(ToString::to_string).chain(whose).chain(numbers).collect()
+        swept
+            .sweep
+            .values(setting)
+            .iter()
+            .map(ToString::to_string)
+            .chain(whose)
+            .chain(numbers)
+            .chain([sheet::number(summary.looping.tally.mean())])
+            .collect()
     };
     sheet::offer(ui, &header, || {
         (0..swept.summaries.len())
@@ -130,10 +161,10 @@ fn tooltip_ui(ui: &mut Ui, swept: &Swept, setting: usize) {
         swept.preset.agents.iter().zip(swept.summaries.get(setting).into_iter().flatten()).enumerate()
     {
         let tally = tally(swept, setting, index);
-        let diverged =
-            if summary.diverged > 0 { format!(", {} diverged", summary.diverged) } else { String::new() };
+        let left_out =
+            summary.left_out(swept.statistics[setting]).map_or_else(String::new, |text| format!(", {text}"));
         let text = format!(
-            "{}: {} ± {}{diverged}",
+            "{}: {} ± {}{left_out}",
             agent.label,
             significant(tally.mean(), 4),
             significant(tally.margin(), 2)
@@ -202,6 +233,26 @@ fn curves_ui(ui: &mut Ui, desk: &Desk, swept: &Swept) -> Option<usize> {
     }
     .show(ui);
 
+    for (line, (own, heights)) in settings.iter().zip(&heights).enumerate() {
+        for ((&setting, &x), &y) in own.iter().zip(&x).zip(heights) {
+            let frame = shown.transform.frame();
+            // A setting with no score at all is marked at the foot of the plot.
+            let y = if y.is_nan() {
+                frame.bottom() - 13.0 * line as f32
+            } else {
+                shown.transform.position_from_point_y(y) - 3.0
+            };
+            let place = egui::pos2(shown.transform.position_from_point_x(across.place(x)), y);
+            let (agent, font) = (line / families, theme::regular(10.5));
+            ui.painter().text(
+                place,
+                egui::Align2::CENTER_BOTTOM,
+                mark(swept, setting, agent),
+                font,
+                palette.agent(agent),
+            );
+        }
+    }
     let pointer = shown
         .transform
         .value_from_position(shown.response.hover_pos().or(shown.response.interact_pointer_pos())?);
