@@ -14,6 +14,8 @@ use crate::words::Invalid;
 /// The time between snapshots on a long journey.
 const FRAME: Duration = Duration::from_millis(30);
 const LONGEST_FRAME: Duration = Duration::from_secs(2);
+/// An episode of more steps than this is shown as it goes.
+const LONGEST_STRIDE_IN_AN_EPISODE: u64 = 4_000_000;
 
 pub struct Request {
     pub setup: Arc<Setup>,
@@ -248,6 +250,11 @@ impl Cast {
         while self.cursor < self.end {
             let began = Instant::now();
             let mut target = self.clock.after(self.cursor.ticks_begun().saturating_add(stride)).min(self.end);
+            if stride == 1 && self.clock != Clock::Steps {
+                let Moment { tick, step } = self.cursor;
+                let (tick, step) = if step == Moment::END { (tick + 1, 0) } else { (tick, step) };
+                target = target.min(Moment { tick, step: step + LONGEST_STRIDE_IN_AN_EPISODE });
+            }
             let mut finder = None;
             for (agent, timeline) in self.timelines.iter_mut().enumerate() {
                 let Some(condition) = condition.filter(|condition| condition.concerns(agent)) else {
@@ -272,7 +279,12 @@ impl Cast {
             if stride == 1 {
                 frame = (8 * began.elapsed()).clamp(FRAME, LONGEST_FRAME);
             }
-            stride = if began.elapsed() < frame / 2 { stride.saturating_mul(2) } else { (stride / 2).max(1) };
+            let is_in_mid_episode = self.clock != Clock::Steps && self.cursor.step != Moment::END;
+            stride = if began.elapsed() < frame / 2 && !is_in_mid_episode {
+                stride.saturating_mul(2)
+            } else {
+                (stride / 2).max(1)
+            };
             if shown.elapsed() > FRAME {
                 show(self);
                 shown = Instant::now();

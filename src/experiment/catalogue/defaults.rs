@@ -87,8 +87,8 @@ impl AgentSpec {
             }
             Some(FeatureSpec::Network(network)) => {
                 // Its gradient grows with the values that it has learned. Those of an aimless policy are the largest.
-                let is_aimless =
-                    self.learner.waits_for_the_end() || self.explore == Some(ExploreSpec::Random);
+                let evaluated = self.target.as_ref().or(self.explore.as_ref());
+                let is_aimless = self.learner.waits_for_the_end() || evaluated == Some(&ExploreSpec::Random);
                 let for_its_width = if is_swept { 2.0 } else { 0.6 } / network.hidden.0.max(64.0);
                 for_its_width / libm::pow(size_of_returns(world), if is_aimless { 2.2 } else { 1.2 })
             }

@@ -124,6 +124,7 @@ fn caption(curves: &Curves, has_old_future: bool) -> String {
     let varying =
         || curves.curves.iter().zip(&curves.varies).filter(|(_, varies)| **varies).map(|(curve, _)| curve);
     let mut parts = Vec::new();
+    let mut band = None;
     if let Some((fewest, most)) =
         varying().map(|curve| curve.seeds).min().zip(varying().map(|curve| curve.seeds).max())
     {
@@ -134,11 +135,13 @@ fn caption(curves: &Curves, has_old_future: bool) -> String {
             format!(" so far ({}% done)", significant(100.0 * curves.share, 2))
         };
         let of = format!("{from}{}{so_far}", counted(most as u64, "seed"));
-        parts.push(match most {
-            0 | 1 => of,
-            _ if curves.question.style.is_median => format!("median of {of}, middle half"),
-            _ => format!("mean of {of}, 95% interval"),
-        });
+        let (middle, around) = if curves.question.style.is_median {
+            ("median", "middle half")
+        } else {
+            ("mean", "95% interval")
+        };
+        parts.push(if most > 1 { format!("{middle} of {of}") } else { of });
+        band = (most > 1).then_some(around);
     }
     let diverged: usize = curves.curves.iter().map(|curve| curve.diverged).sum();
     if diverged > 0 {
@@ -151,6 +154,9 @@ fn caption(curves: &Curves, has_old_future: bool) -> String {
             "read every {}",
             counted(preset.length().div_ceil(points.max(2) - 1), preset.clock().unit())
         ));
+    }
+    if let Some((band, last)) = band.zip(parts.last_mut()) {
+        *last += &format!(", {band}");
     }
     let span = curves.question.smoothing.max(preset.length() / curves.curves[0].x.len().max(1) as u64);
     if !metric.reads_agent() && !curves.question.is_running_total && span > 1 && curves.is_complete {

@@ -75,7 +75,7 @@ pub fn preview_ui(
     let mut lines = format!("{value} after\n{count}");
     if let Some(elapsed) = elapsed {
         ui.painter().circle_filled(point((elapsed / span).min(1.0) as f32), 3.0, colour);
-        lines = format!("{} now, and\n{lines}", significant(course.at(start, elapsed), 2));
+        lines = format!("{} now, and\n{lines}", significant(course.at(start, elapsed), 3));
     }
     ui.painter().text(place, Align2::LEFT_CENTER, lines, theme::regular(10.5), palette.muted);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Schedule: {text}")));

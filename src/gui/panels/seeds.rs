@@ -109,9 +109,12 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
                     let own = ranked
                         .iter()
                         .find(|dot| dot.seed == watched)
-                        .map(|dot| format!("◉ seed {watched}: {}", dot.describe()));
+                        .map(|dot| format!("seed {watched}: {}", dot.describe()));
                     for text in [summary.left_out(curves.statistic), own].into_iter().flatten() {
-                        if ui.available_width() > 60.0 {
+                        // A number that is cut short would be misread.
+                        let size =
+                            ui.painter().layout_no_wrap(text.clone(), theme::regular(10.5), colour).size();
+                        if ui.available_width() > size.x {
                             widgets::one_line(ui, widgets::muted(text).size(10.5));
                         }
                     }
