@@ -117,7 +117,8 @@ fn a_recorded_log_opens_whatever_its_labels_are() {
         false
     })
     .unwrap();
-    let fit = answer_for("fit --set gamma=1", &file("csv", bytes));
+    let log = file("csv", bytes);
+    let fit = answer_for("fit --set gamma=1", &log);
     assert_eq!(fit["states"].as_object().unwrap().len(), names.len());
     for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.contains(char::is_control)) {
         assert_close(

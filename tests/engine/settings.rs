@@ -228,7 +228,8 @@ fn a_setting_that_would_come_to_nothing_is_refused() {
         ("agents: [(learner: Sarsa(alpha_schedule: (to: 0.1)))]", "needs a `shape`"),
         (r#"steps: 9, changes: [(after: 1, step: 1, set: {"epsilon": 0})]"#, "counted in episodes"),
     ] {
-        let said = complaint(command("run").arg(&file("ron", format!("Preset({fields})"))));
+        let path = file("ron", format!("Preset({fields})"));
+        let said = complaint(command("run").arg(&path));
         assert!(said.contains(words), "{said}");
     }
     assert!(
