@@ -31,6 +31,7 @@ impl Window {
         }
         let experiment = files::compile(preset, Path::new(source)).expect("a preset that runs");
         let launch = Launch {
+            import: None,
             experiment,
             source: source.into(),
             is_modified: false,

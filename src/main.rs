@@ -6,10 +6,10 @@ use puzzlebox::cli::{Arguments, Failure, Source};
 use puzzlebox::gui::draw_figure;
 
 fn main() -> ExitCode {
-    let Arguments { command, preset, set } = Arguments::parse();
+    let Arguments { command, preset, edits } = Arguments::parse();
     let outcome = match command {
         Some(command) => command.execute(draw_figure),
-        None => open_window(&Source { preset, set }),
+        None => open_window(&Source { preset, edits }),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
@@ -17,7 +17,9 @@ fn main() -> ExitCode {
 #[cfg(feature = "gui")]
 fn open_window(source: &Source) -> Result<(), Failure> {
     puzzlebox::cli::exit_cleanly_on_interrupt();
-    puzzlebox::gui::open(source.open()?, &source.preset, !source.set.is_empty()).map_err(Failure::Other)
+    let (experiment, import) = source.open()?;
+    puzzlebox::gui::open(experiment, &source.preset, import, source.edits.change_the_preset())
+        .map_err(Failure::Other)
 }
 
 #[cfg(not(feature = "gui"))]

@@ -82,6 +82,17 @@ pub fn significant(value: f64, digits: i32) -> String {
     }
 }
 
+/// A number that may be typed as a fraction, as a percentage or with a decimal comma.
+pub fn parse_share(text: &str) -> Option<f64> {
+    let number = |text: &str| text.trim().replace(',', ".").parse::<f64>().ok();
+    let share = match (text.split_once('/'), text.strip_suffix('%')) {
+        (Some((above, below)), _) => number(above)? / number(below)?,
+        (_, Some(percent)) => number(percent)? / 100.0,
+        _ => number(text)?,
+    };
+    share.is_finite().then_some(share)
+}
+
 /// A share as a whole percentage, which is 0% or 100% only if the share is exactly so.
 pub fn percent(share: f64) -> String {
     match 100.0 * share {

@@ -3,8 +3,10 @@
 mod backgammon;
 mod figure;
 mod fit;
+mod fit_report;
 mod game_trace;
 mod progress;
+mod reading;
 mod record;
 mod run;
 mod signals;
@@ -26,7 +28,7 @@ use serde_json::json;
 
 use self::progress::Progress;
 pub use self::signals::exit_cleanly_on_interrupt;
-pub use self::source::Source;
+pub use self::source::{Edits, Source};
 use self::terminal::Escaping;
 use crate::experiment::{Experiment, MAX_RUNS, built_in};
 use crate::files;
@@ -40,12 +42,11 @@ use crate::words::{Invalid, count, require};
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// A built-in name, a .ron preset, a .txt map, a .json transition table or a .csv log
+    /// A built-in name, a .ron preset, a .txt map, a .json or .npz model, or a .csv log
     #[arg(default_value = built_in::DEFAULT)]
     pub preset: PathBuf,
-    /// Set a parameter: alpha=0.3, SARSA.alpha=0.3, world.slip=0 or gamma=0.9
-    #[arg(long, value_name = "NAME=VALUE", value_parser = Value::parse_assignment)]
-    pub set: Vec<(String, Value)>,
+    #[command(flatten)]
+    pub edits: Edits,
 }
 
 #[derive(Subcommand)]

@@ -102,9 +102,14 @@ pub(super) fn headline(metrics: &[Metric], wanted: Metric) -> usize {
 pub(super) fn heading(coverage: &str, batch: &Batch) -> String {
     let seeds = batch.seeds.end - batch.seeds.start;
     format!(
-        "Mean over {coverage}, {}{}",
+        "Mean over {coverage}, {}{}{}",
         counted(seeds, "seed"),
-        if seeds > 1 { ", ± 95% interval" } else { "" }
+        if seeds > 1 { ", ± 95% interval" } else { "" },
+        if batch.study.experiment.task().mdp.is_fitted() {
+            "\nAll is measured in the log's own model. An error of 0 says nothing about the real world or the log's author; give --world for that."
+        } else {
+            ""
+        }
     )
 }
 

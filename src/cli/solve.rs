@@ -15,6 +15,7 @@ use crate::world::{FiniteMdp, Role};
 struct Answer<'a> {
     gamma: f64,
     start_value: f64,
+    states: Vec<String>,
     values: &'a [f64],
     optimal_actions: Vec<Option<smallvec::SmallVec<[u16; 8]>>>,
     /// One optimal action for each state, such that following them reaches the end.
@@ -45,6 +46,7 @@ pub(super) fn execute(out: &mut impl Write, source: &Source, output: &Output) ->
         let answer = Answer {
             gamma: task.gamma,
             start_value: solution.start_value(),
+            states: (0..mdp.state_count()).map(|state| mdp.state_name(state)).collect(),
             values: &solution.values,
             optimal_actions: states().map(|state| state.map(best)).collect(),
             policy: states().map(|state| state.map(|state| policy[state])).collect(),

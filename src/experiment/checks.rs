@@ -1,6 +1,6 @@
 //! What a preset must get right: the faults that stop it from running, and settings that would come to nothing.
 
-use super::{AgentSpec, Experiment, MAX_AGENTS, Preset, TryThis};
+use super::{AgentSpec, Experiment, ExploreSpec, MAX_AGENTS, Preset, TryThis};
 use crate::run::{Clock, Moment};
 use crate::words::{Invalid, count, require, shorten};
 
@@ -56,6 +56,10 @@ impl Preset {
                 "agents: two have the label `{label}`; give each its own"
             );
             agent.check_fit(&self.world).map_err(|error| error.at(format!("agent `{label}`")))?;
+            require!(
+                agent.explore != Some(ExploreSpec::GivenLog) || self.log.is_some(),
+                "agent `{label}`: `GivenLog` needs a `log` in the preset"
+            );
             if let Some(leader) = agent.leader() {
                 let found =
                     self.find_agent(leader).map_err(|error| error.at(format!("agent `{label}`: explore")))?;

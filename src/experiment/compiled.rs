@@ -1,11 +1,11 @@
 //! A preset that has been checked, and whose worlds are built: a factory of runs.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::catalogue::{AnyAgent, Workshop};
 use super::memory::Budget;
 use super::stages::Worlds;
-use super::{ExploreSpec, LearnerSpec, Preset};
+use super::{ExploreSpec, LearnerSpec, Preset, Rules};
 use crate::agent::gittins;
 use crate::param::Tunable;
 use crate::run::{
@@ -13,7 +13,7 @@ use crate::run::{
 };
 use crate::solver::Task;
 use crate::words::{Invalid, require};
-use crate::world::{FiniteMdp, WorldSpec};
+use crate::world::{FiniteMdp, World, WorldSpec};
 
 /// A preset that has been checked and compiled, and from which runs are made.
 pub struct Experiment {
@@ -27,6 +27,7 @@ pub struct Experiment {
     workshops: Vec<Workshop>,
     budget: Budget,
     uncovered_target: Option<Invalid>,
+    rules: OnceLock<Rules>,
 }
 
 impl Experiment {
@@ -100,7 +101,29 @@ impl Experiment {
         for action in preset.moves.iter().flat_map(|moves| &moves.actions) {
             require!(*action <= last, "moves: there is no action {action}; actions run from 0 to {last}");
         }
-        Ok(Self { preset, tasks: worlds.kept, gammas, plans, workshops, budget, uncovered_target })
+        for (index, row) in preset.log.iter().flat_map(|rows| rows.iter()).enumerate() {
+            let (states, state) = (task.mdp.state_count(), row.state as usize);
+            require!(
+                state.max(row.next as usize) < states && task.mdp.allows(state, row.action as usize),
+                "log: row {} has a state or an action that this world lacks",
+                index + 1
+            );
+        }
+        Ok(Self {
+            preset,
+            tasks: worlds.kept,
+            gammas,
+            plans,
+            workshops,
+            budget,
+            uncovered_target,
+            rules: OnceLock::new(),
+        })
+    }
+
+    /// What game its world is, in words.
+    pub fn rules(&self) -> &Rules {
+        self.rules.get_or_init(|| Rules::of(&self.preset, self.task()))
     }
 
     /// The complaint about an off-policy learner whose behaviour never takes some of its target's actions.
@@ -192,12 +215,9 @@ impl Experiment {
         }
         let run = match self.agent(agent, &task) {
             Some(agent) => Some(agent.into_run(plan, seed)),
-            None => self.workshop(agent, &task).sweeping(
-                &self.preset.agents[agent],
-                &self.preset.world,
-                plan,
-                seed,
-            ),
+            None => {
+                self.workshop(agent, &task).sweeping(&self.preset.agents[agent], &self.preset, plan, seed)
+            }
         };
         run.expect("every learner that fits its world either acts or sweeps")
     }

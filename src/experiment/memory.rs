@@ -94,6 +94,7 @@ impl Budget {
 
         let log_rows = match (&agent.explore, &preset.world) {
             (Some(ExploreSpec::Logged(log)), _) => 2.0 * log.log_rows.0,
+            (Some(ExploreSpec::GivenLog), _) => preset.log.as_ref().map_or(0, |rows| rows.len()) as f64,
             (_, WorldSpec::Log(log)) if agent.learner.learns_from_a_log() => log.rows.len() as f64,
             _ => 0.0,
         };

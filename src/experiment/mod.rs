@@ -13,8 +13,10 @@ mod lesson;
 mod memory;
 mod preset;
 mod reference;
+mod rules;
 mod sampler;
 mod stages;
+mod starters;
 pub mod statistics;
 mod study;
 mod summary;
@@ -31,11 +33,13 @@ pub use gammon_school::GammonSchool;
 pub use lesson::{Layer, Lesson, Opening, Panel, TryThis, View};
 pub use memory::CHECKPOINT_BYTES;
 pub use preset::{
-    Change, Episodes, FORMAT_VERSION, Gamma, KeyedMoves, LOG_GAMMA, MAX_AGENTS, MaxEpisodeSteps, Preset,
-    Seeds, Steps, Sweeps, WatchSeed,
+    Change, Episodes, FORMAT_VERSION, Gamma, KeyedMoves, MAX_AGENTS, MaxEpisodeSteps, Preset, Seeds, Steps,
+    Sweeps, WatchSeed,
 };
 pub use reference::parameters_page;
+pub use rules::{Rules, impossible_rows};
 pub use sampler::{Sampler, Ticks};
+pub use starters::LOG_GAMMA;
 pub use study::Study;
 pub use summary::{AgentSummary, MAX_KEPT_SCORES, Scores, SeedResult, Statistic};
 pub use sweep::{MAX_RUNS, OWN_SPAN, Sweep, Varied};

@@ -7,21 +7,17 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentSpec, Assignments, LearnerSpec, Lesson, Panel, Sweep, View, is_default};
-use crate::agent::from_log::ReplaySettings;
-use crate::agent::step_size::Alpha;
 use crate::agent::td::TdSettings;
 use crate::number;
 use crate::param::{Setting, Tunable};
-use crate::run::{Clock, Keys, Metric, Moment};
+use crate::run::{Clock, Keys, Moment};
 use crate::world::grid::Cell;
-use crate::world::{Log, WorldSpec};
+use crate::world::{Transition, WorldSpec};
 
 /// The newest preset format that this program reads, and the one that it writes.
 pub const FORMAT_VERSION: u32 = 1;
 /// The most agents in a preset.
 pub const MAX_AGENTS: usize = 32;
-/// The discount for a log, unless another is set.
-pub const LOG_GAMMA: f64 = 0.95;
 
 number! {
     /// How much a reward is worth if it comes one step later.
@@ -87,6 +83,9 @@ pub struct Preset {
     pub sweep: Option<Sweep>,
     pub lesson: Lesson,
     pub view: View,
+    /// Rows that were played in this world, for the agents that explore by `GivenLog`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub log: Option<Arc<Vec<Transition>>>,
 }
 
 /// Something that changes in mid-run, for every seed.
@@ -165,57 +164,12 @@ impl Default for Preset {
             sweep: None,
             lesson: Lesson::default(),
             view: View::default(),
+            log: None,
         }
     }
 }
 
 impl Preset {
-    /// A world on its own, with agents that can learn it as they are.
-    pub fn for_bare_world(title: String, world: WorldSpec, states: usize) -> Self {
-        let td = TdSettings { alpha: Alpha(0.2), ..TdSettings::default() };
-        Self {
-            title,
-            world,
-            gamma: Gamma(0.99),
-            episodes: Some(Episodes(2000.0)),
-            // Larger worlds take longer for each seed.
-            seeds: Seeds(match states {
-                0..=100 => 100.0,
-                101..=2500 => 20.0,
-                _ => 4.0,
-            }),
-            agents: [LearnerSpec::Sarsa(td), LearnerSpec::QLearning(td)].map(AgentSpec::new).into(),
-            ..Self::default()
-        }
-    }
-
-    /// A log on its own, with the three ways to learn from it.
-    pub fn for_log(title: String, log: Log) -> Self {
-        let replay = ReplaySettings { alpha: Alpha(0.1), ..ReplaySettings::default() };
-        let learners = [
-            LearnerSpec::BatchModel(Default::default()),
-            LearnerSpec::FittedQ(Default::default()),
-            LearnerSpec::ReplayedQ(replay),
-        ];
-        let text = "Three ways to learn from this log. Each chooses only among the actions that were tried, and a state that is never left is worth 0. The exact values here are those of the log's own model, which may be far from the real world's.";
-        Self {
-            title,
-            world: WorldSpec::Log(Arc::new(log)),
-            gamma: Gamma(LOG_GAMMA),
-            episodes: None,
-            sweeps: Some(Sweeps(200.0)),
-            seeds: Seeds(1.0),
-            agents: learners.map(AgentSpec::new).into(),
-            lesson: Lesson { text: text.to_owned(), ..Lesson::default() },
-            view: View {
-                panels: vec![Panel::Values, Panel::Update, Panel::Curves, Panel::Coverage],
-                curve: Metric::RmsError,
-                ..View::default()
-            },
-            ..Self::default()
-        }
-    }
-
     /// The seeds that the curves average.
     pub fn seed_range(&self) -> Range<u64> {
         self.first_seed.0 as u64..(self.first_seed.0 + self.seeds.0) as u64
@@ -323,8 +277,8 @@ impl Preset {
 
     /// Whether the runs of the two are the same, leaving aside changes and moves.
     pub fn starts_like(&self, other: &Self) -> bool {
-        (&self.world, self.gamma, self.clock(), self.max_episode_steps, &self.agents)
-            == (&other.world, other.gamma, other.clock(), other.max_episode_steps, &other.agents)
+        (&self.world, self.gamma, self.clock(), self.max_episode_steps, &self.agents, &self.log)
+            == (&other.world, other.gamma, other.clock(), other.max_episode_steps, &other.agents, &other.log)
     }
 
     /// Whether the two have the same runs, in all their seeds.

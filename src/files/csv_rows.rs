@@ -9,6 +9,12 @@ pub fn as_text(label: &str) -> Cow<'_, str> {
     if is_formula { format!("'{label}").into() } else { label.into() }
 }
 
+/// The name of a state or an action. A negative number is no formula, and stays a number.
+pub fn as_cell(label: &str) -> Cow<'_, str> {
+    let is_number = label.starts_with('-') && label.parse::<f64>().is_ok_and(f64::is_finite);
+    if is_number { label.into() } else { as_text(label) }
+}
+
 /// One episode: the cells that say whose it is, and then its numbers. One that does not exist is left empty.
 pub fn csv_row(
     out: &mut csv::Writer<impl Write>,

@@ -25,7 +25,7 @@ fn is_grouped(text: &str, mark: char) -> bool {
 }
 
 impl NumberColumn {
-    pub fn read(&mut self, cell: &str, row: usize, line: u64) -> Option<f64> {
+    pub fn read(&mut self, cell: &str, row: usize, line: impl FnOnce() -> u64) -> Option<f64> {
         let tidied;
         let text = if cell.is_ascii() && !cell.contains([' ', '\'']) {
             cell
@@ -46,7 +46,7 @@ impl NumberColumn {
         } else if is_grouped(text, mark) {
             self.in_doubt.push((row as u32, mark));
             if self.examples.iter().all(|example| example.0 != mark) {
-                self.examples.push((mark, line, shorten(cell, 30)));
+                self.examples.push((mark, line(), shorten(cell, 30)));
             }
         } else {
             self.saw(mark);

@@ -1,18 +1,65 @@
 //! Maps as people type or paste them: bare rows of letters, or a Python list of strings.
 
+use super::maze::Maze;
+use super::number_grid::{has_numbers, parse_number_grid, split_cells};
+use super::{ImportOptions, KINDS, MapRules};
 use crate::words::{Invalid, require};
 use crate::world::{FiniteMdp, Grid};
 
-/// A map on its own. One made only of S, F, H and G is Gymnasium's slippery FrozenLake.
-pub fn parse_map(text: &str) -> Result<Grid, Invalid> {
-    let map = parse_map_rows(text, &Grid::default())?;
-    require!(map.iter().any(|row| row.contains('S')), "there is no start; mark a cell with S");
-    Ok(if is_lake(&map) { Grid::frozen_lake(map) } else { Grid::with_map(map) })
+/// A map on its own, under the rules that it was taken to have.
+pub struct BareMap {
+    pub grid: Grid,
+    pub rules: MapRules,
+    /// Any choices that were made in reading its cells.
+    pub remark: Option<String>,
 }
 
-/// Whether a map has only FrozenLake's letters.
-pub fn is_lake(map: &[String]) -> bool {
-    map.iter().all(|row| row.chars().all(|letter| "SFHG".contains(letter)))
+/// Reads a map of letters, of numbers, or of 0s and 1s.
+pub fn parse_map(text: &str, options: &ImportOptions) -> Result<BareMap, Invalid> {
+    let (grid, rules, remark) = match parse_map_rows(text, &Grid::default()) {
+        Ok(map) => {
+            require!(
+                options.wall.is_none() && options.floor.is_none(),
+                "`--wall` and `--floor` are for maps of numbers"
+            );
+            require!(map.iter().any(|row| row.contains('S')), "there is no start; mark a cell with S");
+            let rules = MapRules::of(&map);
+            (Grid::with_map(map), rules, None)
+        }
+        Err(problem) => {
+            let rows = split_cells(text)?;
+            match Maze::recognise(&rows)?.filter(|_| options.floor.is_none()) {
+                Some(maze) => {
+                    let (map, remark) = maze.into_map(options.wall)?;
+                    (Grid::with_map(map), MapRules::Steps, Some(remark))
+                }
+                None if has_numbers(&rows) => (parse_number_grid(&rows, options)?, MapRules::Cs188, None),
+                None => return Err(with_advice(problem, text)),
+            }
+        }
+    };
+    let rules = options.rules.unwrap_or(rules);
+    let start = grid.start;
+    let mut grid = Grid { start, ..rules.apply(grid) };
+    grid.step_reward.0 = options.floor.flatten().unwrap_or(grid.step_reward.0);
+    Ok(BareMap { grid, rules, remark })
+}
+
+/// Adds to a complaint about the first line, which may be a title, or a sign that this is no map at all.
+fn with_advice(problem: Invalid, text: &str) -> Invalid {
+    let is_map = |text: &str| parse_map_rows(text, &Grid::default()).is_ok();
+    let (first, rest) = text.trim_start().split_once('\n').unwrap_or((text, ""));
+    if !is_map(first)
+        && is_map(rest)
+        && first.trim().chars().count()
+            != rest.trim_start().lines().next().map_or(0, |row| row.trim().chars().count())
+    {
+        Invalid(format!("{problem}; remove any title above the map"))
+    } else if problem.0.contains("unknown letter") && !text.lines().any(is_map) {
+        Invalid(format!("this does not look like a map: {problem}. {KINDS}"))
+    } else {
+        problem
+    }
 }
 
 /// The rows of a map in the letters that `grid` knows.
@@ -26,16 +73,8 @@ pub fn parse_map_rows(text: &str, grid: &Grid) -> Result<Vec<String>, Invalid> {
             for (index, letter) in letters(piece) {
                 if known.iter().all(|known| known.0 != letter) {
                     let tile = grid.tile(letter).ok_or_else(|| {
-                        let advice = if rows.is_empty() && piece.trim().contains(' ') {
-                            "; remove any title above the map"
-                        } else {
-                            ""
-                        };
                         let column = source[..offset + index].chars().count() + 1;
-                        Invalid(format!(
-                            "line {line}, column {column}: {}{advice}",
-                            grid.unknown_letter(letter)
-                        ))
+                        grid.unknown_letter(letter).at(format!("line {line}, column {column}"))
                     })?;
                     known.push((letter, tile.letter));
                 }

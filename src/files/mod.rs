@@ -1,15 +1,30 @@
 //! Reading and writing presets, maps, tables and results.
 
+mod arrays;
 mod atomic;
 mod csv_rows;
+mod fields;
+mod import;
+mod labels;
+mod log_columns;
 mod log_csv;
+mod log_episodes;
 mod log_header;
-mod log_labels;
+mod log_lines;
 mod log_numbers;
+mod log_on_world;
+mod log_roles;
+mod log_spare;
+mod map_rules;
 mod map_text;
+mod maze;
+mod model;
+mod npy;
+mod number_grid;
 mod preset_text;
 mod record;
 mod recovery;
+mod spelling;
 mod stamp;
 mod table_json;
 
@@ -18,20 +33,26 @@ use std::io::{self, Read};
 use std::path::Path;
 
 pub use atomic::{abandon_writes_and, check_writable, is_same_file, write_atomically};
-pub use csv_rows::{as_text, csv_row};
-pub use log_csv::{LogFormat, read_log, read_log_header};
-pub use log_header::{ASKS, Header, ROLES};
-pub use map_text::{is_lake, parse_map, parse_map_rows};
+pub use csv_rows::{as_cell, as_text, csv_row};
+use import::KINDS;
+pub use import::{ASKS, Import, ImportOptions, Kind};
+pub use log_columns::Columns;
+pub use log_csv::{LogFile, read_log};
+pub use log_header::Header;
+pub use log_lines::read_log_header;
+pub use log_on_world::{match_labels, rows_in};
+pub use log_roles::Role;
+pub use map_rules::MapRules;
+pub use map_text::{BareMap, parse_map, parse_map_rows};
 pub use preset_text::{parse_preset, preset_to_text};
 pub use record::record_log;
 pub use recovery::Recovery;
+pub use spelling::numerical_order;
 pub use stamp::Stamp;
-pub use table_json::parse_table;
 
 use crate::agent::td_gammon::Player;
 use crate::experiment::{Experiment, Preset, built_in};
 use crate::words::{Invalid, require};
-use crate::world::WorldSpec;
 
 /// The largest preset, map or table.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -44,15 +65,26 @@ pub fn built_in(name: &str) -> Option<Preset> {
 
 /// Reads a built-in preset, or else a file. It is not compiled yet; see [`compile`].
 pub fn read(name_or_path: &Path) -> Result<Preset, Invalid> {
-    let name = name_or_path.to_string_lossy();
+    Ok(open(name_or_path, &ImportOptions::default())?.0)
+}
+
+/// The same, with the user's word on whatever a file leaves in doubt.
+pub fn open(name_or_path: &Path, options: &ImportOptions) -> Result<(Preset, Option<Import>), Invalid> {
+    let (name, kind) = (name_or_path.to_string_lossy(), Kind::of(name_or_path));
+
+    options.check_fit(kind).map_err(|error| error.at(&name))?;
     if let Some(preset) = built_in(&name) {
-        return Ok(preset);
+        return Ok((preset, None));
     }
     if !name_or_path.exists() && name_or_path.extension().is_none() && name_or_path.components().count() == 1
     {
         return Err(Invalid::unknown("preset", &name, built_in::PRESETS.iter().map(|preset| preset.0)));
     }
-    read_file(name_or_path).map_err(|error| error.at(name))
+    let opened = match kind {
+        Some(kind) => import::import(name_or_path, kind, options),
+        None => read_preset(name_or_path).map(|preset| (preset, None)),
+    };
+    opened.map_err(|error| error.at(name))
 }
 
 /// Compiles a preset, naming its source in any complaint.
@@ -65,56 +97,21 @@ pub fn was_saved_by_puzzlebox(path: &Path) -> bool {
     path.is_file() && read_text(path).is_ok_and(|text| preset_text::is_written_in_full(&text))
 }
 
-/// Whether this path holds a world alone, going by its extension.
-pub fn is_bare_world(path: &Path) -> bool {
-    has_extension(path, "txt") || has_extension(path, "json") || is_log(path)
-}
-
-/// Whether this path holds a log, going by its extension.
-pub fn is_log(path: &Path) -> bool {
-    has_extension(path, "csv") || has_extension(path, "tsv")
-}
-
-fn title_of(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// A log, with the agents that learn from one, and a remark on any columns that were left out.
-pub fn read_log_preset(path: &Path, format: &LogFormat) -> Result<(Preset, Option<String>), Invalid> {
-    let (log, remark) = read_log(path, format)?;
-    let mut preset = Preset::for_log(title_of(path), log);
-    preset
-        .lesson
-        .text
-        .insert_str(0, &remark.as_ref().map_or_else(String::new, |remark| format!("{remark} ")));
-    Ok((preset, remark))
-}
-
 /// Compares in any letter case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-fn read_file(path: &Path) -> Result<Preset, Invalid> {
+fn read_preset(path: &Path) -> Result<Preset, Invalid> {
     require!(
         !has_extension(path, "weights"),
         "these are backgammon weights; open the td-gammon lesson, and load them there"
     );
-    if is_log(path) {
-        return Ok(read_log_preset(path, &LogFormat::default())?.0);
-    }
-    let (text, title) = (read_text(path)?, title_of(path));
-    if has_extension(path, "txt") {
-        let grid = parse_map(&text)?;
-        let (rows, columns) = grid.size();
-        Ok(Preset::for_bare_world(title, WorldSpec::Grid(grid), rows * columns))
-    } else if has_extension(path, "json") {
-        let table = parse_table(&text)?;
-        let states = table.start.len();
-        Ok(Preset::for_bare_world(title, WorldSpec::Table(table), states))
-    } else {
-        parse_preset(&text)
-    }
+    let text = read_text(path)?;
+    let is_meant_as_one = has_extension(path, "ron") || text.contains("Preset(");
+    parse_preset(&text).map_err(|error| {
+        if is_meant_as_one { error } else { Invalid(format!("this kind of file is not known. {KINDS}")) }
+    })
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>, Invalid> {
@@ -142,8 +139,8 @@ pub fn read_weights(path: &Path) -> Result<Player, Invalid> {
 pub fn read_text(path: &Path) -> Result<String, Invalid> {
     let bytes = read_bytes(path)?;
     let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if let Some(bad) = text.find(['\u{FFFD}', '\0']).filter(|&at| is_damaged || text[at..].starts_with('\0'))
-    {
+    require!(!text.contains(|c: char| c < '\u{8}'), "this is not a text file. {KINDS}");
+    if let Some(bad) = text.find('\u{FFFD}').filter(|_| is_damaged) {
         let line = text[..bad].matches('\n').count() + 1;
         return Err(Invalid(format!("line {line}: this is not UTF-8 text; save the file as UTF-8")));
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::agent::sample_model::Remembers;
 use crate::experiment::{FORMAT_VERSION, LearnerSpec, Preset};
-use crate::words::{Invalid, require, shorten};
+use crate::words::{Invalid, parse_share, require, shorten};
 use crate::world::WorldSpec;
 
 fn options() -> ron::Options {
@@ -22,7 +22,12 @@ pub fn parse_preset(text: &str) -> Result<Preset, Invalid> {
     struct Header {
         version: u32,
     }
-    let parsed = options().from_str::<Preset>(text);
+    let parsed = options().from_str::<Preset>(text).or_else(|error| {
+        // Quotes shift the columns, so any complaint is about the text as it was typed, or about a later line.
+        options()
+            .from_str(&with_quoted_fractions(text))
+            .map_err(|later| if later.span.end.line > error.span.end.line { later } else { error })
+    });
     let version = match &parsed {
         Ok(preset) => preset.version,
         Err(_) => options().from_str::<Header>(text).map_or(FORMAT_VERSION, |header| header.version),
@@ -41,6 +46,24 @@ pub fn parse_preset(text: &str) -> Result<Preset, Invalid> {
         keep_the_books_dyna(&mut preset);
     }
     Ok(preset)
+}
+
+/// RON has no fractions, so each such as `1/3` that stands outside a string is put in quotes.
+fn with_quoted_fractions(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let mut is_in_string = false;
+        for piece in line.split_inclusive([':', ',', ')', '}', ']']) {
+            let value = piece.trim_end_matches([':', ',', ')', '}', ']', '\n']);
+            if !is_in_string && value.contains('/') && parse_share(value).is_some() {
+                quoted += &format!("\"{value}\"{}", &piece[value.len()..]);
+            } else {
+                quoted += piece;
+            }
+            is_in_string ^= (piece.matches('"').count() - piece.matches("\\\"").count()) % 2 == 1;
+        }
+    }
+    quoted
 }
 
 /// Version 0.2.0 had only the model that keeps the latest outcome, and what it saved must replay the same steps.
@@ -96,6 +119,7 @@ fn reword(error: &SpannedError, text: &str) -> Invalid {
 pub fn preset_to_text(preset: &Preset) -> String {
     // Deep enough for one map row or one agent to a line, and for one state of a table.
     let depth = if matches!(preset.world, WorldSpec::Table(_)) { 3 } else { 4 };
+    let depth = if preset.log.is_some() { depth.min(3) } else { depth };
     let layout = ron::ser::PrettyConfig::new().depth_limit(depth).new_line("\n");
     let fields = options().to_string_pretty(preset, layout).expect("every preset can be written");
     format!("Preset{fields}\n")

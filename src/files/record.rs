@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::log_csv::{MAX_BYTES, MAX_ROWS};
-use super::log_labels::spell_apart;
+use super::labels::spell_apart;
+use super::log_csv::MAX_ROWS;
+use super::log_lines::MAX_BYTES;
 use crate::agent::Explanation;
 use crate::run::{Run, Stop};
 use crate::words::{Invalid, count, require};

@@ -1,119 +1,278 @@
-//! Transition tables as JSON: `{"states": N, "actions": M, "start": [...], "P": {"s": {"a": [entries]}}}`.
+//! Models as JSON: Gymnasium's `P[state][action]`, bare or among other fields, or the arrays `P` and `R`.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
-use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
+use super::arrays::{Array, from_arrays};
+use super::fields::{Field, label, number, quote, sort_fields};
+use super::labels::Labels;
+use super::model::Model;
+use super::spelling::flag;
+use super::{ImportOptions, KINDS};
 use crate::words::{Invalid, require, shorten};
-use crate::world::{Entry, FiniteMdp, Table};
+use crate::world::{Entry, FiniteMdp, MAX_ACTIONS, MAX_STATES};
 
-/// Other fields, such as a name, are let through.
-#[derive(Deserialize)]
-struct File {
-    #[serde(deserialize_with = "state_count")]
-    states: usize,
-    #[serde(deserialize_with = "whole")]
-    actions: usize,
-    start: Vec<f64>,
-    #[serde(rename = "P", alias = "p")]
-    transitions: Numbered<Numbered<Vec<RawEntry>>>,
-}
+/// An object's members, or a list's with their positions. They are left unread, so that a large file is never held
+/// as a tree, and a key that occurs twice is not lost.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
 
-type RawEntry = (f64, f64, f64, Flag);
-
-/// Exporters write `terminated` as a boolean, or as 0 and 1.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "`terminated` must be true or false")]
-enum Flag {
-    Boolean(bool),
-    Number(f64),
-}
-
-fn entry((probability, next, reward, ends): RawEntry) -> Result<Entry, Invalid> {
-    require!(next == f64::from(next as u32), "the next state {next} is out of range; states count from 0");
-    match ends {
-        Flag::Boolean(ends) => Ok((probability, next as u32, reward, ends)),
-        Flag::Number(ends @ (0.0 | 1.0)) => Ok((probability, next as u32, reward, ends == 1.0)),
-        Flag::Number(other) => Err(Invalid(format!("`terminated` must be true or false, not {other}"))),
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Members(Vec::new()))
     }
 }
 
-fn whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
-    let number = f64::deserialize(deserializer)?;
-    let is_whole = number >= 0.0 && number.fract() == 0.0;
-    is_whole.then_some(number as usize).ok_or_else(|| de::Error::custom(format!("{number} is not a count")))
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object or a list")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose())
+            .take(MAX_STATES + 1)
+            .collect::<Result<_, _>>()
+            .map(Self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self, A::Error> {
+        let items = std::iter::from_fn(|| list.next_element().transpose()).take(MAX_STATES + 1).enumerate();
+        items.map(|(position, item)| Ok((position.to_string(), item?))).collect::<Result<_, _>>().map(Self)
+    }
 }
 
-/// Checked as soon as it is read, so that a huge table is refused before its body is.
-fn state_count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
-    let states = whole(deserializer)?;
-    FiniteMdp::check_size(states, 1).map(|()| states).map_err(de::Error::custom)
+fn members<'a>(part: &'a RawValue, what: &str) -> Result<Vec<(String, &'a RawValue)>, Invalid> {
+    let found = serde_json::from_str(part.get()).map(|Members(members)| members);
+    found.map_err(|_| {
+        Invalid(format!("it must list {what}, up to a million of them, and is `{}`", shorten(part.get(), 30)))
+    })
 }
 
-/// Reads a transition table from JSON.
-pub fn parse_table(text: &str) -> Result<Table, Invalid> {
-    let File { states, actions, start, transitions } = serde_json::from_str(text).map_err(|error| {
+fn value(part: &RawValue) -> Result<Value, Invalid> {
+    require!(part.get().len() <= 64 << 20, "it is larger than the limit of 64 MB");
+    serde_json::from_str(part.get())
+        .map_err(|_| Invalid("it holds a number that is too large, or lists that are too deep".to_owned()))
+}
+
+/// Reads a model from JSON.
+pub(super) fn parse_json(text: &str, options: &ImportOptions) -> Result<Model, Invalid> {
+    let whole: &RawValue = serde_json::from_str(text).map_err(|error| {
         let cut_off = if error.is_eof() { "the file ends too early: " } else { "" };
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let near = shorten(&line[line.floor_char_boundary(error.column().saturating_sub(12))..], 32);
-        Invalid(format!("{cut_off}{error}, near `{near}`"))
+        let advice =
+            if near.contains(['\'', '(']) { "; write it with `json.dump`, and not with `print`" } else { "" };
+        Invalid(format!("{cut_off}{error}, near `{near}`{advice}"))
     })?;
-    FiniteMdp::check_size(states, actions)?;
-    let rows = transitions.in_order(states, "state").map_err(|error| error.at("P"))?.into_iter().enumerate();
-    let rows = rows.map(|(state, row)| {
-        let row = row.in_order(actions, "action").map_err(|error| error.at(format!("P: state {state}")))?;
-        let entries = |(action, listed): (usize, Vec<_>)| {
-            let entries: Result<Vec<Entry>, _> = listed.into_iter().map(entry).collect();
-            entries.map_err(|error| error.at(format!("state {state}, action {action}")))
+    let parts = members(whole, "the states")?;
+    // In a bare table, a state may be called `P` or `T`, but then it holds actions, and those hold lists.
+    let holds_a_table = |(name, part): &(String, &RawValue)| {
+        let depth =
+            part.get().chars().take(400).take_while(|&c| c != ']').filter(|&c| c == '{' || c == '[').count();
+        Field::named(name) == Some(Field::Transitions)
+            && (depth > 3 || part.get().starts_with('[') || name == "P")
+    };
+    if !parts.iter().any(holds_a_table) {
+        let is_table = !parts.is_empty() && parts.iter().all(|(_, part)| part.get().starts_with(['{', '[']));
+        require!(is_table, "it has no transitions under `P`. {KINDS}");
+        return from_entries(whole, &BTreeMap::new());
+    }
+    let (mut fields, remark) = sort_fields(
+        parts.iter().map(|(name, part)| (name.as_str(), part.get().starts_with('"'), (name, *part))),
+        options,
+    )?;
+    let (name, transitions) =
+        fields.remove(&Field::Transitions).ok_or_else(|| Invalid("`P` cannot be left out".to_owned()))?;
+    let rewards = fields.remove(&Field::Rewards);
+    let values: BTreeMap<Field, Value> = fields
+        .iter()
+        .map(|(&field, (name, part))| Ok((field, value(part).map_err(|error| error.at(name))?)))
+        .collect::<Result<_, Invalid>>()?;
+    let mut model = match rewards {
+        Some((r_name, rewards)) => from_arrays(
+            &array(transitions).map_err(|error| error.at(name))?,
+            &array(rewards).map_err(|error| error.at(r_name))?,
+        )?,
+        None => from_entries(transitions, &values).map_err(|error| error.at(name))?,
+    };
+    for (field, value) in &values {
+        field.apply(value, &mut model).map_err(|error| error.at(fields[field].0))?;
+    }
+    if rewards.is_some() {
+        model.end_where_absorbed();
+    }
+    model.remarks.extend(remark);
+    Ok(model)
+}
+
+/// Nested lists of numbers.
+fn array(part: &RawValue) -> Result<Array, Invalid> {
+    fn fill(part: &RawValue, depth: usize, array: &mut Array) -> Result<(), Invalid> {
+        require!(depth < 3 && part.get().starts_with('['), "it must be lists of numbers, at most three deep");
+        let items: Vec<&RawValue> = serde_json::from_str(part.get()).unwrap_or_default();
+        if array.numbers.is_empty() && array.shape.len() == depth {
+            array.shape.push(items.len());
+        }
+        require!(
+            array.shape.get(depth) == Some(&items.len()),
+            "this list's length, {}, is not that of the others",
+            items.len()
+        );
+        for (index, item) in items.into_iter().enumerate() {
+            if item.get().starts_with('[') || depth + 1 < array.shape.len() {
+                fill(item, depth + 1, array).map_err(|error| error.at(format!("[{index}]")))?;
+            } else {
+                let found = item.get().parse().ok().or_else(|| number(&value(item).ok()?));
+                array.numbers.push(found.ok_or_else(|| {
+                    Invalid(format!("[{index}]: `{}` is not a number", shorten(item.get(), 30)))
+                })?);
+            }
+        }
+        Array::check_size(array.numbers.len())
+    }
+    let mut array = Array::default();
+    fill(part, 0, &mut array)?;
+    array.strides = (1..=array.shape.len()).map(|axis| array.shape[axis..].iter().product()).collect();
+    Ok(array)
+}
+
+/// Gives states or actions their numbers. Whole numbers stand for themselves.
+struct Numbering {
+    what: &'static str,
+    /// None if they are whole numbers.
+    labels: Option<Labels>,
+    declared: Option<usize>,
+    count: usize,
+}
+
+impl Numbering {
+    fn new<'a>(
+        what: &'static str,
+        declared: Option<&Value>,
+        mut keys: impl Iterator<Item = &'a String>,
+    ) -> Result<Self, Invalid> {
+        let names: Vec<String> =
+            declared.and_then(Value::as_array).into_iter().flatten().map(label).collect();
+        let count = declared
+            .and_then(number)
+            .map(|count| count as usize)
+            .or((!names.is_empty()).then_some(names.len()));
+        FiniteMdp::check_size(count.unwrap_or(1).max(1), 1)?;
+        let is_whole = |key: &String| {
+            key.parse::<u32>().is_ok_and(|number| (number as usize) < MAX_STATES || count.is_some())
         };
-        row.into_iter().enumerate().map(entries).collect()
-    });
-    Ok(Table { start: Arc::new(start), transitions: Arc::new(rows.collect::<Result<_, _>>()?) })
-}
+        let are_numbered = keys.all(is_whole) && (names.is_empty() || !names.iter().all(is_whole));
+        let mut labels = Labels::default();
+        names.iter().for_each(|name| _ = labels.number(name));
+        Ok(Self {
+            what,
+            labels: (!are_numbered).then_some(labels),
+            declared: count,
+            count: count.unwrap_or(0),
+        })
+    }
 
-/// Items keyed by number, or a plain list. A map type would silently keep the last of two equal keys.
-struct Numbered<T>(Vec<(usize, T)>);
-
-impl<T> Numbered<T> {
-    /// The items numbered from 0 to `count` − 1, each of which must occur once.
-    fn in_order(mut self, count: usize, what: &str) -> Result<Vec<T>, Invalid> {
-        self.0.sort_by_key(|item| item.0);
-        if let Some(&(last, _)) = self.0.last() {
-            require!(last < count, "{what} {last} is out of range; {what}s run from 0 to {}", count - 1);
+    fn number(&mut self, name: &str) -> Result<usize, Invalid> {
+        let (what, limit) = (self.what, self.declared.unwrap_or(MAX_STATES));
+        let number = match &mut self.labels {
+            Some(labels) => labels.number(name) as usize,
+            None => name.parse().unwrap_or(usize::MAX),
+        };
+        if let Some(labels) = self.labels.as_ref().filter(|_| number >= limit) {
+            return Err(Invalid::unknown(what, name, &labels.names[..limit]));
         }
-        for (expected, &(number, _)) in self.0.iter().enumerate() {
-            require!(number >= expected, "{what} {number} is listed twice");
-            require!(number == expected, "{what} {expected} is missing");
+        require!(
+            number < limit,
+            "{what} {} is out of range; {what}s run from 0 to {}",
+            shorten(name, 30),
+            limit.saturating_sub(1)
+        );
+        self.count = self.count.max(number + 1);
+        Ok(number)
+    }
+}
+
+/// Reads `P[state][action]`, which is a list of entries.
+fn from_entries(table: &RawValue, fields: &BTreeMap<Field, Value>) -> Result<Model, Invalid> {
+    let declared = |names, count| fields.get(&names).or(fields.get(&count)).filter(|value| !value.is_null());
+    let rows = members(table, "the states")?;
+    let mut states =
+        Numbering::new("state", declared(Field::StateNames, Field::States), rows.iter().map(|row| &row.0))?;
+    let (mut listed, mut is_listed) = (Vec::new(), foldhash::HashSet::default());
+    for (name, row) in &rows {
+        let state = states.number(name)?;
+        require!(is_listed.insert(state), "state {name} is listed twice");
+        let row = members(row, "the actions").map_err(|error| error.at(format!("state {name}")))?;
+        require!(
+            row.len() <= MAX_ACTIONS,
+            "state {name} has more than {MAX_ACTIONS} actions, which is the limit"
+        );
+        FiniteMdp::check_size(rows.len(), row.len().max(1))?;
+        listed.push((name, state, row));
+    }
+    let keys = listed.iter().flat_map(|(_, _, row)| row).map(|pair| &pair.0);
+    let mut actions = Numbering::new("action", declared(Field::ActionNames, Field::Actions), keys)?;
+    let (mut pairs, mut has_flags) = (Vec::new(), false);
+    for (state_name, state, row) in listed {
+        for (name, entries) in row {
+            let read = actions.number(&name).and_then(|action| {
+                Ok((action, read_entries(&value(entries)?, &mut states, &mut has_flags)?))
+            });
+            let (action, entries) = read.map_err(|error| {
+                error.at(format!("state {}, action {}", shorten(state_name, 30), shorten(&name, 30)))
+            })?;
+            pairs.push((state, action, entries));
         }
-        require!(self.0.len() == count, "{what} {} is missing", self.0.len());
-        Ok(self.0.into_iter().map(|item| item.1).collect())
     }
+    let mut model = Model::empty(states.count, actions.count)?;
+    for (state, action, entries) in pairs {
+        let earlier = std::mem::replace(&mut model.rows()[state][action], entries);
+        require!(earlier.is_empty(), "state {state}: action {action} is listed twice");
+    }
+    model.table.state_names = Arc::new(states.labels.map_or_else(Vec::new, |labels| labels.names));
+    model.table.action_names = actions.labels.map_or_else(Vec::new, |labels| labels.names);
+    if !has_flags {
+        model.end_where_absorbed();
+    }
+    Ok(model)
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Numbered<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(NumberedVisitor(PhantomData))
+fn read_entries(listed: &Value, states: &mut Numbering, has_flags: &mut bool) -> Result<Vec<Entry>, Invalid> {
+    let misshapen = |found| {
+        Invalid(format!(
+            "it must list entries of [probability, next state, reward, terminated], and has {}",
+            quote(found)
+        ))
+    };
+    let mut entries = Vec::new();
+    for entry in listed.as_array().ok_or_else(|| misshapen(listed))? {
+        let Some([probability, next, reward, rest @ ..]) =
+            entry.as_array().map(Vec::as_slice).filter(|parts| parts.len() <= 4)
+        else {
+            return Err(misshapen(entry));
+        };
+        let needed = |what, value| {
+            number(value).ok_or_else(|| Invalid(format!("the {what} {} is not a number", quote(value))))
+        };
+        let ends = match rest.first() {
+            None => false,
+            Some(Value::Bool(ends)) => *ends,
+            Some(other) => flag(&label(other)).ok_or_else(|| {
+                Invalid(format!("`terminated` must be true or false, not {}", quote(other)))
+            })?,
+        };
+        *has_flags |= !rest.is_empty();
+        let next = states
+            .number(&label(next))
+            .map_err(|error| Invalid(error.0.replacen("state", "next state", 1)))?;
+        entries.push((needed("probability", probability)?, next as u32, needed("reward", reward)?, ends));
     }
-}
-
-struct NumberedVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for NumberedVisitor<T> {
-    type Value = Numbered<T>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object keyed by state or action number")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Numbered)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let items = std::iter::from_fn(|| list.next_element().transpose()).enumerate();
-        items.map(|(number, item)| Ok((number, item?))).collect::<Result<_, _>>().map(Numbered)
-    }
+    Ok(entries)
 }

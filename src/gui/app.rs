@@ -19,7 +19,7 @@ use super::prompts::Prompt;
 use super::session::Session;
 use super::{layout, theme};
 use crate::experiment::{Experiment, Preset, View};
-use crate::files::{Recovery, Stamp};
+use crate::files::{Import, Recovery, Stamp};
 use crate::worker::Wake;
 use crate::worker::curves::Curves;
 use crate::worker::exact::Exact;
@@ -32,6 +32,7 @@ pub struct Launch {
     pub experiment: Experiment,
     /// The built-in name or the file that it came from.
     pub source: PathBuf,
+    pub import: Option<Import>,
     pub is_modified: bool,
     pub dialogs: Arc<dyn Dialogs>,
     pub preferences_file: Option<PathBuf>,
@@ -76,6 +77,7 @@ impl App {
                 &launch.experiment,
                 &launch.source,
                 Stamp::of(&launch.source),
+                launch.import,
                 launch.is_modified,
                 &mut preferences,
             ),
@@ -273,8 +275,15 @@ impl eframe::App for App {
         self.focus.hovered = self.focus.hovering.take();
 
         let Self { document, session, view, focus, .. } = self;
-        let mut desk =
-            Desk { preset: document.preset(), pressed: document.pressed(), session, view, focus, commands };
+        let mut desk = Desk {
+            preset: document.preset(),
+            pressed: document.pressed(),
+            import: document.import.as_ref(),
+            session,
+            view,
+            focus,
+            commands,
+        };
         layout::window_ui(ui, &mut desk, document, &self.preferences, &self.filing);
         let commands = desk.commands;
         self.prompt_ui();

@@ -33,6 +33,8 @@ pub enum Command {
     SetTheme(egui::ThemePreference),
     ForgetOldFuture,
     PasteMap,
+    /// Opens the form that says how the open file is read.
+    AskHowToRead,
     PastePosition,
     /// Asks for a file of this kind, and takes it into the open preset.
     Import(FileKind),

@@ -9,6 +9,7 @@ use super::scene::Camera;
 use super::session::Session;
 use super::widgets;
 use crate::experiment::{AgentSpec, Opening, Panel, Preset, View};
+use crate::files::Import;
 use crate::run::Moment;
 
 /// How many agents have a column, unless the user says otherwise.
@@ -18,6 +19,7 @@ pub struct Desk<'a> {
     /// The preset as it is now. A snapshot may be of a slightly older one.
     pub preset: &'a Preset,
     pub pressed: Option<Pressed>,
+    pub import: Option<&'a Import>,
     pub session: &'a Session,
     pub view: &'a mut View,
     pub focus: &'a mut Focus,

@@ -91,7 +91,8 @@ impl Dialogs for Native {
             Purpose::Import(kind) => {
                 dialog.add_filter(format!("*.{}", kind.extension()), &[kind.extension()])
             }
-            _ => dialog.add_filter("Presets, maps, tables and logs", &["ron", "txt", "json", "csv", "tsv"]),
+            _ => dialog
+                .add_filter("Presets, maps, tables and logs", &["ron", "txt", "json", "npz", "csv", "tsv"]),
         };
         let dialog = dialog.add_filter("All files", &["*"]).pick_file();
         Box::new(move || wait(dialog))

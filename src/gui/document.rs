@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::experiment::Preset;
-use crate::files::Stamp;
+use crate::files::{Import, Stamp};
 use crate::run::Moment;
 use crate::words::Invalid;
 
@@ -28,6 +28,8 @@ pub struct Document {
     pressed: Option<(Pressed, Arc<Preset>)>,
     /// What was opened.
     pub source: PathBuf,
+    /// How that was read, if it was no preset.
+    pub import: Option<Import>,
     /// Where Save writes, and what that file held when it was last read or written. None for a built-in preset or a bare world.
     pub file: Option<(PathBuf, Option<Stamp>)>,
     /// The built-in preset that it began as.
@@ -49,6 +51,7 @@ impl Document {
             own: preset,
             pressed: None,
             source: PathBuf::new(),
+            import: None,
             file: None,
             built_in: None,
             is_modified,

@@ -10,12 +10,12 @@ use super::dialogs::{Dialogs, Picked, Purpose};
 use super::document::Document;
 use super::exporting::{Export, Writing};
 use super::gammon::Network;
-use super::log_form::LogForm;
+use super::import_form::ImportForm;
 use super::preferences::Preferences;
 use super::prompts::Prompt;
 use super::session::Session;
 use crate::experiment::{Experiment, Preset, built_in};
-use crate::files::{self, LogFormat, Recovery, Stamp};
+use crate::files::{self, Import, ImportOptions, Kind, Recovery, Stamp};
 use crate::words::Invalid;
 use crate::worker::{Outlet, Service, Wake, Worker};
 use crate::world::{Grid, WorldSpec};
@@ -28,6 +28,8 @@ pub enum Errand {
     New,
     ChooseFile,
     Open(PathBuf),
+    /// Opens a file in the way that the user has said.
+    Import(PathBuf, ImportOptions),
     Quit,
 }
 
@@ -35,31 +37,39 @@ pub enum Errand {
 #[derive(Default)]
 struct Loader;
 
-impl Worker for Loader {
-    type Request = (PathBuf, LogFormat);
-    /// With a log that the user could help to read, the form that asks them.
-    type Answer = (Result<Experiment, (Invalid, Option<LogForm>)>, PathBuf, Option<Stamp>);
+enum Loaded {
+    Opened {
+        experiment: Box<Experiment>,
+        source: PathBuf,
+        stamp: Option<Stamp>,
+        import: Option<Import>,
+    },
+    /// The user could help to read it.
+    InDoubt(Box<ImportForm>),
+    Refused(Invalid),
+}
 
-    fn handle(&mut self, (source, format): Self::Request, _: &Outlet<Self::Answer>) -> Option<Self::Answer> {
-        let is_log = files::is_log(&source);
-        let stamp = if files::is_bare_world(&source) { None } else { Stamp::of(&source) };
-        let preset = if is_log {
-            files::read_log_preset(&source, &format)
-                .map(|(preset, _)| preset)
-                .map_err(|error| error.at(source.display()))
-        } else {
-            files::read(&source)
-        };
-        let with_form = |problem: Invalid| {
-            let header = (is_log && problem.0.contains(files::ASKS))
-                .then(|| files::read_log_header(&source).ok())
-                .flatten();
-            (
-                problem.clone(),
-                header.map(|header| LogForm { path: source.clone(), header, format, problem: problem.0 }),
-            )
-        };
-        Some((preset.and_then(|preset| files::compile(preset, &source)).map_err(with_form), source, stamp))
+impl Worker for Loader {
+    type Request = (PathBuf, ImportOptions);
+    type Answer = Loaded;
+
+    fn handle(&mut self, (source, options): Self::Request, _: &Outlet<Loaded>) -> Option<Loaded> {
+        let kind = Kind::of(&source);
+        let stamp = if kind.is_none() { Stamp::of(&source) } else { None };
+        let opened = files::open(&source, &options)
+            .and_then(|(preset, import)| Ok((files::compile(preset, &source)?, import)));
+        // A choice that did not work is asked about again.
+        let was_asked = ImportOptions { world: None, is_world_a_guess: false, ..options.clone() }
+            != ImportOptions::default();
+        Some(match (opened, kind) {
+            (Ok((experiment, import)), _) => {
+                Loaded::Opened { experiment: Box::new(experiment), source, stamp, import }
+            }
+            (Err(Invalid(problem)), Some(kind)) if was_asked || problem.contains(files::ASKS) => {
+                Loaded::InDoubt(Box::new(ImportForm::new(source, kind, options, Some(problem))))
+            }
+            (Err(problem), _) => Loaded::Refused(problem),
+        })
     }
 }
 
@@ -98,8 +108,8 @@ impl Filing {
         self.dialog.is_some() || self.loader.is_busy() || self.is_writing()
     }
 
-    pub fn load(&mut self, source: PathBuf, format: LogFormat) {
-        self.loader.send((source, format));
+    pub fn load(&mut self, source: PathBuf, options: ImportOptions) {
+        self.loader.send((source, options));
     }
 
     pub fn is_writing(&self) -> bool {
@@ -116,6 +126,7 @@ pub fn document(
     experiment: &Experiment,
     source: &Path,
     stamp: Option<Stamp>,
+    import: Option<Import>,
     is_modified: bool,
     preferences: &mut Preferences,
 ) -> Document {
@@ -125,7 +136,8 @@ pub fn document(
     }
     // Saving a preset over a map or a table would destroy it.
     let mut document = Document::new(experiment.preset().clone(), is_modified);
-    document.file = (built_in.is_none() && !files::is_bare_world(source)).then(|| (source.to_owned(), stamp));
+    document.file = (built_in.is_none() && import.is_none()).then(|| (source.to_owned(), stamp));
+    document.import = import;
     document.source = source.to_owned();
     document.built_in = built_in.map(String::from);
     document
@@ -153,12 +165,31 @@ impl App {
         match errand {
             Errand::New => self.begin_afresh(),
             Errand::ChooseFile => self.ask_for_path(Purpose::Open, None),
-            Errand::Open(source) => self.filing.load(source, LogFormat::default()),
+            Errand::Open(source) => self.load(source),
+            Errand::Import(source, options) => self.filing.load(source, options),
             Errand::Quit if self.filing.is_writing() => self.complain("Not closed", STILL_WRITING.to_owned()),
             Errand::Quit => {
                 self.filing.is_quitting = true;
                 self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
             }
+        }
+    }
+
+    /// A log is drawn on the open world, if it could have come from there.
+    fn load(&mut self, source: PathBuf) {
+        let world = Some(self.document.preset().clone());
+        self.filing.load(source, ImportOptions { world, is_world_a_guess: true, ..ImportOptions::default() });
+    }
+
+    /// Opens the form for the file that is open.
+    pub(super) fn ask_how_to_read(&mut self) {
+        if let Some(Import { kind, options, .. }) = self.document.import.clone() {
+            self.ask(Prompt::Import(Box::new(ImportForm::new(
+                self.document.source.clone(),
+                kind,
+                options,
+                None,
+            ))));
         }
     }
 
@@ -240,7 +271,7 @@ impl App {
     ) {
         let extension = match purpose.writes() {
             Some(extension) => extension,
-            None if purpose == Purpose::Open => return self.filing.load(path, LogFormat::default()),
+            None if purpose == Purpose::Open => return self.load(path),
             None => return self.load_weights(&path),
         };
         if !files::has_extension(&path, extension) {
@@ -312,19 +343,28 @@ impl App {
         }
         match self.filing.loader.receive() {
             Ok(None) => {}
-            Ok(Some((Ok(experiment), source, stamp))) => self.adopt(experiment, source, stamp),
-            Ok(Some((Err((_, Some(form))), ..))) => self.ask(Prompt::Log(form)),
-            Ok(Some((Err((Invalid(text), None)), ..))) | Err(text) => self.complain("Not opened", text),
+            Ok(Some(Loaded::Opened { experiment, source, stamp, import })) => {
+                self.adopt(*experiment, source, stamp, import)
+            }
+            Ok(Some(Loaded::InDoubt(form))) => self.ask(Prompt::Import(form)),
+            Ok(Some(Loaded::Refused(Invalid(text)))) | Err(text) => self.complain("Not opened", text),
         }
     }
 
-    fn adopt(&mut self, experiment: Experiment, source: PathBuf, stamp: Option<Stamp>) {
+    fn adopt(
+        &mut self,
+        experiment: Experiment,
+        source: PathBuf,
+        stamp: Option<Stamp>,
+        import: Option<Import>,
+    ) {
         let was_given_up =
             self.filing.given_up.take().is_some_and(|given_up| Arc::ptr_eq(&given_up, self.document.own()));
         if self.has_typed_text() || self.document.is_modified() && !was_given_up {
-            return self.leave_for(Errand::Open(source));
+            return self
+                .leave_for(Errand::Import(source, import.map(|import| import.options).unwrap_or_default()));
         }
-        self.document = document(&experiment, &source, stamp, false, &mut self.preferences);
+        self.document = document(&experiment, &source, stamp, import, false, &mut self.preferences);
         self.begin(experiment);
     }
 

@@ -15,9 +15,9 @@ mod figure;
 mod filing;
 mod gallery;
 mod gammon;
+mod import_form;
 mod layout;
 mod lesson_form;
-mod log_form;
 mod menu;
 mod panels;
 mod perform;
@@ -41,11 +41,17 @@ pub use dialogs::{Absent, Dialogs, FileKind, Picked, Purpose};
 pub use figure::draw_figure;
 
 use crate::experiment::Experiment;
+use crate::files::Import;
 
 const WITHOUT_A_WINDOW: &str = "`puzzlebox run` works without one";
 
 /// Opens the window, and returns when it closes. An error is one plain sentence.
-pub fn open(experiment: Experiment, source: &Path, is_modified: bool) -> Result<(), String> {
+pub fn open(
+    experiment: Experiment,
+    source: &Path,
+    import: Option<Import>,
+    is_modified: bool,
+) -> Result<(), String> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("puzzlebox")
@@ -55,6 +61,7 @@ pub fn open(experiment: Experiment, source: &Path, is_modified: bool) -> Result<
     let launch = Launch {
         experiment,
         source: source.to_owned(),
+        import,
         is_modified,
         dialogs: Arc::new(dialogs::Native),
         preferences_file: preferences::usual_file(),

@@ -29,6 +29,7 @@ impl App {
                 self.load_weights(&source)
             }
             Command::Open(source) => self.leave_for(Errand::Open(source)),
+            Command::AskHowToRead => self.ask_how_to_read(),
             Command::Set(set) => {
                 let mut trial = self.preset().clone();
                 let is_live =

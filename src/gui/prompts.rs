@@ -10,12 +10,13 @@ use super::dialogs::Purpose;
 use super::filing::Errand;
 use super::gallery::{Choice, Gallery};
 use super::gammon::fresh_seed;
+use super::import_form::ImportForm;
 use super::lesson_form::LessonForm;
-use super::log_form::LogForm;
 use super::theme::Palette;
 use super::widgets;
 use crate::experiment::{Figure, Preset};
-use crate::files::{self, Recovery};
+use crate::files::{self, BareMap, MapRules, Recovery};
+use crate::words::Invalid;
 use crate::world::WorldSpec;
 use crate::world::backgammon::{Game, Position};
 
@@ -45,7 +46,7 @@ pub enum Prompt {
     },
     PasteMap(String),
     Export(Figure),
-    Log(LogForm),
+    Import(Box<ImportForm>),
     PastePosition(String),
     Keys,
     About,
@@ -178,11 +179,11 @@ impl App {
                 choice.is_some()
             }
             Prompt::Export(figure) => self.export_ui(ui, figure),
-            Prompt::Log(form) => {
+            Prompt::Import(form) => {
                 form.ui(ui);
                 let choice = choice_ui(ui, &["Open", "Cancel"]);
                 if choice == Some(0) {
-                    self.filing.load(form.path.clone(), form.format.clone());
+                    self.filing.load(form.path.clone(), form.options());
                 }
                 choice.is_some()
             }
@@ -270,7 +271,7 @@ impl App {
 
     fn paste_map_ui(&mut self, ui: &mut Ui, text: &mut String) -> bool {
         ui.heading("Paste a map");
-        ui.label("Rows of letters, or a Python list of strings. A map of only S, F, H and G brings FrozenLake's rules with it.");
+        ui.label("Rows of letters or numbers, bare or as a Python list. A lake, a maze of 0s and 1s, or a grid of numbers brings its own rules.");
         let editor = TextEdit::multiline(text)
             .code_editor()
             .lock_focus(false)
@@ -285,7 +286,21 @@ impl App {
             .map(|tile| format!("{}\u{a0}{}", tile.letter, tile.name.to_lowercase()))
             .collect();
         ui.label(widgets::muted(letters.join(",  ")));
-        let rows = files::parse_map_rows(text, &grid);
+        let has_own_rules = |map: &BareMap| {
+            map.remark.is_some()
+                || map.rules == MapRules::Cs188
+                || map.rules == MapRules::Lake && MapRules::of(&grid.map) != MapRules::Lake
+        };
+        let (bare, rows) = (files::parse_map(text, &Default::default()), files::parse_map_rows(text, &grid));
+        let rows = match &bare {
+            Ok(map) if rows.is_err() => Ok(map.grid.map.clone()),
+            Err(Invalid(doubt)) if doubt.contains(files::ASKS) => Err(Invalid(format!(
+                "{}; type its walls as # and its floor as dots",
+                doubt.split(files::ASKS).next().unwrap_or_default()
+            ))),
+            _ => rows,
+        };
+        let bare = bare.ok().filter(has_own_rules);
         if let Some(problem) = rows.as_ref().err().filter(|_| !text.trim().is_empty()) {
             ui.colored_label(Palette::of(ui).warning, &problem.0);
         }
@@ -298,10 +313,11 @@ impl App {
             })
             .inner;
         if let Some(rows) = rows.ok().filter(|_| used) {
-            if files::is_lake(&rows) && self.preset().world.grid().is_none_or(|old| !files::is_lake(&old.map))
-            {
-                self.perform(Command::edit(|preset| {
-                    preset.world = WorldSpec::Grid(crate::world::Grid::frozen_lake(rows));
+            if let Some(BareMap { grid, rules, .. }) = bare {
+                self.perform(Command::edit(move |preset| {
+                    preset.max_episode_steps.0 =
+                        rules.time_limit(&grid).unwrap_or(preset.max_episode_steps.0);
+                    preset.world = WorldSpec::Grid(grid);
                     preset.gamma.0 = preset.gamma.0.min(0.99);
                     preset.fit_to_new_map();
                 }));

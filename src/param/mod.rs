@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub use declare::{left_out, read_number};
 pub use schedule::{Clocked, Schedule, Scheduled};
 
-use crate::words::{Invalid, require};
+use crate::words::{Invalid, parse_share, require};
 
 /// Everything that is known about one parameter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +51,9 @@ impl Param {
             }
             (Kind::Real { range: [min, max], .. }, value) => match value {
                 Value::Number(x) if (min..=max).contains(&x) => Ok(*x),
+                Value::Name(text) if let Some(x) = parse_share(text).filter(|_| text.contains('/')) => {
+                    self.check(&Value::Number(x))
+                }
                 _ => Err(Invalid(format!("`{name}` must be a number from {min} to {max}, not `{value}`"))),
             },
             (Kind::Count { range: [min, max], .. }, value) => match value {

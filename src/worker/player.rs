@@ -108,6 +108,8 @@ impl Worker for Player {
 /// Every method that returns an `Option` gives None if it was interrupted.
 impl Cast {
     fn new(experiment: Arc<Experiment>, previous: Option<Self>) -> Self {
+        // The window shows them, and must not be the one to work them out.
+        experiment.rules();
         let preset = experiment.preset();
         let (clock, seed, agents) = (preset.clock(), preset.watch_seed.0 as u64, preset.agents.len());
         let shared_past =

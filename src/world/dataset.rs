@@ -15,22 +15,33 @@ pub struct Dataset {
     /// The tried pairs are numbered in that order. These say where each state's pairs and each pair's rows begin.
     first_pair: Vec<u32>,
     first_row: Vec<u32>,
+    /// How much each of the sorted rows counts. Empty if they all count alike.
+    weights: Vec<f64>,
+}
+
+fn sort_key(row: &Transition) -> impl Ord + use<> {
+    (u64::from(row.state) << 32 | u64::from(row.action), row.next, row.done, row.reward.to_bits())
 }
 
 impl Dataset {
     /// Groups rows whose states are numbered below `states`.
     pub fn new(rows: Arc<Vec<Transition>>, states: usize) -> Self {
         let mut sorted = rows.to_vec();
-        sorted.sort_unstable_by_key(|row| {
-            (u64::from(row.state) << 32 | u64::from(row.action), row.next, row.done, row.reward.to_bits())
-        });
+        sorted.sort_unstable_by_key(sort_key);
         let (mut first_pair, mut first_row) = (Vec::with_capacity(states + 1), vec![0]);
         for pair in sorted.chunk_by(|a, b| (a.state, a.action) == (b.state, b.action)) {
             first_pair.resize(pair[0].state as usize + 1, first_row.len() as u32 - 1);
             first_row.push(first_row[first_row.len() - 1] + pair.len() as u32);
         }
         first_pair.resize(states + 1, first_row.len() as u32 - 1);
-        Self { rows, sorted, first_pair, first_row }
+        Self { rows, sorted, first_pair, first_row, weights: Vec::new() }
+    }
+
+    /// The same for rows that each have a probability or a count. Only [`Dataset::outcomes`] takes account of those.
+    pub fn weighted(rows: Arc<Vec<Transition>>, weights: &[f64], states: usize) -> Self {
+        let mut order: Vec<usize> = (0..rows.len()).collect();
+        order.sort_unstable_by_key(|&row| sort_key(&rows[row]));
+        Self { weights: order.into_iter().map(|row| weights[row]).collect(), ..Self::new(rows, states) }
     }
 
     /// How many states there are, whether or not they were left.
@@ -66,10 +77,15 @@ impl Dataset {
 
     /// The maximum-likelihood model of a pair: each outcome with its share of the rows, and its mean reward.
     pub fn outcomes(&self, pair: usize) -> impl Iterator<Item = Outcome> {
-        let rows = self.rows_of(pair);
-        rows.chunk_by(|a, b| (a.next, a.done) == (b.next, b.done)).map(|alike| {
-            let (count, total) = (alike.len() as f64, alike.iter().map(|row| row.reward).sum::<f64>());
-            Outcome::new(count / rows.len() as f64, alike[0].next as usize, total / count, alike[0].done)
+        let (rows, mut first) = (self.rows_of(pair), self.first_row[pair] as usize);
+        let weight = |row: usize| self.weights.get(row).copied().unwrap_or(1.0);
+        let all: f64 = (first..first + rows.len()).map(weight).sum();
+        rows.chunk_by(|a, b| (a.next, a.done) == (b.next, b.done)).map(move |alike| {
+            let weights = (first..first + alike.len()).map(weight);
+            first += alike.len();
+            let count: f64 = weights.clone().sum();
+            let total: f64 = alike.iter().zip(weights).map(|(row, weight)| weight * row.reward).sum();
+            Outcome::new(count / all, alike[0].next as usize, total / count, alike[0].done)
         })
     }
 }

@@ -9,7 +9,7 @@ use super::grid::Board;
 use super::mesh::Mesh;
 use super::trial::Trial;
 use super::{Incident, Response, Rng, Size, World, standard_normal};
-use crate::words::{Invalid, require};
+use crate::words::{Invalid, require, shorten};
 /// The largest reward, of either sign.
 pub const MAX_REWARD: f64 = 1e12;
 /// Among more outcomes than this, a draw is found by halving.
@@ -229,6 +229,11 @@ impl FiniteMdp {
         }
     }
 
+    /// Whether sampled rewards differ from the listed ones.
+    pub fn has_reward_noise(&self) -> bool {
+        !self.reward_noise.is_empty()
+    }
+
     /// Makes some states look like others to an agent.
     pub fn with_observations(self, looks_like: impl Fn(usize) -> Option<usize>) -> Self {
         Self { observations: Some((0..self.state_count()).map(looks_like).collect()), ..self }
@@ -390,6 +395,16 @@ impl FiniteMdp {
         }
     }
 
+    /// The complaint about a name that no state has.
+    pub fn unknown_state(&self, name: &str) -> Invalid {
+        match self.board() {
+            Some(board) => {
+                Invalid(format!("unknown cell `{}`; {}", shorten(name, 30), board.describe_coordinates()))
+            }
+            None => Invalid::unknown("state", name, self.states().map(|state| self.state_name(state))),
+        }
+    }
+
     /// An action's name, for users.
     pub fn action_name(&self, action: usize) -> String {
         match &self.layout {
@@ -419,7 +434,7 @@ fn total_probability(probabilities: impl Iterator<Item = f64>) -> Result<f64, In
         (total - 1.0).abs() <= PROBABILITY_SLACK,
         "the probabilities sum to {}, not 1{}",
         total as f32,
-        if (total - 1.0).abs() < 0.02 { "; give six decimals, as in 0.333333" } else { "" }
+        if (total - 1.0).abs() < 0.02 { "; give six decimals, or a fraction such as \"1/3\"" } else { "" }
     );
     // Rounding error alone is left as it is, so that 0.8 stays 0.8.
     Ok(if (total - 1.0).abs() < 1e-14 { 1.0 } else { total })

@@ -44,6 +44,7 @@ pub struct Log {
 
 /// A reward that is not a number never compiles. Saying so lets a shared log be compared by its address.
 impl Eq for Log {}
+impl Eq for Transition {}
 
 impl Log {
     /// Its rows, grouped for learning.

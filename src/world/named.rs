@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::{FiniteMdp, Layout, Outcome, Role};
-use crate::words::{Invalid, require};
+use crate::param::Value;
+use crate::words::{Invalid, parse_share, require};
 
 const MAX_COPIES: usize = 100_000;
 
@@ -32,7 +33,7 @@ pub struct NamedTransition {
     pub from: String,
     pub action: String,
     pub to: String,
-    #[serde(default = "certain")]
+    #[serde(default = "certain", deserialize_with = "number_or_fraction")]
     pub probability: f64,
     #[serde(default)]
     pub reward: f64,
@@ -50,6 +51,14 @@ impl NamedTransition {
             || vec![self.action.clone()],
             |copies| (1..=copies).map(|copy| format!("{} {copy}", self.action)).collect(),
         )
+    }
+}
+
+fn number_or_fraction<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::Number(number) => Ok(number),
+        Value::Name(text) => parse_share(&text)
+            .ok_or_else(|| serde::de::Error::custom(format!("`{text}` is not a number or a fraction"))),
     }
 }
 

@@ -180,8 +180,8 @@ proptest! {
     #![proptest_config(seeded(2000))]
 
     #[test]
-    fn a_map_is_refused_or_can_be_saved_and_run(text in r#"[SSGG...FHC#LD+\-s\n\n\n \t\r,\[\]"'é\u{feff}]{0,40}"#) {
-        if let Ok(grid) = files::parse_map(&text) {
+    fn a_map_is_refused_or_can_be_saved_and_run(text in r#"[SSGG...FHC#LD0011_5+\-s\n\n\n \t\r,\[\]"'é\u{feff}]{0,40}"#) {
+        if let Ok(files::BareMap { grid, .. }) = files::parse_map(&text, &Default::default()) {
             let preset = Preset::for_bare_world(text, puzzlebox::world::WorldSpec::Grid(grid), 1);
             prop_assert_eq!(&files::parse_preset(&files::preset_to_text(&preset)).unwrap(), &preset);
             if let Ok(experiment) = Experiment::new(preset) {

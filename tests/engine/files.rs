@@ -48,7 +48,8 @@ fn the_way_a_file_was_saved_makes_no_difference() {
 
 #[test]
 fn a_map_may_be_typed_in_many_ways() {
-    let clean = files::parse_map("SFF\nFHG").unwrap();
+    let parse = |text| files::parse_map(text, &Default::default()).map(|map| map.grid);
+    let clean = parse("SFF\nFHG").unwrap();
     for text in [
         "sff\nfhg",
         "S F F\nF H G",
@@ -61,7 +62,7 @@ fn a_map_may_be_typed_in_many_ways() {
         "[['S', 'F', 'F'],\n ['F', 'H', 'G']]",
         "[['S', 'F', 'F'], ['F', 'H', 'G']]",
     ] {
-        assert_eq!(files::parse_map(text).as_ref(), Ok(&clean), "{text}");
+        assert_eq!(parse(text).as_ref(), Ok(&clean), "{text}");
     }
     let untidy = experiment(r#"Preset(world: Grid(map: ["s..  ", "", ".cg"]))"#, &[]);
     assert_eq!(untidy.task().mdp, experiment(r#"Preset(world: Grid(map: ["S..", ".CG"]))"#, &[]).task().mdp);
@@ -146,8 +147,7 @@ fn a_bad_table_names_the_state_and_the_action() {
         ("0.5, 1, 0", "0.5, -1, 0", &["state 0, action 0", "next state -1"]),
         ("[1, 0]", "[1, 1]", &["start", "sum to 2"]),
         (r#""1": {"#, r#""0": {"#, &["state 0 is listed twice"]),
-        (r#""actions": 1"#, r#""actions": 2"#, &["state 0", "action 1 is missing"]),
-        (r#""states": 2"#, r#""states": 1000000"#, &["state 2 is missing"]),
+        (r#""states": 2"#, r#""states": 1000000"#, &["each of the 1000000"]),
         (r#""states": 2"#, r#""states": 99999999999"#, &["limit is 1,000,000"]),
         ("true]]}}}", "tr", &["ends too early", "line 3"]),
     ] {

@@ -7,7 +7,7 @@ use puzzlebox::agent::NoProbe;
 use puzzlebox::agent::offline::{Method, Offline};
 use puzzlebox::agent::step_size::Alpha;
 use puzzlebox::experiment::{Experiment, Preset};
-use puzzlebox::files::{self, LogFormat};
+use puzzlebox::files::{self, ImportOptions};
 use puzzlebox::param::{Clocked, Schedule};
 use puzzlebox::run::{Coverage, Metric, Stop};
 use puzzlebox::solver::{PATIENT, solve_empirical};
@@ -18,14 +18,14 @@ use crate::support::*;
 
 const CLEAN: &str = "state,action,reward,next_state,done\nA,go,1234.5,B,0\nB,go,-0.5,C,1\nB,stay,2,B,0\n";
 
-fn read_as(bytes: impl AsRef<[u8]>, format: &LogFormat) -> Result<Log, String> {
+fn read_as(bytes: impl AsRef<[u8]>, format: &ImportOptions) -> Result<Log, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    files::read_log(file.path(), format).map(|(log, _)| log).map_err(|problem| problem.0)
+    files::read_log(file.path(), format).map(|file| file.log).map_err(|problem| problem.0)
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Log, String> {
-    read_as(bytes, &LogFormat::default())
+    read_as(bytes, &ImportOptions::default())
 }
 
 #[test]
@@ -44,19 +44,19 @@ fn a_log_as_people_save_it_reads_like_a_clean_one() {
         &CLEAN.replace(',', " "),
         &format!("Each state, action, reward and so on\n,,,,\n\n{CLEAN},,,,\n# the end"),
         &format!("sep=;\n{}", CLEAN.replace(',', ";").replace('.', ",")),
-        "S;A;R;S';Terminated;note\nA;go;1.234,5;B;FALSE;\"two\nlines\"\n;;;;\nS;A;R;S';Terminated;note\nB;go;−0,5;C;TRUE;\nB ; stay ; 2 ; B",
+        "S;A;R;S';Terminated;note\nA;go;1.234,5;B;FALSE;\"two\nlines\"\n;;;;\nS;A;R;S';Terminated;note\nB;go;−0,5;C;TRUE;\nB ; stay ; 2 ; B ;",
         ",Next State,Reward (points),sp_count,Action,State,done\n0,B,\"1,234.50\",9,go,A,\n1,C,-5e-1,9,go,B,1.0\n2,B,+2,9,stay,B,no\n",
     ] {
         assert_eq!(read(text), Ok(clean.clone()), "{text}");
     }
-    let numbered = LogFormat {
-        columns: ["1", "2", "3", "4", "5"].map(|column| Some(column.to_owned())),
-        ..LogFormat::default()
+    let numbered = ImportOptions {
+        columns: files::Role::all().zip(1..=5).map(|(role, column)| (role, column.to_string())).collect(),
+        ..ImportOptions::default()
     };
     assert_eq!(read_as(CLEAN.split_once('\n').unwrap().1, &numbered), Ok(clean.clone()));
     assert_eq!(read_as(CLEAN.replace("state", "place"), &numbered), Ok(clean));
     assert_eq!(read("s,a,r,sp\n1,0,0,2.0\n2,0,0,1.0\n").unwrap().states, ["1", "2"]);
-    let one_case = LogFormat { ignores_case: Some(true), ..LogFormat::default() };
+    let one_case = ImportOptions { ignores_case: Some(true), ..ImportOptions::default() };
     assert_eq!(read_as("s,a,r,sp\nCafé,a,0,cafe\u{301}\n", &one_case).unwrap().states, ["Café"]);
 }
 
@@ -66,7 +66,7 @@ fn thousands_and_decimals_are_never_confused() {
         let rows: String = cells.iter().map(|cell| format!("x|y|\"{cell}\"|x\n")).collect();
         let log = read_as(
             format!("s|a|r|sp\n{rows}").replace('|', separator),
-            &LogFormat { decimal, ..LogFormat::default() },
+            &ImportOptions { decimal, ..ImportOptions::default() },
         );
         log.map(|log| log.rows[0].reward)
     };
@@ -90,9 +90,9 @@ fn a_bad_log_is_refused_with_the_place_and_the_cause() {
     for (text, expected) in [
         ("", "the log is empty"),
         ("s,a,r,sp\n\n", "the log is empty"),
-        ("hello\nworld\n", "no line has the four columns"),
+        ("hello\nworld\n", "no line has the columns"),
         ("Title\n\ns,a,r,sp\n1,2,3,4\n\n\n1,2,x,4\n1,2,3,4", "line 7, column 3 (`r`): `x` is not a number"),
-        ("s,a,r,sp\r\n\r\n1,2,3", "line 3, column 4 (`sp`): the cell is empty"),
+        ("s,a,r,sp\r\n\r\n1,2,3", "line 3, column 4 (`sp`): the row is cut short"),
         ("s,a,r,sp\n1,2,0,5,4\n", "line 2, column 5: the row has more cells"),
         ("s,a,r,sp,done\n1,2,0,5,maybe\n", "line 2, column 5 (`done`): `maybe`"),
         ("s,a,r,sp\n1,2,3,\"4\n1,2,3,4\n", "line 2, column 4 (`sp`): the cell runs over"),

@@ -7,6 +7,7 @@ mod commands;
 mod exploration;
 mod files;
 mod generalization;
+mod imports;
 mod lessons;
 mod limits;
 mod logs;

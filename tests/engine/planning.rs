@@ -60,7 +60,11 @@ fn tables() -> impl Strategy<Value = Vec<Vec<Vec<Entry>>>> {
 fn planners(transitions: Vec<Vec<Vec<Entry>>>, gamma: f64, sweeps: u32, arrays: &str) -> Experiment {
     let agents = "[(learner: ValueIteration()), (learner: PolicyIteration()), (learner: ModifiedPolicyIteration()), (learner: PolicyEvaluation())]";
     let start = (0..transitions.len()).map(|state| f64::from(state == 0)).collect();
-    let world = WorldSpec::Table(Table { start: Arc::new(start), transitions: Arc::new(transitions) });
+    let world = WorldSpec::Table(Table {
+        start: Arc::new(start),
+        transitions: Arc::new(transitions),
+        ..Table::default()
+    });
     let text = format!("Preset(gamma: {gamma}, sweeps: {sweeps}, agents: {agents})");
     Experiment::new(Preset { world, ..preset(&text, &[&format!("arrays={arrays}")]) }).unwrap()
 }

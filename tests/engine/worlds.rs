@@ -27,7 +27,7 @@ fn grids_equal_gymnasiums_tables() {
     let lake = |name: &str, slip: &str| {
         let map = json(&format!("gymnasium/{name}.values.json"))["map"].to_string();
         let mut preset = puzzlebox::experiment::Preset {
-            world: WorldSpec::Grid(files::parse_map(&map).unwrap()),
+            world: WorldSpec::Grid(files::parse_map(&map, &Default::default()).unwrap().grid),
             ..Default::default()
         };
         preset.set("world.slip", &puzzlebox::param::Value::Number(slip.parse().unwrap())).unwrap();

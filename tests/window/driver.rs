@@ -47,6 +47,7 @@ impl Window {
         edit(&mut preset);
         let experiment = files::compile(preset, source).unwrap();
         let launch = Launch {
+            import: None,
             experiment,
             source: source.to_owned(),
             is_modified: false,

@@ -51,10 +51,32 @@ fn a_panel_is_exported_and_a_run_is_recorded_and_learned_from() {
     window.click("of SARSA…");
     std::fs::write(&log, std::fs::read_to_string(&log).unwrap().replacen("reward", "pay", 1)).unwrap();
     window.press(Modifiers::COMMAND, Key::O);
-    assert!(window.shows("How is this log to be read?"));
-    window.click("Column of reward");
-    window.click("4: pay");
+    assert!(window.shows("How is this file to be read?"));
+    window.click("Column 4: pay");
+    window.click("reward");
     window.click("Open");
     window.key(Key::End);
-    assert!(window.shows("blind spots") && window.run(0).beliefs().state_value(0) < -9.0);
+    assert!(window.shows("drawn on the world of “Cliff walking") && window.shows("blind spots"));
+    assert_eq!(window.run(0).beliefs().state_value(36), -13.0);
+
+    window.click("Read it differently…");
+    window.click("Choose: Its world");
+    window.click("the log's own model");
+    window.click("Open");
+    assert!(window.shows("says nothing about the real world") && window.run(0).task().mdp.board().is_none());
+}
+
+#[test]
+fn a_maze_is_asked_about_and_its_rules_follow_the_sliders() {
+    let (mut window, folder) = (Window::open("frozen-lake"), tempfile::tempdir().unwrap());
+    let maze = folder.path().join("maze.txt");
+    std::fs::write(&maze, "S 0 0\n1 1 0\n0 1 G\n").unwrap();
+    window.next_dialog_gives(Picked::Path(maze));
+    window.press(Modifiers::COMMAND, Key::O);
+    assert!(window.shows("either 0 or 1"));
+    window.type_into("Type: The number that is a wall", "1");
+    window.click("Open");
+    assert!(window.shows("1 is a wall. A move pays −1, and never slips."));
+    window.slide("Slip", 0.25);
+    assert!(window.shows("25% slip sideways"));
 }

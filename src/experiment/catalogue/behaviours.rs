@@ -34,6 +34,8 @@ pub enum ExploreSpec {
     Follow(String),
     /// For a batch learner: a log that is collected beforehand, by an expert and at random.
     Logged(LogSettings),
+    /// For a batch learner: the preset's own `log`.
+    GivenLog,
 }
 
 /// Constraints on an actor's policy, and where it starts.
@@ -98,6 +100,7 @@ impl ExploreSpec {
                 "a collected log",
                 "Learns from episodes that an expert and a random policy played beforehand",
             ),
+            Self::GivenLog => ("the given log", "Learns from the rows of the file that was opened"),
             Self::Follow(_) => ("follows", "Lives through the very steps of another agent"),
         }
     }

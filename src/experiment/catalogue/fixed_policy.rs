@@ -91,7 +91,7 @@ pub(super) fn state_numbers(mdp: &FiniteMdp) -> impl Fn(&str) -> Result<usize, I
         (0..mdp.state_count()).map(|state| (mdp.state_name(state), state)).collect::<HashMap<_, _>>()
     });
     move |name| {
-        let unknown = || Invalid::unknown("state", name, mdp.states().map(|state| mdp.state_name(state)));
+        let unknown = || mdp.unknown_state(name);
         states.get(name).or_else(|| states.get(&name.replace(", ", ","))).copied().ok_or_else(unknown)
     }
 }

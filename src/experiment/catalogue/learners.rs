@@ -234,9 +234,9 @@ impl LearnerSpec {
     pub fn accepts(&self, explore: &ExploreSpec) -> bool {
         match self.kind() {
             Kind::Control | Kind::GreedyControl => {
-                !matches!(explore, ExploreSpec::Softmax(_) | ExploreSpec::Logged(_))
+                !matches!(explore, ExploreSpec::Softmax(_) | ExploreSpec::Logged(_) | ExploreSpec::GivenLog)
             }
-            Kind::Offline => matches!(explore, ExploreSpec::Logged(_)),
+            Kind::Offline => matches!(explore, ExploreSpec::Logged(_) | ExploreSpec::GivenLog),
             Kind::Actor => matches!(explore, ExploreSpec::Softmax(_)),
             Kind::Prediction | Kind::PolicyPlanner => explore.is_fixed(),
             Kind::Planner | Kind::Batch | Kind::SelfPlay => false,

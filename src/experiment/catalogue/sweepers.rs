@@ -7,6 +7,7 @@ use crate::agent::batch::Batch;
 use crate::agent::from_log::FromLog;
 use crate::agent::offline;
 use crate::agent::planning::{Method, Planner, SweepSettings};
+use crate::experiment::Preset;
 use crate::param::Clocked;
 use crate::run::{Plan, Run, Sweeping};
 use crate::solver::Policy;
@@ -17,12 +18,12 @@ impl Workshop {
     pub fn sweeping(
         &self,
         spec: &AgentSpec,
-        world: &WorldSpec,
+        preset: &Preset,
         plan: Arc<Plan>,
         seed: u64,
     ) -> Option<Box<dyn Run>> {
         use LearnerSpec as L;
-        let (method, arrays, exits, initial_value) = match (&spec.learner, world) {
+        let (method, arrays, exits, initial_value) = match (&spec.learner, &preset.world) {
             (L::BatchTd(s) | L::BatchMonteCarlo(s), WorldSpec::Episodes(lines)) => {
                 let uses_whole_returns = matches!(spec.learner, L::BatchMonteCarlo(_));
                 let batch = Batch::new(&self.task, Recording::parse(lines).ok()?, uses_whole_returns, *s);
@@ -39,7 +40,7 @@ impl Workshop {
             (L::ModifiedPolicyIteration(s), _) => {
                 (Method::Modified(s.evaluation_sweeps), s.arrays, s.exits, s.initial_value)
             }
-            _ => return self.reading_a_log(spec, world, plan, seed),
+            _ => return self.reading_a_log(spec, preset, plan, seed),
         };
         let policy = self.policy.clone().unwrap_or_else(|| Arc::new(Policy::random(&self.task.mdp)));
         let planner =
@@ -50,7 +51,7 @@ impl Workshop {
     fn reading_a_log(
         &self,
         spec: &AgentSpec,
-        world: &WorldSpec,
+        preset: &Preset,
         plan: Arc<Plan>,
         seed: u64,
     ) -> Option<Box<dyn Run>> {
@@ -63,7 +64,8 @@ impl Workshop {
             _ => return None,
         };
         let mdp = &self.task.mdp;
-        let rows = match (&spec.explore, world) {
+        let rows = match (&spec.explore, &preset.world) {
+            (Some(ExploreSpec::GivenLog), _) => preset.log.clone()?,
             (Some(ExploreSpec::Logged(log)), _) => {
                 Arc::new(log.collect(mdp, self.policy.as_ref()?, plan.max_episode_steps, seed))
             }

@@ -60,6 +60,7 @@ impl App {
             }
             let mut output = ctx.run_ui(input.clone(), |ui| {
                 let mut desk = Desk {
+                    import: None,
                     preset: self.preset(),
                     pressed: self.document.pressed(),
                     session: &self.session,

@@ -43,8 +43,14 @@ pub fn still(experiment: Experiment, figure: &Figure, gauge: &Gauge) -> io::Resu
 
 fn studio(experiment: Experiment, focus: Option<Focus>, figure: &Figure) -> App {
     let source = crate::experiment::built_in::DEFAULT.into();
-    let launch =
-        Launch { experiment, source, is_modified: false, dialogs: Arc::new(Absent), preferences_file: None };
+    let launch = Launch {
+        experiment,
+        source,
+        import: None,
+        is_modified: false,
+        dialogs: Arc::new(Absent),
+        preferences_file: None,
+    };
     let mut app = App::new(&egui::Context::default(), launch);
     app.focus = focus.unwrap_or(app.focus);
     // Nothing is computed for a panel that will not be drawn.

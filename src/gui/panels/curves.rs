@@ -148,6 +148,9 @@ fn caption(curves: &Curves, has_old_future: bool) -> String {
         // The end of a caption is the first to go where there is no room.
         parts.insert(0, format!("{} diverged", counted(diverged as u64, "run")));
     }
+    if metric.is_exact() && matches!(preset.world, crate::world::WorldSpec::Log(_)) {
+        parts.insert(0, "in the log's own model".to_owned());
+    }
     let points = curves.curves.iter().map(|curve| curve.x.len()).max().unwrap_or(0) as u64;
     if metric.reads_agent() && curves.is_complete && points <= preset.length() && diverged == 0 {
         parts.push(format!(

@@ -19,6 +19,7 @@ pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
         && warning.is_none()
         && news.is_none()
         && !is_driving
+        && desk.import.is_none()
     {
         return;
     }
@@ -34,6 +35,7 @@ pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
         if !lesson.try_this.is_empty() {
             ui.horizontal_wrapped(|ui| buttons_ui(ui, desk));
         }
+        import_ui(ui, desk);
         if let Some(mdp) = driven {
             driving_ui(ui, desk, mdp);
         }
@@ -42,6 +44,19 @@ pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
         } else if let Some(text) = news {
             ui.label(RichText::new(text).size(12.5).color(palette.agent(0)));
         }
+    });
+}
+
+/// How the open file was read. The rules follow every edit.
+fn import_ui(ui: &mut Ui, desk: &mut Desk) {
+    let Some((import, snapshot)) = desk.import.zip(desk.session.snapshot.as_ref()) else { return };
+    ui.horizontal_top(|ui| {
+        if widgets::chip(ui, false, "Read it differently…", "Choose the file's rules, columns or start")
+            .clicked()
+        {
+            desk.commands.push(Command::AskHowToRead);
+        }
+        ui.add(egui::Label::new(RichText::new(import.describe(&snapshot.experiment)).size(12.5)).wrap());
     });
 }
 
@@ -96,7 +111,13 @@ fn warning(desk: &Desk) -> Option<String> {
     if let Some(problem) = desk.session.problem.as_ref().filter(|_| !desk.focus.is_editing_map) {
         return Some(format!("This cannot run yet: {problem}"));
     }
-    let uncovered = desk.session.snapshot.as_ref()?.experiment.uncovered_target().cloned();
+    let experiment = &desk.session.snapshot.as_ref()?.experiment;
+    if let Some(warning) =
+        experiment.rules().warning.as_ref().filter(|_| desk.import.is_some() || desk.preset.log.is_some())
+    {
+        return Some(format!("⚠ {warning}"));
+    }
+    let uncovered = experiment.uncovered_target().cloned();
     let problem = uncovered.or_else(|| desk.preset.check_changes_happen(desk.preset.length()).err())?;
     Some(format!("⚠ {problem}."))
 }

@@ -74,7 +74,7 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     };
     let options = [
         ("Paste a map…".to_owned(), "Rows of letters, or a Python list of strings"),
-        ("Open a map, a table or a log…".to_owned(), "A .txt map, a .json transition table or a .csv log"),
+        ("Open a map, a table or a log…".to_owned(), "A .txt map, a .json or .npz model, or a .csv log"),
     ];
     let is_grid = shown.world.grid().is_some();
     match widgets::picker(ui, "The world", ui.available_width(), &name, &options[usize::from(!is_grid)..]) {
@@ -156,6 +156,8 @@ fn run_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
         for setting in [&shown.seeds as &dyn Setting, &shown.watch_seed, &shown.max_episode_steps] {
             setting_ui(ui, desk, "", setting);
         }
+    } else if desk.import.is_some() && !matches!(shown.world, WorldSpec::Log(_)) {
+        setting_ui(ui, desk, "", &shown.max_episode_steps);
     }
     ui.label(egui::RichText::new("Changes apply").size(12.5));
     ui.horizontal(|ui| {

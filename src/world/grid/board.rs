@@ -150,6 +150,18 @@ impl Board {
         clipped(row, column)
     }
 
+    /// Its size, and how its cells are named.
+    pub fn describe_coordinates(&self) -> String {
+        let (rows, columns) = (self.rows, self.columns);
+        let naming = match self.coordinates {
+            Coordinates::RowColumn => {
+                format!("(row,column), from (0,0) at the top left to ({},{})", rows - 1, columns - 1)
+            }
+            Coordinates::XY => format!("(x,y), from (1,1) at the bottom left to ({columns},{rows})"),
+        };
+        format!("the map has {rows} rows and {columns} columns, and its cells are {naming}")
+    }
+
     /// A state's coordinates, for users.
     pub fn state_name(&self, state: usize) -> String {
         let (row, column) = self.row_and_column(state);

@@ -40,6 +40,23 @@ impl Direction {
         COMPASS.iter().find(|point| point.0 == self).map_or('?', |point| point.2)
     }
 
+    /// Reads a word such as `left` or `west`, its first letter, or an arrow.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.trim().to_lowercase();
+        let name = match name.as_str() {
+            "north" | "n" => "up",
+            "east" | "e" => "right",
+            "south" | "s" => "down",
+            "west" | "w" => "left",
+            other => other,
+        };
+        COMPASS
+            .iter()
+            .find(|point| point.1 == name)
+            .map(|point| point.0)
+            .or_else(|| Self::from_arrow(name.parse().ok()?))
+    }
+
     /// Reads an arrow, or one of `^ > v <` and `U R D L`.
     pub fn from_arrow(arrow: char) -> Option<Self> {
         let arrow = match arrow.to_ascii_uppercase() {

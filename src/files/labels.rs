@@ -1,10 +1,9 @@
-//! Numbers a log's labels, so that two spellings of one label are one state.
+//! Numbers a file's labels, so that two spellings of one label are one state.
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
-
-use super::{ASKS, as_text};
+use super::spelling::usual_spelling;
+use super::{ASKS, as_cell};
 use crate::words::{Invalid, printable, shorten};
 
 /// Numbers labels in the order in which they first appear.
@@ -13,7 +12,7 @@ pub(super) struct Labels {
     numbers: foldhash::HashMap<smallvec::SmallVec<[u8; 16]>, u32>,
     pub names: Vec<String>,
     ignores_case: bool,
-    /// Whether any label has been spelled with needless decimals.
+    /// Whether any number has been spelled with needless decimals.
     has_decimals: bool,
     /// Those that were marked as exact, and so are in no doubt.
     exact: foldhash::HashSet<u32>,
@@ -43,7 +42,7 @@ pub(super) fn spell_apart(names: Vec<String>) -> Vec<String> {
             && name.trim() == name
             && !name.starts_with('\'');
         match name.chars().last() {
-            _ if is_plain && as_text(&name) == name => name,
+            _ if is_plain && as_cell(&name) == name => name,
             Some(last) if last == '\'' || last.is_whitespace() || name.ends_with(GUARD) => {
                 format!("'{name}{GUARD}")
             }
@@ -66,31 +65,39 @@ impl Labels {
             self.exact.insert(number);
             return number;
         }
-        // A column with a gap turns 7 into 7.0.
-        let is_whole = |(whole, decimals): &(&str, &str)| {
-            whole.parse::<i64>().is_ok()
-                // Three zeros may be thousands.
-                && !matches!(decimals.len(), 0 | 3)
-                && decimals.bytes().all(|digit| digit == b'0')
-        };
-        let plain = label.split_once(['.', ',']).filter(is_whole).map_or(label, |(whole, _)| whole);
-        let key: Cow<str> = if plain.is_ascii() { plain.into() } else { plain.nfc().collect() };
-        let key = if self.ignores_case { key.to_lowercase().into() } else { key };
-        self.has_decimals |= plain.len() < label.len();
-        self.number_of(key, label)
-    }
-
-    fn number_of(&mut self, key: Cow<str>, label: &str) -> u32 {
-        if let Some(&number) = self.numbers.get(key.as_bytes()) {
-            // Where both spellings occur, the plain one is the log's own.
-            if self.has_decimals && self.names[number as usize].len() > label.len() {
+        if let Some(&number) = self.numbers.get(label.as_bytes()) {
+            // Where both 7 and 7.0 occur, the plain one is the file's own.
+            if self.has_decimals
+                && self.names[number as usize].len() > label.len()
+                && !label.ends_with([')', ']'])
+            {
                 label.clone_into(&mut self.names[number as usize]);
             }
             return number;
         }
-        self.numbers.insert(key.as_bytes().into(), self.names.len() as u32);
-        self.names.push(label.to_owned());
-        self.names.len() as u32 - 1
+        let usual = usual_spelling(label);
+        let has_decimals =
+            usual.len() < label.len() && label.starts_with(&*usual) && !label.contains(['e', 'E']);
+        self.has_decimals |= has_decimals;
+        // NumPy's own wrappers and exponents are no part of a name.
+        let is_numpys = label.contains("np.")
+            || label.contains("array(")
+            || !has_decimals && !label.ends_with([')', ']']);
+        let name = if is_numpys { &usual } else { label };
+        let key = if self.ignores_case { usual.to_lowercase().into() } else { usual.clone() };
+        let is_alias = key != label;
+        let number = self.number_of(key, name);
+        if is_alias {
+            self.numbers.insert(label.as_bytes().into(), number);
+        }
+        number
+    }
+
+    fn number_of(&mut self, key: Cow<str>, name: &str) -> u32 {
+        *self.numbers.entry(key.as_bytes().into()).or_insert_with(|| {
+            self.names.push(name.to_owned());
+            self.names.len() as u32 - 1
+        })
     }
 
     fn open_to_doubt(&self) -> impl Iterator<Item = &String> {
