@@ -120,7 +120,7 @@ fn missing_end(task: &Task) -> Option<String> {
     (!has_a_goal).then(|| format!("No goal can be reached from the start, only ends that are falls.{hint}"))
 }
 
-/// The positions of the rows whose next state, end or reward this world never gives.
+/// The positions of the rows whose next state this world never gives.
 pub fn impossible_rows(rows: &[Transition], mdp: &FiniteMdp) -> impl Iterator<Item = usize> {
     (0..rows.len()).filter(move |&index| {
         let row = rows[index];

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::preset::{Episodes, Gamma, Seeds, Sweeps};
-use super::{AgentSpec, Experiment, ExploreSpec, LearnerSpec, Lesson, Panel, Preset, View};
+use super::{AgentSpec, Experiment, ExploreSpec, Layer, LearnerSpec, Lesson, Panel, Preset, View};
 use crate::agent::from_log::ReplaySettings;
 use crate::agent::step_size::Alpha;
 use crate::agent::td::TdSettings;
@@ -122,6 +122,7 @@ impl Preset {
         if !acts {
             self.view.panels = vec![Panel::Values, Panel::Truth, Panel::Update, Panel::Curves];
             self.view.curve = Metric::RmsError;
+            self.view.layer = Layer::V;
         }
         self.lesson = Lesson::default();
         self.view.opening = None;

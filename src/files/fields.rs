@@ -167,6 +167,7 @@ pub(super) fn number(value: &Value) -> Option<f64> {
 pub(super) fn label(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
+        Value::Number(number) if !number.is_f64() => number.to_string(),
         Value::Number(number) => number.as_f64().unwrap_or_default().to_string(),
         Value::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
         Value::Array(parts) => {

@@ -181,12 +181,15 @@ pub fn read_log(path: &Path, options: &ImportOptions) -> Result<LogFile, Invalid
             1 + episode_numbers.number(&row.label(Role::Episode)?) as usize
         };
         let step = columns[Role::Step].first().and_then(|&column| source.cell(column).ok()?.parse().ok());
-        episodes
+        let row_before = episodes
             .arrive(episode, step, state, &mut rows)
             .map_err(|error| error.at(format!("line {}", source.line())))?;
         let (done, stops) = row.ending()?;
-        // An episode's last state may have a row of its own, with no action.
-        if !has_next && row.is_blank(Role::Action) {
+        // An episode's last state may have a row of its own, with no action and no reward.
+        if !has_next && row.is_blank(Role::Action) && row.is_blank(Role::Reward) && row.is_blank(Role::Cost) {
+            if let Some(before) = row_before {
+                rows[before].done = done;
+            }
             continue;
         }
         let action = actions.number(&row.label(Role::Action)?);

@@ -24,19 +24,20 @@ pub(super) struct Episodes {
 }
 
 impl Episodes {
-    /// An episode has come to `state`, which is therefore where its latest row led.
+    /// An episode has come to `state`, which is therefore where its latest row led. Gives that row.
     pub fn arrive(
         &mut self,
         episode: usize,
         step: Option<f64>,
         state: u32,
         rows: &mut [Transition],
-    ) -> Result<(), Invalid> {
+    ) -> Result<Option<usize>, Invalid> {
         self.under_way.resize(self.under_way.len().max(episode + 1), None);
-        let Some(latest) = self.under_way[episode].take() else { return Ok(()) };
+        let Some(latest) = self.under_way[episode].take() else { return Ok(None) };
         let (row, steps) = (&mut rows[latest.row], latest.step.zip(step));
         if steps.is_some_and(|(before, now)| now <= before && now <= 1.0) {
             // The count of steps has begun again.
+            return Ok(None);
         } else if row.next == UNKNOWN {
             require!(
                 steps.is_none_or(|(before, now)| now == before + 1.0),
@@ -47,7 +48,7 @@ impl Episodes {
             self.followed += 1;
             self.broken += usize::from(row.next != state);
         }
-        Ok(())
+        Ok(Some(latest.row))
     }
 
     /// The episode goes on after this row.

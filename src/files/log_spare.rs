@@ -8,7 +8,7 @@ use crate::words::{Invalid, shorten};
 use crate::world::Transition;
 
 /// Bookkeeping, and what the log's author made of the rows. None of it is a fact about the world.
-const HARMLESS: &str = "index idx id i row unnamed0 time timestamp date note comment info agent algorithm policy epsilon eps \
+const HARMLESS: &str = "index idx id i row unnamed0 time timestamp date note comment remark info agent algorithm policy epsilon eps \
     alpha gamma lr q qvalue oldq newq value tderror delta loss return totalreward cumulativereward cumreward episodereturn \
     episodereward nextaction ap a2 explored exploratory random israndom greedy isgreedy isfirst logprob actionprob globalstep totalstep";
 const WEIGHTS: &str = "n w weight visit times num nb samples chance likelihood";

@@ -109,6 +109,9 @@ fn quoted(source: &str, line: usize) -> Result<Vec<(usize, &str)>, Invalid> {
     for (index, c) in source.char_indices() {
         match open {
             None if c == '#' => break,
+            None if c.is_ascii_digit() && source[..index].contains('[') => {
+                return Err(Invalid(format!("line {line}: a number stands among the letters")));
+            }
             None if is_quote(c) => open = Some(index + c.len_utf8()),
             Some(start) if is_quote(c) => {
                 open = None;

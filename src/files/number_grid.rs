@@ -15,6 +15,8 @@ pub(super) type Row<'a> = (usize, Vec<&'a str>);
 /// The rows of a grid whose cells stand apart, bare or as Python's lists.
 pub(super) fn split_cells(text: &str) -> Result<Vec<Row<'_>>, Invalid> {
     let (mut rows, mut all) = (Vec::new(), 0);
+    // Beside spaces, a tab only pads.
+    let has_spaces = text.lines().any(|line| line.trim().contains(' '));
     for (line, source) in (1..).zip(text.lines()) {
         let is_list = source.contains('[');
         // Whatever stands before a list, such as `grid = np.array(`, is no cell.
@@ -22,13 +24,15 @@ pub(super) fn split_cells(text: &str) -> Result<Vec<Row<'_>>, Invalid> {
             .split(']')
             .filter_map(|piece| if is_list { Some(piece.rsplit_once('[')?.1) } else { Some(piece) });
         for piece in pieces.filter(|_| is_list || !source.trim_start().starts_with(']')) {
-            let cells: Vec<&str> =
-                match [',', ';', '\t', '|'].into_iter().find(|&separator| piece.trim().contains(separator)) {
-                    Some(separator) => {
-                        piece.trim_matches([' ', '|']).trim_end_matches(',').split(separator).collect()
-                    }
-                    None => piece.split_whitespace().collect(),
-                };
+            let cells: Vec<&str> = match [',', ';', '\t', '|']
+                .into_iter()
+                .find(|&separator| piece.contains(separator) && !(separator == '\t' && has_spaces))
+            {
+                Some(separator) => {
+                    piece.trim_matches([' ', '|']).trim_end_matches(',').split(separator).collect()
+                }
+                None => piece.split_whitespace().collect(),
+            };
             if cells.iter().any(|cell| !cell.trim().is_empty()) {
                 all += cells.len();
                 FiniteMdp::check_size(all, 1).map_err(|error| error.at(format!("line {line}")))?;

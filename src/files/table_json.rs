@@ -22,6 +22,12 @@ use crate::world::{Entry, FiniteMdp, MAX_ACTIONS, MAX_STATES};
 /// as a tree, and a key that occurs twice is not lost.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
 
+impl<'a> Members<'a> {
+    fn within_the_limit<E: serde::de::Error>(members: Vec<(String, &'a RawValue)>) -> Result<Self, E> {
+        FiniteMdp::check_size(members.len().max(1), 1).map(|()| Self(members)).map_err(E::custom)
+    }
+}
+
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Members(Vec::new()))
@@ -39,12 +45,15 @@ impl<'de> Visitor<'de> for Members<'de> {
         std::iter::from_fn(|| map.next_entry().transpose())
             .take(MAX_STATES + 1)
             .collect::<Result<_, _>>()
-            .map(Self)
+            .and_then(Self::within_the_limit)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self, A::Error> {
         let items = std::iter::from_fn(|| list.next_element().transpose()).take(MAX_STATES + 1).enumerate();
-        items.map(|(position, item)| Ok((position.to_string(), item?))).collect::<Result<_, _>>().map(Self)
+        items
+            .map(|(position, item)| Ok((position.to_string(), item?)))
+            .collect::<Result<_, _>>()
+            .and_then(Self::within_the_limit)
     }
 }
 
@@ -63,7 +72,7 @@ fn value(part: &RawValue) -> Result<Value, Invalid> {
 
 /// Reads a model from JSON.
 pub(super) fn parse_json(text: &str, options: &ImportOptions) -> Result<Model, Invalid> {
-    let whole: &RawValue = serde_json::from_str(text).map_err(|error| {
+    let Members(parts) = serde_json::from_str(text).map_err(|error| {
         let cut_off = if error.is_eof() { "the file ends too early: " } else { "" };
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let near = shorten(&line[line.floor_char_boundary(error.column().saturating_sub(12))..], 32);
@@ -71,7 +80,7 @@ pub(super) fn parse_json(text: &str, options: &ImportOptions) -> Result<Model, I
             if near.contains(['\'', '(']) { "; write it with `json.dump`, and not with `print`" } else { "" };
         Invalid(format!("{cut_off}{error}, near `{near}`{advice}"))
     })?;
-    let parts = members(whole, "the states")?;
+
     // In a bare table, a state may be called `P` or `T`, but then it holds actions, and those hold lists.
     let holds_a_table = |(name, part): &(String, &RawValue)| {
         let depth =
@@ -82,7 +91,7 @@ pub(super) fn parse_json(text: &str, options: &ImportOptions) -> Result<Model, I
     if !parts.iter().any(holds_a_table) {
         let is_table = !parts.is_empty() && parts.iter().all(|(_, part)| part.get().starts_with(['{', '[']));
         require!(is_table, "it has no transitions under `P`. {KINDS}");
-        return from_entries(whole, &BTreeMap::new());
+        return from_entries(parts, &BTreeMap::new());
     }
     let (mut fields, remark) = sort_fields(
         parts.iter().map(|(name, part)| (name.as_str(), part.get().starts_with('"'), (name, *part))),
@@ -100,7 +109,9 @@ pub(super) fn parse_json(text: &str, options: &ImportOptions) -> Result<Model, I
             &array(transitions).map_err(|error| error.at(name))?,
             &array(rewards).map_err(|error| error.at(r_name))?,
         )?,
-        None => from_entries(transitions, &values).map_err(|error| error.at(name))?,
+        None => members(transitions, "the states")
+            .and_then(|rows| from_entries(rows, &values))
+            .map_err(|error| error.at(name))?,
     };
     for (field, value) in &values {
         field.apply(value, &mut model).map_err(|error| error.at(fields[field].0))?;
@@ -200,9 +211,9 @@ impl Numbering {
 }
 
 /// Reads `P[state][action]`, which is a list of entries.
-fn from_entries(table: &RawValue, fields: &BTreeMap<Field, Value>) -> Result<Model, Invalid> {
+fn from_entries(rows: Vec<(String, &RawValue)>, fields: &BTreeMap<Field, Value>) -> Result<Model, Invalid> {
     let declared = |names, count| fields.get(&names).or(fields.get(&count)).filter(|value| !value.is_null());
-    let rows = members(table, "the states")?;
+
     let mut states =
         Numbering::new("state", declared(Field::StateNames, Field::States), rows.iter().map(|row| &row.0))?;
     let (mut listed, mut is_listed) = (Vec::new(), foldhash::HashSet::default());

@@ -123,7 +123,8 @@ impl Table {
                     b
                 }
             });
-            let is_shown = |reward: &f64| tile.reward.is_some() || *reward != 0.0;
+            let is_shown =
+                |reward: &f64| tile.reward.is_some() || *reward > 0.0 || *reward < 0.0 && tile.is_fall();
             grid.cells.insert(tile.letter, Cell { reward: reward.filter(is_shown), ..Cell::default() });
         }
         let mut board = Board::new(&grid)?;

@@ -64,6 +64,7 @@ fn logs_are_read_as_they_were_meant() {
         ("csv:episode,s,a,r,done\n0,a,go,0,0\n1,c,go,0,0\n0,b,go,4,1\n1,d,go,9,1", "", "a", 3.8),
         ("csv:episode,s,a,r\n0,a,go,0\n0,b,go,4\n0,end,,\n1,c,go,1\n1,end,,", "", "a", 3.8),
         ("csv:episode,s,a,r\n0,a,go,0\n0,b,go,4\n1,b,go,4", "--last-row end", "a", 3.8),
+        ("csv:s,a,r,done\na,None,0,0\nb,go,4,0\na,,,1", "", "a", 3.8),
         ("plural-headers.csv", "", "a", 3.8),
         ("savetxt-header.csv", "", "0", 4.0),
         ("csv:# state,action,reward,next_state\n1.0e+00 0.0e+00 4.0e+00 2.0e+00", "", "1", 4.0),
@@ -259,7 +260,7 @@ fn maps_get_sensible_rules_and_say_which() {
     assert_close(&[start_value("--set gamma=1", "txt:S-......+\n.........")], &[0.64], 1e-9);
     assert_close(&[start_value("--set world.slip=0 --set gamma=1", "lake-with-a-wall.txt")], &[1.0], 1e-9);
     for (maze, steps) in [
-        ("0 1 0\n0 1 0\n0 0 0", 4.0),
+        ("0 1 1\n0 0 1\n1 0 0", 4.0),
         ("[[1,0,0],[1,1,1],[0,0,1]]", 4.0),
         ("10111\n10001\n11101", 4.0),
         ("S1G\n000", 4.0),
