@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use egui_kittest::Harness;
 use puzzlebox::experiment::{Panel, built_in};
 use puzzlebox::files;
+use puzzlebox::format::fixed;
 use puzzlebox::gui::{Absent, Action, App, Command, Launch};
 use puzzlebox::param::Value;
-use puzzlebox::words::fixed;
 
 /// The exact answers in a huge world are not waited for beyond this.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -133,7 +133,7 @@ fn main() {
             .harness
             .state()
             .snapshot()
-            .map_or(0, |snapshot| snapshot.sights[0].run.progress().total_steps);
+            .map_or(0, |snapshot| snapshot.agents[0].run.progress().total_steps);
         let seek = (1..20).map(|i| window.seek((f64::from(i) * 0.618).fract())).fold(0.0, f64::max);
         println!(
             "cliff, ten million episodes ({steps} steps): to the end in {to_the_end:.0} ms, slowest seek {seek:.0} ms"

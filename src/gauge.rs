@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 /// What is being done, and how much of that is done.
 #[derive(Default)]
-pub struct Gauge {
+pub struct ProgressMeter {
     activity: Mutex<&'static str>,
     /// The bits of the share, which is NaN where the end cannot be foreseen.
     share: AtomicU64,
@@ -13,7 +13,7 @@ pub struct Gauge {
     rounds: AtomicU64,
 }
 
-impl Gauge {
+impl ProgressMeter {
     /// Starts on another part of the work, of which nothing is known yet.
     pub fn begin(&self, activity: &'static str) {
         *self.activity.lock().unwrap_or_else(PoisonError::into_inner) = activity;

@@ -9,8 +9,10 @@
 pub mod agent;
 #[doc(hidden)]
 pub mod cli;
+pub mod error;
 pub mod experiment;
 pub mod files;
+pub mod format;
 pub mod gauge;
 #[cfg(feature = "gui")]
 #[doc(hidden)]
@@ -19,7 +21,6 @@ pub mod param;
 pub mod run;
 pub mod solver;
 pub mod value;
-pub mod words;
 #[doc(hidden)]
 pub mod worker;
 pub mod world;

@@ -33,7 +33,7 @@ fn draw_figure(
     _: puzzlebox::experiment::Experiment,
     _: &puzzlebox::experiment::Figure,
     _: &mut dyn std::io::Write,
-    _: &puzzlebox::gauge::Gauge,
+    _: &puzzlebox::gauge::ProgressMeter,
 ) -> std::io::Result<()> {
     Err(std::io::Error::other("this build has no window, and so nothing to draw a figure with"))
 }

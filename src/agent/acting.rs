@@ -1,8 +1,8 @@
 //! Joins a learner to a behaviour, and keeps their turns in the right order.
 
 use super::model::Model;
-use super::probe::{Choice, Motive};
-use super::{Behaviour, Beliefs, Context, Draw, Experience, Holds, Learner, Probe};
+use super::probe::{Choice, ChoiceReason};
+use super::{ActionDraw, Behaviour, Context, EstimateKind, Estimates, Experience, Learner, Probe};
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, share_among_best};
 use crate::value::{Function, Row, Values};
@@ -30,7 +30,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
 
     /// The action to take now.
     #[inline(always)]
-    pub fn act(&self, state: L::State, draw: Draw, probe: &mut impl Probe) -> usize {
+    pub fn act(&self, state: L::State, draw: ActionDraw, probe: &mut impl Probe) -> usize {
         let action = match self.promised {
             Some(action) if L::NEEDS_NEXT_ACTION => action,
             _ => self.choose(state, draw, probe),
@@ -45,7 +45,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
         &mut self,
         step: &Experience<L::State>,
         gamma: f64,
-        next_draw: Draw,
+        next_draw: ActionDraw,
         probe: &mut impl Probe,
     ) {
         self.behaviour.observe(*step, gamma, next_draw);
@@ -64,13 +64,13 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
         }
         self.learner.learn(
             step,
-            &Context { gamma, next_action, behaviour: &*self.behaviour, luck: next_draw.luck },
+            &Context { gamma, next_action, behaviour: &*self.behaviour, random_bits: next_draw.random_bits },
             probe,
         );
     }
 
     #[inline(always)]
-    fn choose(&self, state: L::State, draw: Draw, probe: &mut impl Probe) -> usize {
+    fn choose(&self, state: L::State, draw: ActionDraw, probe: &mut impl Probe) -> usize {
         self.learner.values().with_row(
             state,
             #[inline(always)]
@@ -79,16 +79,16 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
     }
 
     #[inline(always)]
-    fn choose_in(&self, state: L::State, row: Row, draw: Draw, probe: &mut impl Probe) -> usize {
-        let action = draw.key.unwrap_or_else(|| self.behaviour.choose(state, row, draw));
+    fn choose_in(&self, state: L::State, row: Row, draw: ActionDraw, probe: &mut impl Probe) -> usize {
+        let action = draw.forced_action.unwrap_or_else(|| self.behaviour.choose(state, row, draw));
         probe.record(|explanation| {
-            let Choice { motive, values, probabilities } = &mut explanation.next_choice;
-            *motive = match () {
-                _ if draw.key.is_some() => Motive::Driven,
-                _ if !self.behaviour.heeds_values() => Motive::Followed,
-                _ if row.values[action] < row.max() => Motive::Exploratory,
-                _ if row.ties() > 1 => Motive::Tied,
-                _ => Motive::Greedy,
+            let Choice { reason, values, probabilities } = &mut explanation.next_choice;
+            *reason = match () {
+                _ if draw.forced_action.is_some() => ChoiceReason::Driven,
+                _ if !self.behaviour.heeds_values() => ChoiceReason::Followed,
+                _ if row.values[action] < row.max() => ChoiceReason::Exploratory,
+                _ if row.ties() > 1 => ChoiceReason::Tied,
+                _ => ChoiceReason::Greedy,
             };
             values.resize(row.values.len(), 0.0);
             self.action_values(state, values);
@@ -127,10 +127,10 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Tunable for Agent<L, B> {
     }
 }
 
-impl<L: Learner, B: Behaviour<L::State> + ?Sized> Beliefs<L::State> for Agent<L, B> {
+impl<L: Learner, B: Behaviour<L::State> + ?Sized> Estimates<L::State> for Agent<L, B> {
     fn action_values(&self, state: L::State, row: &mut [f64]) {
         self.learner.values().with_row(state, |own| row.copy_from_slice(own.values));
-        if self.learner.holds() != Holds::ActionValues {
+        if self.learner.holds() != EstimateKind::ActionValues {
             row.iter_mut().filter(|value| value.is_finite()).for_each(|value| *value = f64::NAN);
         }
     }
@@ -150,7 +150,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Beliefs<L::State> for Agent<L,
     fn greedy_policy(&self, state: L::State, row: &mut [f64]) {
         if let Some(target) = self.learner.target_policy() {
             return row.copy_from_slice(target.row(state.id()));
-        } else if self.learner.holds() == Holds::StateValues {
+        } else if self.learner.holds() == EstimateKind::StateValues {
             return self.behaviour_policy(state, row);
         }
         self.learner.values().with_row(state, |own| row.copy_from_slice(own.values));

@@ -10,7 +10,7 @@ use super::actor::Actor;
 use super::probe::{ActorUpdate, Rule};
 use super::step_size::{Alpha, InitialValue};
 use super::traces::{Lambda, Marking, TraceSettings, Variant, WithTraces};
-use super::{Behaviour, Context, Experience, Holds, Learner, Probe};
+use super::{Behaviour, Context, EstimateKind, Experience, Learner, Probe};
 use crate::param::{Setting, Tunable};
 use crate::value::Weights;
 use crate::world::State;
@@ -93,8 +93,8 @@ impl<H: Weights, V: Weights<State = H::State>> Learner for ActorCritic<H, V> {
         &self.actor.preferences
     }
 
-    fn holds(&self) -> Holds {
-        Holds::Preferences
+    fn holds(&self) -> EstimateKind {
+        EstimateKind::Preferences
     }
 
     fn state_value(&self, state: H::State) -> Option<f64> {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use super::model::{Model, Pair};
 use super::probe::{Backup, Lookahead, Rule, Update};
 use super::step_size::InitialValue;
-use super::{Behaviour, Context, Experience, Explanation, Holds, Learner, Probe};
+use super::{Behaviour, Context, EstimateKind, Experience, Explanation, Learner, Probe};
 use crate::param::{Setting, Tunable};
 use crate::value::{Table, Values};
 use crate::world::grid::Rewards;
@@ -246,8 +246,8 @@ impl Learner for Adp {
         &self.q
     }
 
-    fn holds(&self) -> Holds {
-        if self.mode == Mode::Passive { Holds::StateValues } else { Holds::ActionValues }
+    fn holds(&self) -> EstimateKind {
+        if self.mode == Mode::Passive { EstimateKind::StateValues } else { EstimateKind::ActionValues }
     }
 
     fn state_value(&self, state: usize) -> Option<f64> {

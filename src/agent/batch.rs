@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use super::probe::{Backup, Lookahead, Rule, Source, Update};
 use super::step_size::{Alpha, InitialValue};
-use super::{Beliefs, Probe, Sweeper};
+use super::{Estimates, Probe, Sweeper};
+use crate::format::significant;
 use crate::param::{Setting, Tunable};
 use crate::settings;
 use crate::solver::{Aim, Task};
-use crate::words::significant;
-use crate::world::Recording;
+use crate::world::FixedEpisodes;
 
 settings! {
     pub struct BatchSettings {
@@ -29,7 +29,7 @@ type Visit = (f64, Option<usize>);
 /// Learns from a fixed set of episodes, by going over them again and again.
 #[derive(Clone)]
 pub struct Batch {
-    recording: Arc<Recording>,
+    recording: Arc<FixedEpisodes>,
     uses_whole_returns: bool,
     alpha: Alpha,
     gamma: f64,
@@ -42,7 +42,12 @@ pub struct Batch {
 
 impl Batch {
     /// Batch Monte Carlo if it `uses_whole_returns`, and otherwise batch TD.
-    pub fn new(task: &Task, recording: Recording, uses_whole_returns: bool, settings: BatchSettings) -> Self {
+    pub fn new(
+        task: &Task,
+        recording: FixedEpisodes,
+        uses_whole_returns: bool,
+        settings: BatchSettings,
+    ) -> Self {
         let values: Vec<f64> =
             task.mdp.states().map(|state| task.mdp.starting_value(state, settings.initial_value.0)).collect();
         let (recording, previous) = (Arc::new(recording), values.clone());
@@ -133,7 +138,7 @@ impl Sweeper for Batch {
     }
 }
 
-impl Beliefs for Batch {
+impl Estimates for Batch {
     fn action_values(&self, _: usize, row: &mut [f64]) {
         row.fill(f64::NAN);
     }

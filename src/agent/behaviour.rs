@@ -23,30 +23,33 @@ scheduled!(Epsilon, "epsilon");
 /// What decides one choice. Every step uses exactly one draw, so that agents with the same
 /// behaviour and seed meet the same experience.
 #[derive(Clone, Copy, Debug)]
-pub struct Draw {
+pub struct ActionDraw {
     /// Random bits.
-    pub luck: u64,
+    pub random_bits: u64,
     /// The action that the user chose at the keyboard, which overrules the agent.
-    pub key: Option<usize>,
+    pub forced_action: Option<usize>,
 }
 
-impl Draw {
+impl ActionDraw {
     /// Fresh bits for an action that is only imagined, after an episode has been cut off.
     pub(super) fn imagined(self) -> Self {
-        Self { luck: self.luck.rotate_left(29).wrapping_mul(0x9E37_79B9_7F4A_7C15), key: None }
+        Self {
+            random_bits: self.random_bits.rotate_left(29).wrapping_mul(0x9E37_79B9_7F4A_7C15),
+            forced_action: None,
+        }
     }
 
     /// True with this probability, going by the high bits.
     #[inline(always)]
     pub fn chance(self, probability: f64) -> bool {
         // Floats from 1 to 2 are evenly spaced, so random bits make one without a conversion.
-        (self.luck >> 12 | 1.0_f64.to_bits()) < (1.0 + probability).to_bits()
+        (self.random_bits >> 12 | 1.0_f64.to_bits()) < (1.0 + probability).to_bits()
     }
 
     /// The low bits, for picking among equals.
     #[inline(always)]
     pub fn pick(self) -> u32 {
-        self.luck as u32
+        self.random_bits as u32
     }
 
     /// An action drawn with these probabilities.
@@ -73,7 +76,7 @@ pub trait Behaviour<S: State>: Tunable + dyn_clone::DynClone + Send + Sync + 'st
     }
 
     /// Picks an action, given the state's action values and a random draw.
-    fn choose(&self, state: S, row: Row, draw: Draw) -> usize {
+    fn choose(&self, state: S, row: Row, draw: ActionDraw) -> usize {
         let mut probabilities: Scratch = smallvec![0.0; row.values.len()];
         self.probabilities(state, row, &mut probabilities);
         draw.sample(&probabilities)
@@ -101,7 +104,7 @@ pub trait Behaviour<S: State>: Tunable + dyn_clone::DynClone + Send + Sync + 'st
 
     /// Takes note of a step, before the learner does.
     #[inline(always)]
-    fn observe(&mut self, _step: Experience<S>, _gamma: f64, _next_draw: Draw) {}
+    fn observe(&mut self, _step: Experience<S>, _gamma: f64, _next_draw: ActionDraw) {}
 
     /// The settings of the agent that is followed, if one is.
     fn leader_settings(&mut self) -> Vec<&mut dyn Setting> {
@@ -122,7 +125,7 @@ pub struct EpsilonGreedy {
 
 impl<S: State> Behaviour<S> for EpsilonGreedy {
     #[inline(always)]
-    fn choose(&self, _: S, row: Row, draw: Draw) -> usize {
+    fn choose(&self, _: S, row: Row, draw: ActionDraw) -> usize {
         if draw.chance(self.epsilon.0) {
             std::hint::cold_path();
             row.any_action(draw.pick())
@@ -161,7 +164,7 @@ impl Tunable for EpsilonGreedy {
 pub struct Fixed(pub Arc<Policy>);
 
 impl<S: State> Behaviour<S> for Fixed {
-    fn choose(&self, state: S, _: Row, draw: Draw) -> usize {
+    fn choose(&self, state: S, _: Row, draw: ActionDraw) -> usize {
         draw.sample(self.0.row(state.id()))
     }
 

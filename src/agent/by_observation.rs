@@ -1,6 +1,6 @@
 //! Acting in a world that hides its states. Whatever a behaviour counts, it must count by what the agent sees.
 
-use super::{Behaviour, Draw, Experience};
+use super::{ActionDraw, Behaviour, Experience};
 use crate::param::{Setting, Tunable};
 use crate::solver::Aim;
 use crate::value::Row;
@@ -27,7 +27,7 @@ impl Behaviour<usize> for ByObservation {
         self.behaviour.eventual_policy(learner_is_on_policy)
     }
 
-    fn choose(&self, state: usize, row: Row, draw: Draw) -> usize {
+    fn choose(&self, state: usize, row: Row, draw: ActionDraw) -> usize {
         self.behaviour.choose(self.seen(state), row, draw)
     }
 
@@ -35,7 +35,7 @@ impl Behaviour<usize> for ByObservation {
         self.behaviour.indices(self.seen(state), row)
     }
 
-    fn observe(&mut self, step: Experience<usize>, gamma: f64, next_draw: Draw) {
+    fn observe(&mut self, step: Experience<usize>, gamma: f64, next_draw: ActionDraw) {
         let seen =
             Experience { state: self.seen(step.state), next_state: self.seen(step.next_state), ..step };
         self.behaviour.observe(seen, gamma, next_draw);

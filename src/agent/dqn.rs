@@ -52,7 +52,7 @@ pub struct Dqn {
     copy: Network,
     /// How many copies have been made.
     copies: u64,
-    memory: VecDeque<Remembered>,
+    memory: VecDeque<StoredStep>,
     adam: Adam,
     steps: u64,
     effort: u64,
@@ -68,14 +68,14 @@ pub struct Dqn {
 
 /// A step, with the next action and its value by one of the copies. They hold until the next copy is made.
 #[derive(Clone, Copy)]
-struct Remembered {
+struct StoredStep {
     step: Experience<Point>,
     next_action: usize,
     next_value: f32,
     by_copy: u64,
 }
 
-impl Remembered {
+impl StoredStep {
     fn target(&self, gamma: f64) -> Lookahead {
         Lookahead { reward: self.step.reward, gamma, next_value: self.next_value.into() }
     }
@@ -130,7 +130,7 @@ impl Dqn {
             self.q.finish(step.next_state, &mut row);
             let next_action = Row::new(&row).best_action(0);
             let next_value = if step.terminated { 0.0 } else { old.outputs(position)[next_action] };
-            self.memory[index] = Remembered {
+            self.memory[index] = StoredStep {
                 step,
                 next_action,
                 next_value,
@@ -151,7 +151,7 @@ impl Learner for Dqn {
         context: &Context<impl Behaviour<Point> + ?Sized>,
         probe: &mut impl Probe,
     ) {
-        self.memory.push_back(Remembered { step: *step, next_action: 0, next_value: 0.0, by_copy: 0 });
+        self.memory.push_back(StoredStep { step: *step, next_action: 0, next_value: 0.0, by_copy: 0 });
         self.memory.drain(..self.memory.len().saturating_sub(self.settings.memory.0 as usize));
         let (mut rng, size) = (context.rng(), self.settings.batch.0.min(self.settings.memory.0) as usize);
         self.batch.clear();
@@ -172,7 +172,7 @@ impl Learner for Dqn {
         }
 
         probe.record(|explanation| {
-            let shown @ Remembered { step, next_action, .. } = self.memory[self.batch[0]];
+            let shown @ StoredStep { step, next_action, .. } = self.memory[self.batch[0]];
             let target = shown.target(context.gamma);
             let (rule, entry) = (&RULES[self.settings.target as usize], (step.state.id, Some(step.action)));
             let old = pass.outputs(0)[step.action].into();
@@ -216,7 +216,7 @@ impl Learner for Dqn {
     }
 
     fn bytes(&self) -> usize {
-        5 * self.q.bytes() + self.memory.len() * size_of::<Remembered>() + 2000 * self.batch.len()
+        5 * self.q.bytes() + self.memory.len() * size_of::<StoredStep>() + 2000 * self.batch.len()
     }
 }
 

@@ -4,7 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::behaviour::{Epsilon, EpsilonGreedy};
-use super::{Behaviour, Draw, Experience};
+use super::{ActionDraw, Behaviour, Experience};
 use crate::param::{Clocked, Schedule, Setting, Tunable};
 use crate::solver::{Aim, share_among_best, softmax};
 use crate::value::Row;
@@ -61,7 +61,7 @@ impl FadingEpsilon {
 }
 
 impl<S: State> Behaviour<S> for FadingEpsilon {
-    fn choose(&self, state: S, row: Row, draw: Draw) -> usize {
+    fn choose(&self, state: S, row: Row, draw: ActionDraw) -> usize {
         self.at(state).choose(state, row, draw)
     }
 
@@ -76,7 +76,7 @@ impl<S: State> Behaviour<S> for FadingEpsilon {
         )
     }
 
-    fn observe(&mut self, step: Experience<S>, _: f64, _: Draw) {
+    fn observe(&mut self, step: Experience<S>, _: f64, _: ActionDraw) {
         self.0.visit(step.state.id());
         self.0.end_step(step.ends_episode());
     }
@@ -100,7 +100,7 @@ impl<S: State> Behaviour<S> for Boltzmann {
         Aim::Boltzmann { temperature: self.0.limit(), of_own_values: learner_is_on_policy }
     }
 
-    fn observe(&mut self, step: Experience<S>, _: f64, _: Draw) {
+    fn observe(&mut self, step: Experience<S>, _: f64, _: ActionDraw) {
         self.0.visit(step.state.id());
         self.0.end_step(step.ends_episode());
     }
@@ -112,15 +112,15 @@ impl<S: State> Behaviour<S> for Boltzmann {
 
 /// Takes the action whose value is highest once a bonus for being little tried is added.
 #[derive(Clone)]
-pub struct Counting {
-    favour: Favour,
+pub struct CountBased {
+    bonus_kind: BonusKind,
     action_count: usize,
     tries: Vec<u32>,
 }
 
 /// How a rarely tried action is made to look better.
 #[derive(Clone, Copy)]
-pub enum Favour {
+pub enum BonusKind {
     /// Upper confidence bounds. Every action is tried once first, and the bonus of a neglected one
     /// keeps growing, so none is given up for good.
     Bound(Confidence),
@@ -128,10 +128,10 @@ pub enum Favour {
     Bonus(Bonus),
 }
 
-impl Counting {
+impl CountBased {
     /// Starts with no action tried.
-    pub fn new(favour: Favour, state_count: usize, action_count: usize) -> Self {
-        Self { favour, action_count, tries: vec![0; state_count * action_count] }
+    pub fn new(bonus_kind: BonusKind, state_count: usize, action_count: usize) -> Self {
+        Self { bonus_kind, action_count, tries: vec![0; state_count * action_count] }
     }
 
     fn scores(&self, state: impl State, row: Row) -> Scratch {
@@ -139,18 +139,18 @@ impl Counting {
         let log_time = libm::log(tries.iter().map(|&n| f64::from(n)).sum::<f64>() + 1.0);
         let mut scores = smallvec![f64::NEG_INFINITY; self.action_count];
         for (action, value) in row.allowed() {
-            scores[action] = match (tries[action], self.favour) {
-                (0, Favour::Bound(_)) => f64::INFINITY,
-                (n, Favour::Bound(Confidence(c))) => value + c * (log_time / f64::from(n)).sqrt(),
-                (n, Favour::Bonus(Bonus(bonus))) => value + bonus / (f64::from(n) + 1.0).sqrt(),
+            scores[action] = match (tries[action], self.bonus_kind) {
+                (0, BonusKind::Bound(_)) => f64::INFINITY,
+                (n, BonusKind::Bound(Confidence(c))) => value + c * (log_time / f64::from(n)).sqrt(),
+                (n, BonusKind::Bonus(Bonus(bonus))) => value + bonus / (f64::from(n) + 1.0).sqrt(),
             };
         }
         scores
     }
 }
 
-impl<S: State> Behaviour<S> for Counting {
-    fn choose(&self, state: S, row: Row, draw: Draw) -> usize {
+impl<S: State> Behaviour<S> for CountBased {
+    fn choose(&self, state: S, row: Row, draw: ActionDraw) -> usize {
         Row::new(&self.scores(state, row)).best_action(draw.pick())
     }
 
@@ -160,11 +160,11 @@ impl<S: State> Behaviour<S> for Counting {
     }
 
     fn indices(&self, state: S, row: Row) -> Option<(&'static str, Vec<f64>)> {
-        let name = if matches!(self.favour, Favour::Bound(_)) { "upper bound" } else { "with bonus" };
+        let name = if matches!(self.bonus_kind, BonusKind::Bound(_)) { "upper bound" } else { "with bonus" };
         Some((name, self.scores(state, row).to_vec()))
     }
 
-    fn observe(&mut self, step: Experience<S>, _: f64, _: Draw) {
+    fn observe(&mut self, step: Experience<S>, _: f64, _: ActionDraw) {
         let tries = &mut self.tries[step.state.id() * self.action_count + step.action];
         *tries = tries.saturating_add(1);
     }
@@ -186,11 +186,11 @@ impl Tunable for Boltzmann {
     }
 }
 
-impl Tunable for Counting {
+impl Tunable for CountBased {
     fn settings(&mut self) -> Vec<&mut dyn Setting> {
-        match &mut self.favour {
-            Favour::Bound(confidence) => confidence.settings(),
-            Favour::Bonus(bonus) => bonus.settings(),
+        match &mut self.bonus_kind {
+            BonusKind::Bound(confidence) => confidence.settings(),
+            BonusKind::Bonus(bonus) => bonus.settings(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Learning from another agent's moves. That agent is run here again, from the same seed.
 
-use super::{Agent, Behaviour, Beliefs, Draw, Experience, Learner, NoProbe};
+use super::{ActionDraw, Agent, Behaviour, Estimates, Experience, Learner, NoProbe};
 use crate::param::{Setting, Tunable};
 use crate::solver::Aim;
 use crate::value::Row;
@@ -10,21 +10,21 @@ use crate::world::State;
 pub struct Follow<S>(pub Box<dyn Leader<S>>);
 
 /// An agent of any kind, as its follower needs it.
-pub trait Leader<S>: Beliefs<S> + Tunable + dyn_clone::DynClone + Send + Sync {
+pub trait Leader<S>: Estimates<S> + Tunable + dyn_clone::DynClone + Send + Sync {
     /// The action that the leader takes.
-    fn lead(&self, state: S, draw: Draw) -> usize;
+    fn lead(&self, state: S, draw: ActionDraw) -> usize;
     /// Lets the leader learn from the step too.
-    fn observe(&mut self, step: Experience<S>, gamma: f64, next_draw: Draw);
+    fn observe(&mut self, step: Experience<S>, gamma: f64, next_draw: ActionDraw);
     /// Its size, for the timeline's budget.
     fn bytes(&self) -> usize;
 }
 
 impl<L: Learner, B: Behaviour<L::State> + ?Sized> Leader<L::State> for Agent<L, B> {
-    fn lead(&self, state: L::State, draw: Draw) -> usize {
+    fn lead(&self, state: L::State, draw: ActionDraw) -> usize {
         self.act(state, draw, &mut NoProbe)
     }
 
-    fn observe(&mut self, step: Experience<L::State>, gamma: f64, next_draw: Draw) {
+    fn observe(&mut self, step: Experience<L::State>, gamma: f64, next_draw: ActionDraw) {
         self.learn(&step, gamma, next_draw, &mut NoProbe);
     }
 
@@ -34,7 +34,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Leader<L::State> for Agent<L, 
 }
 
 impl<S: State> Behaviour<S> for Follow<S> {
-    fn choose(&self, state: S, _: Row, draw: Draw) -> usize {
+    fn choose(&self, state: S, _: Row, draw: ActionDraw) -> usize {
         self.0.lead(state, draw)
     }
 
@@ -50,7 +50,7 @@ impl<S: State> Behaviour<S> for Follow<S> {
         false
     }
 
-    fn observe(&mut self, step: Experience<S>, gamma: f64, next_draw: Draw) {
+    fn observe(&mut self, step: Experience<S>, gamma: f64, next_draw: ActionDraw) {
         self.0.observe(step, gamma, next_draw);
     }
 

@@ -6,10 +6,10 @@ use rand::{RngExt, SeedableRng};
 
 use super::offline::{Method, Offline};
 use super::step_size::Alpha;
-use super::{Beliefs, Draw, Probe, Sweeper};
+use super::{ActionDraw, Estimates, Probe, Sweeper};
+use crate::format::significant;
 use crate::param::{Schedule, Setting, Tunable};
 use crate::solver::{Aim, Policy, Task, share_among_best};
-use crate::words::significant;
 use crate::world::{Dataset, FiniteMdp, Rng, Role, Transition, World};
 use crate::{choice, number, settings};
 
@@ -55,9 +55,9 @@ impl LogSettings {
             for _ in 0..max_episode_steps.min((length - rows.len()) as u64) {
                 let at_random =
                     mdp.actions(state).nth(rng.random_range(0..mdp.actions(state).count() as u32) as usize);
-                let action = at_random
-                    .filter(|_| is_random)
-                    .unwrap_or_else(|| Draw { luck: rng.random(), key: None }.sample(expert.row(state)));
+                let action = at_random.filter(|_| is_random).unwrap_or_else(|| {
+                    ActionDraw { random_bits: rng.random(), forced_action: None }.sample(expert.row(state))
+                });
                 let step = mdp.step(state, action, rng);
                 rows.push(
                     (state as u32, action as u32, step.reward, step.next_state as u32, step.terminated)
@@ -136,7 +136,7 @@ impl Sweeper for FromLog {
     }
 }
 
-impl Beliefs for FromLog {
+impl Estimates for FromLog {
     fn action_values(&self, state: usize, row: &mut [f64]) {
         row.fill(f64::NEG_INFINITY);
         for pair in self.learner.data.pairs(state) {

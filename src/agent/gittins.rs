@@ -4,7 +4,7 @@
 //! option of switching to that payment later. Always pulling the highest index earns the most
 //! discounted reward that any strategy can expect, given a uniform prior on each arm.
 
-use super::{Behaviour, Draw, Experience};
+use super::{ActionDraw, Behaviour, Experience};
 use crate::param::Tunable;
 use crate::solver::share_among_best;
 use crate::value::Row;
@@ -76,7 +76,7 @@ impl Gittins {
 }
 
 impl<S: State> Behaviour<S> for Gittins {
-    fn choose(&self, _: S, _: Row, draw: Draw) -> usize {
+    fn choose(&self, _: S, _: Row, draw: ActionDraw) -> usize {
         self.leader.unwrap_or_else(|| Row::new(&self.indices).best_action(draw.pick()))
     }
 
@@ -91,7 +91,7 @@ impl<S: State> Behaviour<S> for Gittins {
         Some(("Gittins index", (0..self.indices.len()).map(exact).collect()))
     }
 
-    fn observe(&mut self, step: Experience<S>, gamma: f64, _: Draw) {
+    fn observe(&mut self, step: Experience<S>, gamma: f64, _: ActionDraw) {
         let (pulled, has_won) = (step.action, step.reward > 0.0);
         let (wins, losses) = &mut self.records[pulled];
         *(if has_won { &mut *wins } else { &mut *losses }) += 1.0;

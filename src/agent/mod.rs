@@ -38,7 +38,7 @@ use std::sync::Arc;
 use rand::SeedableRng;
 
 pub use acting::Agent;
-pub use behaviour::{Behaviour, Draw};
+pub use behaviour::{ActionDraw, Behaviour};
 pub use probe::{Explanation, NoProbe, Probe};
 
 use crate::param::Tunable;
@@ -74,14 +74,14 @@ pub struct Context<'a, B: ?Sized> {
     /// The action that will be taken next, for a learner that asked for it.
     pub next_action: usize,
     pub behaviour: &'a B,
-    luck: u64,
+    random_bits: u64,
 }
 
 impl<B: ?Sized> Context<'_, B> {
     /// A generator for this step, which takes nothing from the stream that chooses actions.
     #[inline]
     pub fn rng(&self) -> Rng {
-        Rng::seed_from_u64(!self.luck)
+        Rng::seed_from_u64(!self.random_bits)
     }
 
     /// A state's value under the behaviour.
@@ -99,7 +99,7 @@ impl<B: ?Sized> Context<'_, B> {
 
 /// What the rows of a learner's values are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holds {
+pub enum EstimateKind {
     ActionValues,
     /// They mean nothing: it only evaluates the policy that it is given.
     StateValues,
@@ -136,8 +136,8 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
     fn values(&self) -> &Self::Values;
 
     /// What its estimates stand for.
-    fn holds(&self) -> Holds {
-        if Self::Values::BY_ACTION { Holds::ActionValues } else { Holds::StateValues }
+    fn holds(&self) -> EstimateKind {
+        if Self::Values::BY_ACTION { EstimateKind::ActionValues } else { EstimateKind::StateValues }
     }
 
     /// Its value of a state, if it keeps one apart from its action values.
@@ -185,7 +185,7 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
 }
 
 /// Computes values by sweeping over states, without acting.
-pub trait Sweeper: Beliefs + Tunable + Clone + Send + Sync + 'static {
+pub trait Sweeper: Estimates + Tunable + Clone + Send + Sync + 'static {
     /// Prepares a sweep, and appends the states that it will visit, or whatever else it backs up.
     fn begin_sweep(&mut self, task: &Arc<Task>, states: &mut Vec<usize>);
 
@@ -215,7 +215,7 @@ pub trait Sweeper: Beliefs + Tunable + Clone + Send + Sync + 'static {
 }
 
 /// What can be read from an agent without changing it. Rows have one entry for each action.
-pub trait Beliefs<S = usize> {
+pub trait Estimates<S = usize> {
     /// Its action values; −∞ where an action is not allowed, and NaN if it keeps none.
     fn action_values(&self, state: S, row: &mut [f64]);
 

@@ -24,12 +24,12 @@ pub struct Pair {
     /// N(s,a) and ρ(s,a), over the tries that the model remembers.
     pub count: f64,
     pub reward_sum: f64,
-    pub outcomes: SmallVec<[Sighting; 3]>,
+    pub outcomes: SmallVec<[TransitionCount; 3]>,
 }
 
 /// N(s,a,s′).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sighting {
+pub struct TransitionCount {
     pub next: u32,
     pub terminated: bool,
     pub count: f64,
@@ -70,7 +70,7 @@ impl Pair {
     /// The terms of that sum, each weighted by `share` as well.
     pub fn terms(&self, share: f64, value: impl Fn(usize) -> f64) -> impl Iterator<Item = Source> {
         self.outcomes.iter().filter(|outcome| !outcome.terminated).map(
-            move |&Sighting { next, count, .. }| Source {
+            move |&TransitionCount { next, count, .. }| Source {
                 state: next as usize,
                 action: None,
                 weight: share * count / self.count,
@@ -159,7 +159,7 @@ impl Model {
                 known.reward_sum += reward;
             }
             None => {
-                pair.outcomes.push(Sighting {
+                pair.outcomes.push(TransitionCount {
                     next: next_state as u32,
                     terminated,
                     count: 1.0,

@@ -13,7 +13,7 @@ use smallvec::smallvec;
 use super::exploration::Scratch;
 use super::probe::{Lookahead, Rule, Source, Update};
 use super::step_size::{Alpha, move_toward};
-use super::{Behaviour, Beliefs, Context, Experience, Learner, Probe, Sweeper};
+use super::{Behaviour, Context, Estimates, Experience, Learner, Probe, Sweeper};
 use crate::param::{Setting, Tunable};
 use crate::settings;
 use crate::solver::{Aim, Policy, Task};
@@ -140,7 +140,7 @@ impl Sweeper for SemiGradientSweeps {
     }
 }
 
-impl Beliefs for SemiGradientSweeps {
+impl Estimates for SemiGradientSweeps {
     fn action_values(&self, _: usize, row: &mut [f64]) {
         row.fill(f64::NAN);
     }

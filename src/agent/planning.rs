@@ -17,10 +17,10 @@ use smallvec::smallvec;
 use super::exploration::Scratch;
 use super::probe::{Lookahead, Rule, Source, Update};
 use super::step_size::InitialValue;
-use super::{Beliefs, Explanation, Probe, Sweeper};
+use super::{Estimates, Explanation, Probe, Sweeper};
+use crate::format::significant;
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, Policy, Task, share_among_best};
-use crate::words::significant;
 use crate::world::{FiniteMdp, Role};
 use crate::{choice, number, settings};
 
@@ -238,7 +238,7 @@ impl Sweeper for Planner {
     }
 }
 
-impl Beliefs for Planner {
+impl Estimates for Planner {
     fn action_values(&self, state: usize, row: &mut [f64]) {
         self.look_ahead(state, &self.values, row);
     }

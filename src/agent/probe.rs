@@ -3,7 +3,7 @@
 use super::Experience;
 use super::td_gammon::GameUpdate;
 use crate::value::{Active, Function, Row, Values, Weights};
-use crate::world::{Incident, State};
+use crate::world::{MoveDetails, State};
 
 /// The most updates that one step's explanation lists. The end of a very long episode can make more.
 pub const MAX_LISTED: usize = 100_000;
@@ -34,7 +34,7 @@ impl Probe for Explanation {
 pub struct Explanation {
     /// The move, unless the step was planning alone.
     pub experience: Option<Experience<usize>>,
-    pub incident: Incident,
+    pub details: MoveDetails,
     /// How this step's action was chosen.
     pub choice: Choice,
     /// How the next one was, if the update needed it.
@@ -109,14 +109,14 @@ impl Explanation {
 /// The grounds on which an action was chosen, as they stood at that time.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Choice {
-    pub motive: Motive,
+    pub reason: ChoiceReason,
     pub values: Vec<f64>,
     pub probabilities: Vec<f64>,
 }
 
 /// Why an action was chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Motive {
+pub enum ChoiceReason {
     #[default]
     Greedy,
     /// Greedy, but other actions looked as good.
@@ -129,7 +129,7 @@ pub enum Motive {
     Driven,
 }
 
-impl Motive {
+impl ChoiceReason {
     /// In words.
     pub fn label(self) -> &'static str {
         match self {

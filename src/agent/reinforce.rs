@@ -12,7 +12,7 @@ use super::actor::Actor;
 use super::monte_carlo::Visit;
 use super::probe::{ActorUpdate, Backup, Lookahead, Rule};
 use super::step_size::move_toward;
-use super::{Behaviour, Context, Experience, Holds, Learner, Probe};
+use super::{Behaviour, Context, EstimateKind, Experience, Learner, Probe};
 use crate::param::{Setting, Tunable};
 use crate::value::Values;
 use crate::world::State;
@@ -116,8 +116,8 @@ impl<H: Values, V: Values<State = H::State>> Learner for Reinforce<H, V> {
         &self.actor.preferences
     }
 
-    fn holds(&self) -> Holds {
-        Holds::Preferences
+    fn holds(&self) -> EstimateKind {
+        EstimateKind::Preferences
     }
 
     fn state_value(&self, state: H::State) -> Option<f64> {
@@ -179,8 +179,8 @@ impl<H: Values> Learner for GradientBandit<H> {
         &self.actor.preferences
     }
 
-    fn holds(&self) -> Holds {
-        Holds::Preferences
+    fn holds(&self) -> EstimateKind {
+        EstimateKind::Preferences
     }
 
     fn state_value(&self, _: H::State) -> Option<f64> {

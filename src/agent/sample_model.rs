@@ -24,14 +24,14 @@ const TOO_UNLIKELY: f64 = 1e-6;
 pub struct SampleModel {
     pub counts: Model,
     /// By the pair's position in `counts`.
-    streaks: Vec<Streak>,
+    streaks: Vec<RepeatedOutcome>,
     remembers: Remembers,
     is_random: bool,
 }
 
 /// A pair's latest next state, end and reward, and how many tries in a row have given them.
 #[derive(Clone, Copy, Default)]
-struct Streak {
+struct RepeatedOutcome {
     outcome: (usize, bool, f64),
     length: u32,
 }
@@ -45,13 +45,13 @@ impl SampleModel {
     /// Enters a guess at an untried action, which its first real try replaces.
     pub fn suppose(&mut self, step: &Experience<usize>) {
         self.counts.suppose(step, true);
-        self.streaks.push(Streak::default());
+        self.streaks.push(RepeatedOutcome::default());
     }
 
     /// Takes in a real step.
     pub fn record(&mut self, step: &Experience<usize>) {
         let position = self.counts.position(step.state, step.action).unwrap_or(self.streaks.len());
-        self.streaks.resize(self.streaks.len().max(position + 1), Streak::default());
+        self.streaks.resize(self.streaks.len().max(position + 1), RepeatedOutcome::default());
         let streak = &mut self.streaks[position];
         let outcome = (step.next_state, step.terminated, step.reward);
         let tried = self.counts.pair(step.state, step.action).filter(|pair| pair.tries > 0);
@@ -60,7 +60,7 @@ impl SampleModel {
             streak.length = streak.length.saturating_add(1);
         } else {
             self.is_random |= streak.length == 1 && tried.is_some_and(|pair| pair.tries > 1);
-            *streak = Streak { outcome, length: 1 };
+            *streak = RepeatedOutcome { outcome, length: 1 };
         }
         let keeps_counts = self.remembers == Remembers::Counts
             && self.is_random
@@ -83,7 +83,7 @@ impl SampleModel {
     }
 }
 
-impl Streak {
+impl RepeatedOutcome {
     /// Its chance by the tries before it, when all but its last try have been counted.
     fn chance_under(&self, pair: &Pair) -> f64 {
         let (next, terminated, _) = self.outcome;

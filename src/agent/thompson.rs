@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use statrs::distribution::ContinuousCDF;
 
-use super::{Behaviour, Draw, Experience};
+use super::{ActionDraw, Behaviour, Experience};
 use crate::param::Tunable;
 use crate::value::Row;
 use crate::world::bandit::{Bandit, Payout};
@@ -70,8 +70,8 @@ impl Thompson {
 }
 
 impl<S: State> Behaviour<S> for Thompson {
-    fn choose(&self, _: S, _: Row, draw: Draw) -> usize {
-        let mut rng = Rng::seed_from_u64(draw.luck);
+    fn choose(&self, _: S, _: Row, draw: ActionDraw) -> usize {
+        let mut rng = Rng::seed_from_u64(draw.random_bits);
         let draws = self.arms.iter().map(|&arm| self.draw_mean(arm, &mut rng)).enumerate();
         draws.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(arm, _)| arm)
     }
@@ -102,7 +102,7 @@ impl<S: State> Behaviour<S> for Thompson {
         }
     }
 
-    fn observe(&mut self, step: Experience<S>, _: f64, _: Draw) {
+    fn observe(&mut self, step: Experience<S>, _: f64, _: ActionDraw) {
         let (pulls, sum) = &mut self.arms[step.action];
         (*pulls, *sum) = (*pulls + 1.0, *sum + step.reward);
     }

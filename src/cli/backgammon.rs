@@ -12,10 +12,11 @@ use super::{
     Failure, Output, Progress, Threads, cannot_write, note, positive, print_json, set_among, signals,
 };
 use crate::agent::td_gammon::{GammonSettings, MAX_PLIES, Player, Scratch};
-use crate::experiment::GammonSchool;
+use crate::error::{Invalid, require};
+use crate::experiment::ParallelTrainer;
 use crate::files;
+use crate::format::{counted, shorten};
 use crate::param::Value;
-use crate::words::{Invalid, counted, require, shorten};
 use crate::world::backgammon::{Dice, Position};
 
 const MAX_LINE_BYTES: u64 = 4096;
@@ -152,7 +153,7 @@ fn train(out: &mut impl Write, training: &Training) -> Result<(), Failure> {
         vec![&mut settings.hidden, &mut settings.inputs, &mut settings.alpha, &mut settings.lambda],
     )?;
     signals::on_interrupt(|_| IS_INTERRUPTED.store(true, Ordering::Relaxed));
-    let (pool, mut school) = (training.threads.pool()?, GammonSchool::new(&settings, training.seed));
+    let (pool, mut school) = (training.threads.pool()?, ParallelTrainer::new(&settings, training.seed));
     let (began, bar, end) = (Instant::now(), Progress::begin("Training"), training.games.unwrap_or(u64::MAX));
     let mut teach = || loop {
         let games = school.player().games;

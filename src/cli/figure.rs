@@ -7,15 +7,16 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Failure, Length, Progress, Source, Threads, positive, seed_range, training, write_file};
+use crate::error::{Invalid, require};
 use crate::experiment::{Experiment, Figure, Format, Layer, Panel, Preset};
 use crate::files;
-use crate::gauge::Gauge;
+use crate::format::count;
+use crate::gauge::ProgressMeter;
 use crate::param::{Setting, Value};
 use crate::run::{Clock, Metric};
-use crate::words::{Invalid, count, require};
 
 /// Writes a figure. Only a build with the window has the code to draw one.
-pub type Draw = fn(Experiment, &Figure, &mut dyn Write, &Gauge) -> io::Result<()>;
+pub type Draw = fn(Experiment, &Figure, &mut dyn Write, &ProgressMeter) -> io::Result<()>;
 
 #[derive(Args)]
 pub struct Options {

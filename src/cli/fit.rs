@@ -13,11 +13,12 @@ use crate::agent::NoProbe;
 use crate::agent::from_log::Untried;
 use crate::agent::offline::{Method, Offline};
 use crate::agent::step_size::Alpha;
+use crate::error::{Invalid, require};
 use crate::experiment::{Experiment, Gamma, LOG_GAMMA, Preset};
 use crate::files;
+use crate::format::{count, significant};
 use crate::param::{Clocked, Schedule, Setting, Value};
 use crate::solver::{Aim, Empirical, Policy, Unsolved, solve_empirical};
-use crate::words::{Invalid, count, require, significant};
 use crate::world::{Dataset, Log, Transition};
 
 const USUAL_SWEEPS: u64 = 1000;

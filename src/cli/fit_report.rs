@@ -8,8 +8,8 @@ use serde::{Serialize, Serializer};
 use super::table;
 use crate::agent::from_log::Untried;
 use crate::files::{as_cell, numerical_order};
+use crate::format::{count, counted, fixed};
 use crate::solver::Empirical;
-use crate::words::{count, counted, fixed};
 use crate::world::{Dataset, Log};
 
 /// A longer or wider table is for `--csv` or `--json`.

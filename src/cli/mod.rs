@@ -30,11 +30,12 @@ use self::progress::Progress;
 pub use self::signals::exit_cleanly_on_interrupt;
 pub use self::source::{Edits, Source};
 use self::terminal::Escaping;
+use crate::error::{Invalid, require};
 use crate::experiment::{Experiment, MAX_RUNS, built_in};
 use crate::files;
+use crate::format::count;
 use crate::param::{Setting, Value};
 use crate::run::Clock;
-use crate::words::{Invalid, count, require};
 
 /// A debugger for reinforcement learning. With no command, it opens the window.
 #[derive(Parser)]
@@ -218,7 +219,7 @@ impl Failure {
 
 /// Unlike `eprintln!`, this survives a closed standard error.
 fn note(message: &str) {
-    writeln!(io::stderr(), "{}", crate::words::printable(message)).ok();
+    writeln!(io::stderr(), "{}", crate::format::printable(message)).ok();
 }
 
 impl Command {

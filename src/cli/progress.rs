@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use crate::gauge::Gauge;
-use crate::words::{counted, significant};
+use crate::format::{counted, significant};
+use crate::gauge::ProgressMeter;
 
 const DELAY: Duration = Duration::from_millis(500);
 const REDRAW: Duration = Duration::from_millis(100);
@@ -18,14 +18,14 @@ const LENGTH: f64 = 1000.0;
 
 /// A gauge that is drawn until it is dropped.
 pub(super) struct Progress {
-    gauge: Arc<Gauge>,
+    gauge: Arc<ProgressMeter>,
     painter: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 impl Progress {
     pub fn begin(activity: &'static str) -> Self {
         static COMMAND_BEGAN: LazyLock<Instant> = LazyLock::new(Instant::now);
-        let (gauge, shown_from) = (Arc::new(Gauge::default()), *COMMAND_BEGAN + DELAY);
+        let (gauge, shown_from) = (Arc::new(ProgressMeter::default()), *COMMAND_BEGAN + DELAY);
         gauge.begin(activity);
         let painter = std::io::stderr().is_terminal().then(|| {
             let ((alive, dropped), gauge) = (channel(), gauge.clone());
@@ -56,7 +56,7 @@ impl Progress {
     }
 }
 
-fn draw(bar: &ProgressBar, gauge: &Gauge, elapsed: Duration) {
+fn draw(bar: &ProgressBar, gauge: &ProgressMeter, elapsed: Duration) {
     let template = if gauge.share().is_some() { "{wide_bar} {msg}" } else { "{spinner} {wide_msg}" };
     bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.set_position((LENGTH * gauge.share().unwrap_or(0.0)) as u64);
@@ -64,7 +64,7 @@ fn draw(bar: &ProgressBar, gauge: &Gauge, elapsed: Duration) {
     bar.tick();
 }
 
-fn describe(gauge: &Gauge, elapsed: Duration) -> String {
+fn describe(gauge: &ProgressMeter, elapsed: Duration) -> String {
     let (activity, seconds) = (gauge.activity(), elapsed.as_secs());
     match gauge.share() {
         Some(share) if share > 0.0 => {
@@ -78,9 +78,9 @@ fn describe(gauge: &Gauge, elapsed: Duration) -> String {
 }
 
 impl Deref for Progress {
-    type Target = Gauge;
+    type Target = ProgressMeter;
 
-    fn deref(&self) -> &Gauge {
+    fn deref(&self) -> &ProgressMeter {
         &self.gauge
     }
 }
@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn time_left_is_given_only_once_it_can_be_told() {
-        let (gauge, elapsed) = (Gauge::default(), Duration::from_secs(3));
+        let (gauge, elapsed) = (ProgressMeter::default(), Duration::from_secs(3));
         gauge.begin("Training");
         gauge.set_share(0.0);
         assert_eq!(describe(&gauge, elapsed), "Training: 3 s so far");

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use clap::Args;
 
+use crate::error::Invalid;
 use crate::files::{self, ImportOptions, MapRules, Role};
 use crate::param::Value;
-use crate::words::Invalid;
 
 const HEADING: &str = "Reading a file";
 

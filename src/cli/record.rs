@@ -8,7 +8,7 @@ use super::{Failure, Length, Progress, Source, write_file};
 use crate::files;
 use crate::run::Stop;
 
-use crate::words::require;
+use crate::error::require;
 
 #[derive(Args)]
 pub struct Options {

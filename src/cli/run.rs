@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::training::{Batch, Training, default_metrics};
 use super::{Failure, Progress, print_json, table};
 use crate::experiment::{AgentSummary, Difference, MAX_KEPT_SCORES, Scores, Statistic, Study};
+use crate::format::{count, counted, fixed, percent, printable, significant};
 use crate::run::Metric;
-use crate::words::{count, counted, fixed, percent, printable, significant};
 
 pub(super) fn execute(out: &mut impl Write, training: &Training) -> Result<(), Failure> {
     let experiment = training.source.load(training.length)?;

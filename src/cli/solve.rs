@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{Failure, Length, Output, Progress, Source, print_json, table};
+use crate::error::Invalid;
+use crate::format::{fixed, printable};
 use crate::solver::{Aim, Solution, Unsolved};
-use crate::words::{Invalid, fixed, printable};
 use crate::world::grid::Board;
 use crate::world::{FiniteMdp, Role};
 
@@ -105,7 +106,7 @@ fn print_states(
     for state in mdp.states() {
         let (action, others) = if mdp.role(state) == Role::Exit {
             ("(terminal)".to_owned(), Vec::new())
-        } else if mdp.is_blind() {
+        } else if mdp.is_aliased() {
             let mix = solution.policy_to_follow();
             let share =
                 |action| format!("{} {:.2}%", mdp.action_name(action), 100.0 * mix.row(state)[action]);

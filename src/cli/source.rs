@@ -6,11 +6,11 @@ use clap::Args;
 
 use super::reading::{LogFlags, WorldFlags};
 use super::{Length, Progress, note};
+use crate::error::Invalid;
 use crate::experiment::{Experiment, Preset, Sweeps};
 use crate::files::{self, Import, MapRules};
 use crate::param::Value;
 use crate::run::Clock;
-use crate::words::Invalid;
 
 /// A preset, and changes to it.
 #[derive(Args)]

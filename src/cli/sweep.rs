@@ -8,9 +8,10 @@ use serde_json::{Map, json};
 
 use super::training::{Batch, Training, default_metrics};
 use super::{Failure, Progress, print_json, run, table};
+use crate::error::require;
 use crate::experiment::{AgentSummary, Experiment, OWN_SPAN, Statistic, Sweep, Varied};
+use crate::format::printable;
 use crate::run::Metric;
-use crate::words::{printable, require};
 
 #[derive(Args)]
 pub struct Options {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::words::printable;
+use crate::format::printable;
 
 /// Prints rows with the first `text_columns` aligned left and the rest right. Minus signs become
 /// plain hyphens, which other programs can read.

@@ -9,8 +9,9 @@ use serde_json::{Map, Value, json};
 use super::{Failure, Length, Output, Progress, Source, note, positive, print_json};
 use crate::agent::Explanation;
 use crate::agent::probe::{MAX_LISTED, Rule, Update};
-use crate::run::{Notation, Run, Stop, Worked};
-use crate::words::{count, fixed, printable, require, significant};
+use crate::error::require;
+use crate::format::{count, fixed, printable, significant};
+use crate::run::{Notation, Run, Stop, WorkedUpdate};
 use crate::world::{FiniteMdp, Role};
 
 const DEFAULT_STEPS: u64 = 20;
@@ -149,14 +150,14 @@ impl Page {
         }
         for (index, update) in explanation.updates.iter().enumerate() {
             let sources = if index == 0 { &explanation.sources[..] } else { &[] };
-            let worked = Worked::new(update, sources, self.notation, DECIMALS);
-            let rule = Worked::text(&worked.symbols);
+            let worked = WorkedUpdate::new(update, sources, self.notation, DECIMALS);
+            let rule = WorkedUpdate::text(&worked.symbols);
             if rule != self.rule {
                 lines.push(format!("    {rule}"));
                 self.rule = rule;
             }
             let name = self.notation.entry(mdp, update.state, update.action);
-            let decimals = Worked::decimals(update, DECIMALS);
+            let decimals = WorkedUpdate::decimals(update, DECIMALS);
             let is_target = update.rule.estimate == Rule::TARGET;
             let remark = match update.alpha {
                 None if is_target => format!("for {name}, which was {}", fixed(update.old, decimals)),
@@ -167,7 +168,7 @@ impl Page {
                 ),
                 None => format!("was {}", fixed(update.old, decimals)),
             };
-            let (sum, new) = (Worked::text(&worked.numbers[2..]), &worked.numbers[0].text);
+            let (sum, new) = (WorkedUpdate::text(&worked.numbers[2..]), &worked.numbers[0].text);
             let name = if is_target { Rule::TARGET } else { &name };
             lines.push(format!("    {name} ← {sum} = {new}    ({remark})"));
         }
@@ -176,7 +177,10 @@ impl Page {
         }
         if let Some(actor) = &explanation.actor {
             let action = format!("{} | {}", mdp.action_name(actor.action), mdp.state_name(actor.state));
-            lines.push(format!("    {}", Worked::text(&Worked::actor(actor, &action, self.notation))));
+            lines.push(format!(
+                "    {}",
+                WorkedUpdate::text(&WorkedUpdate::actor(actor, &action, self.notation))
+            ));
         } else if explanation.updates.is_empty() {
             lines.push(format!("    {}", explanation.remark));
         }
@@ -202,17 +206,15 @@ fn narrate(mdp: &FiniteMdp, explanation: &Explanation) -> String {
     if mdp.role(step.state) == Role::Exit {
         return format!("In {state}, collect the exit's reward {reward}. The episode ends.");
     }
-    let slip = explanation
-        .incident
-        .slip()
-        .map_or_else(String::new, |way| format!(", slip {}", mdp.action_name(way)));
-    let fall = if explanation.incident.fell { ", fall" } else { "" };
+    let slip =
+        explanation.details.slip().map_or_else(String::new, |way| format!(", slip {}", mdp.action_name(way)));
+    let fall = if explanation.details.fell { ", fall" } else { "" };
     let end = match (step.terminated, step.truncated) {
         (true, _) => " The episode ends, so nothing follows.",
         (_, true) => " The step limit cuts the episode off; the next state keeps its value.",
         _ => "",
     };
     let (action, next) = (mdp.action_name(step.action), mdp.state_name(step.next_state));
-    let motive = explanation.choice.motive.label();
-    format!("In {state}, take {action}: {motive}{slip}{fall}. Reward {reward}, now in {next}.{end}")
+    let reason = explanation.choice.reason.label();
+    format!("In {state}, take {action}: {reason}{slip}{fall}. Reward {reward}, now in {next}.{end}")
 }

@@ -9,11 +9,11 @@ use clap::Args;
 use tempfile::SpooledTempFile;
 
 use super::{Failure, Length, Output, Source, Threads, note, positive, seed_range, write_file};
+use crate::error::{Invalid, require};
 use crate::experiment::{AgentSummary, EpisodeSink, Experiment, LearnerSpec, Study, Work};
 use crate::files;
 use crate::run::{Clock, Metric};
 use crate::solver::PATIENT;
-use crate::words::{Invalid, require};
 
 /// In a larger world the exact metrics are computed only when asked for.
 const MAX_STATES_FOR_DEFAULT_METRICS: usize = 1000;

@@ -1,8 +1,9 @@
 //! What a preset must get right: the faults that stop it from running, and settings that would come to nothing.
 
 use super::{AgentSpec, Experiment, ExploreSpec, MAX_AGENTS, Preset, TryThis};
+use crate::error::{Invalid, require};
+use crate::format::{count, shorten};
 use crate::run::{Clock, Moment};
-use crate::words::{Invalid, count, require, shorten};
 
 const MAX_CHANGES: usize = 1000;
 

@@ -2,7 +2,7 @@
 
 use super::statistics::Tally;
 use super::{AgentSummary, Statistic};
-use crate::words::{count, percent, significant};
+use crate::format::{count, percent, significant};
 
 /// With fewer seeds, an interval leans too hard on the scores being bell-shaped.
 const FEWEST_SEEDS: u64 = 5;

@@ -2,17 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::catalogue::{AnyAgent, Workshop};
+use super::catalogue::{AgentBuilder, AnyAgent};
 use super::memory::Budget;
 use super::stages::Worlds;
 use super::{ExploreSpec, LearnerSpec, Preset, Rules};
 use crate::agent::gittins;
+use crate::error::{Invalid, require};
 use crate::param::Tunable;
 use crate::run::{
-    Keys, Moment, Plan, Run, SelfPlay, Settings, Stage, StageTask, evaluates_an_unbounded_policy,
+    ManualActions, Moment, Plan, Run, SelfPlay, Settings, Stage, StageTask, evaluates_an_unbounded_policy,
 };
 use crate::solver::Task;
-use crate::words::{Invalid, require};
 use crate::world::{FiniteMdp, World, WorldSpec};
 
 /// A preset that has been checked and compiled, and from which runs are made.
@@ -24,7 +24,7 @@ pub struct Experiment {
     gammas: Vec<f64>,
     /// These two are by agent.
     plans: Vec<Arc<Plan>>,
-    workshops: Vec<Workshop>,
+    builders: Vec<AgentBuilder>,
     budget: Budget,
     uncovered_target: Option<Invalid>,
     rules: OnceLock<Rules>,
@@ -72,7 +72,7 @@ impl Experiment {
         }
 
         let (task, max_episode_steps) = (worlds.kept[0].1.clone(), preset.max_episode_steps.0 as u64);
-        let (mut plans, mut workshops, mut uncovered_target) = (Vec::new(), Vec::new(), None);
+        let (mut plans, mut builders, mut uncovered_target) = (Vec::new(), Vec::new(), None);
         for (agent, stages) in preset.agents.iter().zip(stages) {
             let in_agent = |error: Invalid| error.at(format!("agent `{}`", agent.label));
             require!(
@@ -82,19 +82,19 @@ impl Experiment {
                 agent.label,
                 gittins::MAX_GAMMA
             );
-            let workshop = Workshop::new(agent, &task).map_err(in_agent)?;
+            let builder = AgentBuilder::new(agent, &task).map_err(in_agent)?;
             budget
-                .add_agent(&preset, agent, task.mdp.size(), workshop.features.as_deref())
+                .add_agent(&preset, agent, task.mdp.size(), builder.features.as_deref())
                 .map_err(in_agent)?;
-            uncovered_target = uncovered_target.or(workshop.check_coverage().map_err(in_agent).err());
-            workshops.push(workshop);
+            uncovered_target = uncovered_target.or(builder.check_coverage().map_err(in_agent).err());
+            builders.push(builder);
             let largest_initial_value = agent.largest_initial_value();
             plans.push(Arc::new(Plan {
                 clock: preset.clock(),
                 max_episode_steps,
                 largest_initial_value,
                 stages,
-                keys: None,
+                manual_actions: None,
             }));
         }
         let last = task.mdp.action_count() - 1;
@@ -114,7 +114,7 @@ impl Experiment {
             tasks: worlds.kept,
             gammas,
             plans,
-            workshops,
+            builders,
             budget,
             uncovered_target,
             rules: OnceLock::new(),
@@ -185,8 +185,12 @@ impl Experiment {
 
     /// The plan of a run, with any driven moves if this is the watched seed.
     pub fn watched_plan(&self, agent: usize, seed: u64) -> Arc<Plan> {
-        let keys = if seed == self.preset.watch_seed.0 as u64 { self.preset.keys() } else { Keys::new() };
-        Arc::new(Plan { keys: Some(Arc::new(keys)), ..Plan::clone(&self.plan(agent, seed)) })
+        let keys = if seed == self.preset.watch_seed.0 as u64 {
+            self.preset.manual_actions()
+        } else {
+            ManualActions::new()
+        };
+        Arc::new(Plan { manual_actions: Some(Arc::new(keys)), ..Plan::clone(&self.plan(agent, seed)) })
     }
 
     /// The world that one seed meets, if each seed draws its own.
@@ -210,27 +214,25 @@ impl Experiment {
         if let LearnerSpec::TdGammon(settings) = &self.preset.agents[agent].learner {
             return Box::new(SelfPlay::new(settings, plan, seed));
         }
-        if let Some(run) = self.workshops[agent].approximating(&self.preset.agents[agent], &plan, seed) {
+        if let Some(run) = self.builders[agent].approximating(&self.preset.agents[agent], &plan, seed) {
             return run;
         }
         let run = match self.agent(agent, &task) {
             Some(agent) => Some(agent.into_run(plan, seed)),
-            None => {
-                self.workshop(agent, &task).sweeping(&self.preset.agents[agent], &self.preset, plan, seed)
-            }
+            None => self.builder(agent, &task).sweeping(&self.preset.agents[agent], &self.preset, plan, seed),
         };
         run.expect("every learner that fits its world either acts or sweeps")
     }
 
     fn agent(&self, index: usize, task: &Arc<Task>) -> Option<Box<dyn AnyAgent>> {
-        self.workshop(index, task)
+        self.builder(index, task)
             .agent(&self.preset.agents[index], || self.agent(leader(&self.preset, index)?, task))
     }
 
-    fn workshop(&self, agent: usize, task: &Arc<Task>) -> Workshop {
-        let own =
-            (!Arc::ptr_eq(task, self.task())).then(|| Workshop::new(&self.preset.agents[agent], task).ok());
-        own.flatten().unwrap_or_else(|| self.workshops[agent].clone())
+    fn builder(&self, agent: usize, task: &Arc<Task>) -> AgentBuilder {
+        let own = (!Arc::ptr_eq(task, self.task()))
+            .then(|| AgentBuilder::new(&self.preset.agents[agent], task).ok());
+        own.flatten().unwrap_or_else(|| self.builders[agent].clone())
     }
 }
 

@@ -1,8 +1,8 @@
 //! What a figure is to show, and in what form.
 
 use super::{Panel, Preset};
+use crate::error::{Invalid, require};
 use crate::run::Moment;
-use crate::words::{Invalid, require};
 
 const MAX_PIXELS: f32 = 64e6;
 const MAX_FRAMES: u64 = 1000;

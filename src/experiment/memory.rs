@@ -2,8 +2,9 @@
 
 use super::{AgentSpec, ExploreSpec, FeatureSpec, LearnerSpec, Preset};
 use crate::agent::monte_carlo::Visit;
+use crate::error::{Invalid, require};
+use crate::format::significant;
 use crate::value::features::Features;
-use crate::words::{Invalid, require, significant};
 use crate::world::{Point, Size, Transition, WorldSpec};
 
 const GB: f64 = 1e9;

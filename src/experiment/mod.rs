@@ -8,9 +8,9 @@ mod compiled;
 mod curve;
 mod ensemble;
 mod figure;
-mod gammon_school;
 mod lesson;
 mod memory;
+mod parallel_trainer;
 mod preset;
 mod reference;
 mod rules;
@@ -29,11 +29,11 @@ pub use compiled::Experiment;
 pub use curve::{Axis, Curve, Series, Style};
 pub use ensemble::{Ensemble, EpisodeSink, MAX_SAMPLES, Work};
 pub use figure::{Figure, Format};
-pub use gammon_school::GammonSchool;
 pub use lesson::{Layer, Lesson, Opening, Panel, TryThis, View};
 pub use memory::CHECKPOINT_BYTES;
+pub use parallel_trainer::ParallelTrainer;
 pub use preset::{
-    Change, Episodes, FORMAT_VERSION, Gamma, KeyedMoves, MAX_AGENTS, MaxEpisodeSteps, Preset, Seeds, Steps,
+    Change, Episodes, FORMAT_VERSION, Gamma, MAX_AGENTS, ManualMoves, MaxEpisodeSteps, Preset, Seeds, Steps,
     Sweeps, WatchSeed,
 };
 pub use reference::parameters_page;

@@ -10,7 +10,7 @@ use super::{AgentSpec, Assignments, LearnerSpec, Lesson, Panel, Sweep, View, is_
 use crate::agent::td::TdSettings;
 use crate::number;
 use crate::param::{Setting, Tunable};
-use crate::run::{Clock, Keys, Moment};
+use crate::run::{Clock, ManualActions, Moment};
 use crate::world::grid::Cell;
 use crate::world::{Transition, WorldSpec};
 
@@ -78,7 +78,7 @@ pub struct Preset {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub moves: Vec<KeyedMoves>,
+    pub moves: Vec<ManualMoves>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sweep: Option<Sweep>,
     pub lesson: Lesson,
@@ -135,7 +135,7 @@ impl Change {
 /// Actions that the user chose one after another, in the watched seed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct KeyedMoves {
+pub struct ManualMoves {
     /// How many ticks of the preset's clock come first, and then how many steps of the episode.
     pub after: u64,
     pub step: u64,
@@ -245,8 +245,8 @@ impl Preset {
     }
 
     /// The user's moves, by the moment at which each is taken.
-    pub fn keys(&self) -> Keys {
-        let mut keys = Keys::new();
+    pub fn manual_actions(&self) -> ManualActions {
+        let mut keys = ManualActions::new();
         for moves in &self.moves {
             keys.extend(
                 (0..).map(|offset| moves.moment(self.clock(), offset)).zip(moves.actions.iter().copied()),
@@ -256,8 +256,8 @@ impl Preset {
     }
 
     /// Records a move by the user, and drops the later ones, which answered another history.
-    pub fn record_key(&mut self, moment: Moment, action: usize) {
-        let (clock, mut keys) = (self.clock(), self.keys());
+    pub fn record_move(&mut self, moment: Moment, action: usize) {
+        let (clock, mut keys) = (self.clock(), self.manual_actions());
         keys.split_off(&moment);
         keys.insert(moment, action);
         self.moves.clear();
@@ -266,7 +266,7 @@ impl Preset {
                 Some(last) if last.moment(clock, last.actions.len() as u64) == moment => {
                     last.actions.push(action)
                 }
-                _ => self.moves.push(KeyedMoves {
+                _ => self.moves.push(ManualMoves {
                     after: moment.tick,
                     step: moment.step,
                     actions: vec![action],
@@ -294,7 +294,7 @@ impl Preset {
             let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
             a.get(same).into_iter().chain(b.get(same)).map(when).min()
         }
-        let [keys, other_keys] = [self, other].map(|preset| Vec::from_iter(preset.keys()));
+        let [keys, other_keys] = [self, other].map(|preset| Vec::from_iter(preset.manual_actions()));
         let change = first_difference(&self.changes, &other.changes, |change| change.moment(self.clock()));
         let key = first_difference(&keys, &other_keys, |key| key.0);
         let until =
@@ -304,7 +304,7 @@ impl Preset {
     }
 }
 
-impl KeyedMoves {
+impl ManualMoves {
     /// When the move that is `offset` after the first was made.
     pub fn moment(&self, clock: Clock, offset: u64) -> Moment {
         match clock {

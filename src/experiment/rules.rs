@@ -1,8 +1,8 @@
 //! Says in a few sentences what game a world is, so that a file that was misread is noticed.
 
 use super::Preset;
+use crate::format::{count, counted, percent, shorten, significant};
 use crate::solver::Task;
-use crate::words::{count, counted, percent, shorten, significant};
 use crate::world::grid::{Board, Effect, Rewards, SlipTo, Start};
 use crate::world::{FiniteMdp, Grid, Role, Transition, WorldSpec};
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::memory::{Budget, LATER_WORLDS_BYTES};
 use super::{Change, Preset};
+use crate::error::{Invalid, require};
+use crate::format::count;
 use crate::run::{Moment, StageTask};
 use crate::solver::{Task, compile_refined};
-use crate::words::{Invalid, count, require};
 use crate::world::{FiniteMdp, Grid, Size, WorldSpec};
 
 /// Checking a world takes time, so the worlds that changes lead to may have this many state-action pairs in all.

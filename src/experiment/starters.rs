@@ -7,9 +7,9 @@ use super::{AgentSpec, Experiment, ExploreSpec, Layer, LearnerSpec, Lesson, Pane
 use crate::agent::from_log::ReplaySettings;
 use crate::agent::step_size::Alpha;
 use crate::agent::td::TdSettings;
+use crate::error::{Invalid, require};
 use crate::param::Tunable;
 use crate::run::{Clock, Metric, Stop};
-use crate::words::{Invalid, require};
 use crate::world::{FiniteMdp, Log, Transition, WorldSpec};
 
 /// The discount for a log, unless another is set.
@@ -141,7 +141,7 @@ impl Experiment {
             loop {
                 let stop = Stop::NEVER.or_after_episodes(sweeps);
                 run.advance(stop, u64::MAX, &mut Vec::new());
-                let values: Vec<f64> = mdp.states().map(|state| run.beliefs().state_value(state)).collect();
+                let values: Vec<f64> = mdp.states().map(|state| run.estimates().state_value(state)).collect();
                 let is_same = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-8;
                 if !before.is_empty() && values.iter().zip(&before).all(is_same) || sweeps >= most {
                     return sweeps;

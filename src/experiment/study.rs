@@ -2,9 +2,9 @@
 
 use super::sampler::{Sampler, Sampling, Ticks};
 use super::{Ensemble, EpisodeSink, Experiment, SeedResult, Statistic};
+use crate::format::{count, counted};
 use crate::run::{Clock, Metric, Run, Stop};
 use crate::solver::{Interrupt, PATIENT};
-use crate::words::{count, counted};
 
 /// The last episodes of a run that is counted in steps are held in memory, up to this many.
 const MOST_HELD: u64 = 1 << 20;

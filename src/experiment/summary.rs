@@ -2,7 +2,7 @@
 
 use super::Series;
 use super::statistics::{Tally, middles};
-use crate::words::{count, percent};
+use crate::format::{count, percent};
 
 /// Medians and differences need every score, so they are given for at most this many seeds.
 pub const MAX_KEPT_SCORES: u64 = 20_000;

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Assignments, Change, Experiment, Preset, Study};
+use crate::error::{Invalid, require};
+use crate::format::count;
 use crate::param::Value;
 use crate::run::Metric;
-use crate::words::{Invalid, count, require};
 
 const MAX_SETTINGS: u64 = 10_000;
 /// The most runs in one sweep.

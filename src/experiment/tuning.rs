@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{AgentSpec, Change, ExploreSpec, Preset, TryThis};
+use crate::error::{Invalid, require};
 use crate::param::schedule::Shape;
 use crate::param::{Param, Setting, Tunable, Value};
 use crate::run::{Clock, Moment};
-use crate::words::{Invalid, require};
 use crate::world::Grid;
 
 /// Values by name: `alpha` for every agent, `SARSA.alpha` for one, `world.slip`, or `gamma`.

@@ -1,7 +1,8 @@
 //! A model as two dense arrays, as pymdptoolbox keeps it: `P[a][s][s′]`, and `R[s][a]`, `R[s]` or `R[a][s][s′]`.
 
 use super::model::Model;
-use crate::words::{Invalid, count, require};
+use crate::error::{Invalid, require};
+use crate::format::count;
 
 /// The most numbers in an array.
 pub(super) const MAX_NUMBERS: usize = 64_000_000;

@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::log_roles::{is_among, plain};
 use super::model::Model;
 use super::{ASKS, ImportOptions};
-use crate::words::{Invalid, parse_share, require, shorten};
+use crate::error::{Invalid, require};
+use crate::format::{parse_share, shorten};
 
 /// They are applied in this order, so that names are known before they are used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

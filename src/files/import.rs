@@ -9,8 +9,8 @@ use super::model::Model;
 use super::npy::parse_npz;
 use super::table_json::parse_json;
 use super::{MapRules, Role, has_extension, parse_map, read_bytes, read_log_header, read_text};
+use crate::error::{Invalid, require};
 use crate::experiment::{Experiment, Preset, impossible_rows};
-use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
 
 /// A complaint that the user can settle goes on with these words, and then with advice for the command line.

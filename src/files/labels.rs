@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::spelling::usual_spelling;
 use super::{ASKS, as_cell};
-use crate::words::{Invalid, printable, shorten};
+use crate::error::Invalid;
+use crate::format::{printable, shorten};
 
 /// Numbers labels in the order in which they first appear.
 #[derive(Default)]

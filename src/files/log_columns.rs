@@ -5,7 +5,8 @@ use std::ops::Index;
 
 use super::log_roles::{Role, plain};
 use super::{ASKS, ImportOptions};
-use crate::words::{Invalid, require, shorten};
+use crate::error::{Invalid, require};
+use crate::format::shorten;
 
 /// By role, the columns that hold it. Several labels are joined into a tuple, rewards are added, and one true flag is enough.
 #[derive(Clone, Debug, Default, PartialEq)]

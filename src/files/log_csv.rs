@@ -13,7 +13,8 @@ use super::log_roles::Role;
 use super::log_spare::SpareColumns;
 use super::spelling::flag;
 use super::{ASKS, ImportOptions};
-use crate::words::{Invalid, count, parse_share, require, shorten};
+use crate::error::{Invalid, require};
+use crate::format::{count, parse_share, shorten};
 use crate::world::{Dataset, Log, MAX_REWARD, Transition};
 
 pub(super) const MAX_ROWS: usize = 30_000_000;

@@ -1,7 +1,8 @@
 //! Follows a log's episodes from row to row: to find next states that have no column, and to notice rows that do not chain.
 
 use super::ASKS;
-use crate::words::{Invalid, count, counted, require};
+use crate::error::{Invalid, require};
+use crate::format::{count, counted};
 use crate::world::Transition;
 
 /// The latest row of an episode that is still under way.

@@ -3,7 +3,7 @@
 use super::ImportOptions;
 use super::log_columns::twins;
 use super::log_roles::Role;
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 
 /// A state, an action and a reward.
 const NEEDED: usize = 3;

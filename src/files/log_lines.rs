@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::log_header::Header;
 use super::{ImportOptions, KINDS};
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 
 pub(super) const MAX_BYTES: u64 = 2 << 30;
 /// The header must lie within this much of the start, and no line may be longer.

@@ -1,7 +1,8 @@
 //! A column of numbers as spreadsheets write them, with a point or a comma for the decimals.
 
 use super::ASKS;
-use crate::words::{Invalid, shorten};
+use crate::error::Invalid;
+use crate::format::shorten;
 
 #[derive(Default)]
 pub(super) struct NumberColumn {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::spelling::usual_spelling;
-use crate::words::{Invalid, shorten};
+use crate::error::Invalid;
+use crate::format::shorten;
 use crate::world::grid::Direction;
 use crate::world::{FiniteMdp, Log, Transition};
 

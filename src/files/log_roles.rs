@@ -1,6 +1,6 @@
 //! What a log's column can be, and the names that each goes by.
 
-use crate::words::Invalid;
+use crate::error::Invalid;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,8 @@ use super::ASKS;
 use super::log_columns::{Columns, listed, twins};
 use super::log_roles::{Role, is_among, plain};
 use super::spelling::flag;
-use crate::words::{Invalid, shorten};
+use crate::error::Invalid;
+use crate::format::shorten;
 use crate::world::Transition;
 
 /// Bookkeeping, and what the log's author made of the rows. None of it is a fact about the world.
@@ -105,7 +106,7 @@ impl SpareColumns {
                 watched.names_an_end |= is_among(&text.to_lowercase(), ENDINGS);
             }
             if let Some(shares) = &mut watched.shares {
-                match crate::words::parse_share(text).filter(|share| (0.0..=1.0).contains(share)) {
+                match crate::format::parse_share(text).filter(|share| (0.0..=1.0).contains(share)) {
                     Some(share) => shares.push(share as f32),
                     None => watched.shares = None,
                 }

@@ -3,7 +3,7 @@
 use super::maze::Maze;
 use super::number_grid::{has_numbers, parse_number_grid, split_cells};
 use super::{ImportOptions, KINDS, MapRules};
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 use crate::world::{FiniteMdp, Grid};
 
 /// A map on its own, under the rules that it was taken to have.

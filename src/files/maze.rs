@@ -2,7 +2,7 @@
 
 use super::ASKS;
 use super::number_grid::{Row, check_width, number};
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 use crate::world::FiniteMdp;
 
 /// Rows of `0`, `1`, `S` and `G`.

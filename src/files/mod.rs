@@ -51,8 +51,8 @@ pub use spelling::numerical_order;
 pub use stamp::Stamp;
 
 use crate::agent::td_gammon::Player;
+use crate::error::{Invalid, require};
 use crate::experiment::{Experiment, Preset, built_in};
-use crate::words::{Invalid, require};
 
 /// The largest preset, map or table.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::log_csv::LogFile;
 use super::spelling::{numerical_order, usual_spelling};
-use crate::words::{Invalid, count, shorten};
-use crate::world::{Entry, FiniteMdp, Table};
+use crate::error::Invalid;
+use crate::format::{count, shorten};
+use crate::world::{Entry, FiniteMdp, TransitionTable};
 
 /// A step limit for a model that has no end, and gives no limit of its own.
 const ENDLESS_EPISODE: f64 = 200.0;
@@ -14,7 +15,7 @@ const ENDLESS_EPISODE: f64 = 200.0;
 #[derive(Default)]
 pub(super) struct Model {
     /// Its `start` is empty if the file has none.
-    pub table: Table,
+    pub table: TransitionTable,
     pub time_limit: Option<f64>,
     pub gamma: Option<f64>,
     pub remarks: Vec<String>,
@@ -25,7 +26,7 @@ impl Model {
     pub fn empty(states: usize, actions: usize) -> Result<Self, Invalid> {
         FiniteMdp::check_size(states, actions)?;
         let transitions = Arc::new(vec![vec![Vec::new(); actions]; states]);
-        Ok(Self { table: Table { transitions, ..Table::default() }, ..Self::default() })
+        Ok(Self { table: TransitionTable { transitions, ..TransitionTable::default() }, ..Self::default() })
     }
 
     /// By state and action, the entries.

@@ -8,7 +8,7 @@ use super::ImportOptions;
 use super::arrays::{Array, from_arrays};
 use super::fields::{Field, sort_fields};
 use super::model::Model;
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 
 fn damaged(error: impl std::fmt::Display) -> Invalid {
     Invalid(format!("this is not a whole NumPy file: {error}"))

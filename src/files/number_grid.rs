@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{ASKS, ImportOptions};
-use crate::words::{Invalid, require, shorten};
+use crate::error::{Invalid, require};
+use crate::format::shorten;
 use crate::world::grid::{Cell, Effect, STANDARD_LETTERS, Start};
 use crate::world::{FiniteMdp, Grid};
 

@@ -5,8 +5,9 @@ use ron::extensions::Extensions;
 use serde::Deserialize;
 
 use crate::agent::sample_model::Remembers;
+use crate::error::{Invalid, require};
 use crate::experiment::{FORMAT_VERSION, LearnerSpec, Preset};
-use crate::words::{Invalid, parse_share, require, shorten};
+use crate::format::{parse_share, shorten};
 use crate::world::WorldSpec;
 
 fn options() -> ron::Options {

@@ -6,8 +6,9 @@ use super::labels::spell_apart;
 use super::log_csv::MAX_ROWS;
 use super::log_lines::MAX_BYTES;
 use crate::agent::Explanation;
+use crate::error::{Invalid, require};
+use crate::format::count;
 use crate::run::{Run, Stop};
-use crate::words::{Invalid, count, require};
 use crate::world::MAX_REWARD;
 
 /// Writes the transitions of a watched run up to `stop`. For a batch learner, those are the ones that it was given.
@@ -37,7 +38,7 @@ pub fn record_log(
         check_row(rows, out.get_ref().bytes, reward).map_err(io::Error::other)?;
         Ok(out.serialize((episode, &states[state], &actions[action], reward, &states[next], ends))?)
     };
-    if let Some(given) = run.beliefs().log() {
+    if let Some(given) = run.estimates().log() {
         for (index, row) in given.iter().enumerate() {
             let numbers = [row.state, row.action, row.next].map(|number| number as usize);
             write(index as f64 / given.len() as f64, None, numbers, row.reward, [row.done, false])?;

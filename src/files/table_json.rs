@@ -15,7 +15,8 @@ use super::labels::Labels;
 use super::model::Model;
 use super::spelling::flag;
 use super::{ImportOptions, KINDS};
-use crate::words::{Invalid, require, shorten};
+use crate::error::{Invalid, require};
+use crate::format::shorten;
 use crate::world::{Entry, FiniteMdp, MAX_ACTIONS, MAX_STATES};
 
 /// An object's members, or a list's with their positions. They are left unread, so that a large file is never held

@@ -9,10 +9,10 @@ use egui::{Key, Modifiers, ThemePreference, Ui, ViewportCommand};
 
 use super::autosave::Autosave;
 use super::command::{Action, Command};
-use super::desk::{Desk, Focus};
+use super::context::{PanelContext, UiState};
 use super::dialogs::Dialogs;
 use super::document::Document;
-use super::filing::{self, Filing};
+use super::file_operations::{self, FileOperations};
 use super::gallery::Thumbnails;
 use super::preferences::Preferences;
 use super::prompts::Prompt;
@@ -24,7 +24,7 @@ use crate::worker::Wake;
 use crate::worker::curves::Curves;
 use crate::worker::exact::Exact;
 use crate::worker::player::Snapshot;
-use crate::world::backgammon::Bout;
+use crate::world::backgammon::HumanGame;
 use crate::world::grid::Direction;
 
 /// What the window starts with.
@@ -42,9 +42,9 @@ pub struct App {
     pub(super) document: Document,
     pub(super) session: Session,
     pub(super) view: View,
-    pub(super) focus: Focus,
+    pub(super) ui_state: UiState,
     pub(super) preferences: Preferences,
-    pub(super) filing: Filing,
+    pub(super) file_operations: FileOperations,
     pub(super) prompt: Option<Prompt>,
     /// A question that waits for the form on screen to be finished.
     pub(super) next_prompt: Option<Prompt>,
@@ -73,7 +73,7 @@ impl App {
         let repainter = ctx.clone();
         let wake: Wake = Arc::new(move || repainter.request_repaint());
         Self {
-            document: filing::document(
+            document: file_operations::document(
                 &launch.experiment,
                 &launch.source,
                 Stamp::of(&launch.source),
@@ -81,7 +81,7 @@ impl App {
                 launch.is_modified,
                 &mut preferences,
             ),
-            focus: Focus::for_preset(launch.experiment.preset()),
+            ui_state: UiState::for_preset(launch.experiment.preset()),
             view: launch.experiment.preset().view.clone(),
             session: Session::new(launch.experiment, &wake),
 
@@ -94,7 +94,7 @@ impl App {
             thumbnails: Thumbnails::default(),
             size: None,
             preferences,
-            filing: Filing::new(launch.dialogs, &wake),
+            file_operations: FileOperations::new(launch.dialogs, &wake),
 
             waiting: VecDeque::new(),
             ctx: ctx.clone(),
@@ -126,15 +126,15 @@ impl App {
     }
 
     /// The user's own game of backgammon.
-    pub fn bout(&self) -> Option<&Bout> {
-        self.focus.gammon.bout.as_ref()
+    pub fn human_game(&self) -> Option<&HumanGame> {
+        self.ui_state.gammon.human_game.as_ref()
     }
 
     /// Whether nothing is playing, loading or being computed.
     pub fn is_settled(&self) -> bool {
         !self.session.is_busy()
             && !self.session.is_moving()
-            && !self.filing.is_busy()
+            && !self.file_operations.is_busy()
             && self.waiting.is_empty()
     }
 
@@ -142,11 +142,11 @@ impl App {
         let ctx = self.ctx.clone();
         let mut commands = Vec::new();
         if self.prompt.is_none() {
-            if self.focus.is_driving && !self.preset().world.is_game() && !ctx.text_edit_focused() {
+            if self.ui_state.is_driving && !self.preset().world.is_game() && !ctx.text_edit_focused() {
                 commands.extend(self.driven_actions().into_iter().map(Command::Drive));
             }
             // Otherwise the number keys choose actions, or are being typed.
-            if !self.focus.is_driving && !ctx.egui_wants_keyboard_input() {
+            if !self.ui_state.is_driving && !ctx.egui_wants_keyboard_input() {
                 let numbered = [Key::Num1, Key::Num2, Key::Num3, Key::Num4]
                     .into_iter()
                     .zip(0..self.preset().lesson.try_this.len());
@@ -197,7 +197,7 @@ impl App {
     fn fit_the_window(&mut self) {
         const LEAST_ROOM: egui::Vec2 = egui::vec2(1020.0, 620.0);
         let size = self.ctx.content_rect().size() * self.ctx.zoom_factor();
-        if self.focus.is_presenting {
+        if self.ui_state.is_presenting {
             self.ctx.set_zoom_factor(((size / LEAST_ROOM).min_elem() * 20.0 + 0.1).floor().max(20.0) / 20.0);
         } else if self.ctx.input(|input| input.viewport().fullscreen != Some(true)) {
             self.size = Some(size);
@@ -215,7 +215,7 @@ impl App {
             _ => None,
         };
         let unsaved = self.draft.as_ref().or(self.document.is_modified().then_some(own));
-        self.autosave.follow(unsaved.filter(|_| !self.filing.is_quitting), &self.view);
+        self.autosave.follow(unsaved.filter(|_| !self.file_operations.is_quitting), &self.view);
     }
 
     fn update_title(&mut self) {
@@ -231,10 +231,10 @@ impl App {
 impl eframe::App for App {
     /// Unlike `ui`, this also runs while the window is minimised.
     fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
-        if !ctx.input(|input| input.viewport().close_requested()) || self.filing.is_quitting {
+        if !ctx.input(|input| input.viewport().close_requested()) || self.file_operations.is_quitting {
             return;
         }
-        if self.document.is_modified() || self.filing.is_writing() || self.has_typed_text() {
+        if self.document.is_modified() || self.file_operations.is_writing() || self.has_typed_text() {
             for command in
                 [ViewportCommand::CancelClose, ViewportCommand::Minimized(false), ViewportCommand::Focus]
             {
@@ -272,23 +272,23 @@ impl eframe::App for App {
         }
         self.receive_files();
         let commands = self.read_input();
-        self.focus.hovered = self.focus.hovering.take();
+        self.ui_state.hovered = self.ui_state.hovering.take();
 
-        let Self { document, session, view, focus, .. } = self;
-        let mut desk = Desk {
+        let Self { document, session, view, ui_state, .. } = self;
+        let mut context = PanelContext {
             preset: document.preset(),
             pressed: document.pressed(),
             import: document.import.as_ref(),
             session,
             view,
-            focus,
+            ui_state,
             commands,
         };
-        layout::window_ui(ui, &mut desk, document, &self.preferences, &self.filing);
-        let commands = desk.commands;
+        layout::window_ui(ui, &mut context, document, &self.preferences, &self.file_operations);
+        let commands = context.commands;
         self.prompt_ui();
 
-        let needs_another_frame = !commands.is_empty() || self.focus.hovered != self.focus.hovering;
+        let needs_another_frame = !commands.is_empty() || self.ui_state.hovered != self.ui_state.hovering;
         commands.into_iter().for_each(|command| self.perform(command));
         while let Some(command) = self.waiting.pop_front_if(|_| !self.session.is_seeking()) {
             self.travel(command);
@@ -297,7 +297,7 @@ impl eframe::App for App {
             self.document.end_gesture();
         }
         self.session.play(ui.input(|input| input.unstable_dt).into());
-        let has_news = self.session.request(&self.view, &mut self.focus);
+        let has_news = self.session.request(&self.view, &mut self.ui_state);
         self.update_title();
         self.fit_the_window();
         self.keep_recovery_copy();

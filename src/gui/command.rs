@@ -9,7 +9,7 @@ use super::exporting::Export;
 use super::playback::Speed;
 use crate::experiment::{Assignments, Preset};
 use crate::run::Moment;
-use crate::worker::player::Travel;
+use crate::worker::player::CursorMove;
 use crate::world::Grid;
 
 /// What a panel asks of the app.
@@ -26,7 +26,7 @@ pub enum Command {
     /// Presses the lesson's button in this position, or releases it.
     Try(usize),
     Seek(Moment),
-    Travel(Travel),
+    CursorMove(CursorMove),
     /// The user's own choice of action.
     Drive(usize),
     SetSpeed(Speed),

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::error::Invalid;
 use crate::experiment::Preset;
 use crate::files::{Import, Stamp};
 use crate::run::Moment;
-use crate::words::Invalid;
 
 const UNDO_STEPS: usize = 200;
 

@@ -8,14 +8,14 @@ use super::exporting::Export;
 use super::{figure, layout, widgets};
 use crate::experiment::{Experiment, Figure, Format, Panel, Preset};
 use crate::files;
-use crate::gauge::Gauge;
-use crate::words::count;
+use crate::format::count;
+use crate::gauge::ProgressMeter;
 
 impl App {
     /// The panels that are on screen, and so have their results.
     fn exportable(&self) -> Vec<Option<Panel>> {
-        let front = layout::front_of(&self.view, &self.focus, self.preset());
-        let is_shown = |panel: &Panel| match self.focus.enlarged {
+        let front = layout::front_of(&self.view, &self.ui_state, self.preset());
+        let is_shown = |panel: &Panel| match self.ui_state.enlarged {
             Some(enlarged) => enlarged == *panel,
             None if layout::AT_THE_SIDE.contains(panel) => front == Some(*panel),
             None => self.view.panels.contains(panel) && panel.fits(&self.preset().world),
@@ -117,23 +117,23 @@ impl App {
             let picture = self.picture(&figure);
             return Export::new(kind, &name, move |file, _| picture.write(file));
         }
-        let (preset, focus) =
-            (Preset { view: self.view.clone(), ..self.preset().clone() }, self.focus.clone());
+        let (preset, ui_state) =
+            (Preset { view: self.view.clone(), ..self.preset().clone() }, self.ui_state.clone());
         Export::new(kind, &name, move |file, interrupt| {
             figure::animate(
                 Experiment::new(preset).map_err(std::io::Error::other)?,
-                Some(focus),
+                Some(ui_state),
                 &figure,
                 file,
                 interrupt,
-                &Gauge::default(),
+                &ProgressMeter::default(),
             )
         })
     }
 
     /// Offers to save an agent's watched run, up to the cursor or else whole.
     pub(super) fn export_log(&mut self, agent: usize) {
-        let Some(snapshot) = self.snapshot().filter(|snapshot| agent < snapshot.sights.len()) else { return };
+        let Some(snapshot) = self.snapshot().filter(|snapshot| agent < snapshot.agents.len()) else { return };
         let (experiment, preset) = (snapshot.experiment.clone(), snapshot.experiment.preset());
         let stop = preset.clock().stop(if snapshot.cursor.ticks_begun() > 0 {
             snapshot.cursor

@@ -9,7 +9,7 @@ use super::theme::Palette;
 use super::widgets;
 use crate::experiment::Preset;
 use crate::files::{self, ASKS, Columns, Header, ImportOptions, Kind, MapRules, Role};
-use crate::words::shorten;
+use crate::format::shorten;
 
 pub struct ImportForm {
     pub path: PathBuf,

@@ -2,9 +2,9 @@
 
 use egui::{CursorIcon, Frame, Margin, Rect, Sense, Ui, vec2};
 
-use super::desk::{Desk, Focus};
+use super::context::{PanelContext, UiState};
 use super::document::Document;
-use super::filing::Filing;
+use super::file_operations::FileOperations;
 use super::preferences::Preferences;
 use super::theme::{GAP, Palette};
 use super::{menu, panels, transport, widgets};
@@ -37,38 +37,38 @@ pub const AT_THE_SIDE: [Panel; 10] = [
 
 pub fn window_ui(
     ui: &mut Ui,
-    desk: &mut Desk,
+    context: &mut PanelContext,
     document: &Document,
     preferences: &Preferences,
-    filing: &Filing,
+    file_operations: &FileOperations,
 ) {
     let palette = Palette::of(ui);
     let bar = |x, y| Frame::new().fill(palette.card).inner_margin(Margin::symmetric(x, y));
     egui::Panel::top("menu")
         .frame(bar(8, 6))
-        .show(ui, |ui| menu::menu_ui(ui, desk, document, preferences, filing));
+        .show(ui, |ui| menu::menu_ui(ui, context, document, preferences, file_operations));
     egui::Panel::bottom("transport")
         .frame(bar(12, 4))
         .exact_size(50.0)
-        .show(ui, |ui| transport::transport_ui(ui, desk));
-    if !desk.focus.hides_setup && !desk.focus.is_presenting {
+        .show(ui, |ui| transport::transport_ui(ui, context));
+    if !context.ui_state.hides_setup && !context.ui_state.is_presenting {
         let panel = egui::Panel::left("setup").frame(bar(0, 0)).default_size(256.0).size_range(240.0..=420.0);
-        panel.show(ui, |ui| panels::setup::setup_ui(ui, desk));
+        panel.show(ui, |ui| panels::setup::setup_ui(ui, context));
     }
     egui::CentralPanel::default().frame(Frame::new().fill(palette.page).inner_margin(GAP)).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = GAP;
-        panels::lesson::lesson_ui(ui, desk);
+        panels::lesson::lesson_ui(ui, context);
         ui.spacing_mut().item_spacing.y = 6.0;
-        stage_ui(ui, desk, ui.available_rect_before_wrap());
+        stage_ui(ui, context, ui.available_rect_before_wrap());
     });
 }
 
 /// The small panel that is in view, if any.
-pub fn front_panel(desk: &Desk) -> Option<Panel> {
-    front_of(desk.view, desk.focus, desk.preset)
+pub fn front_panel(context: &PanelContext) -> Option<Panel> {
+    front_of(context.view, context.ui_state, context.preset)
 }
 
-pub fn front_of(view: &View, focus: &Focus, preset: &Preset) -> Option<Panel> {
+pub fn front_of(view: &View, ui_state: &UiState, preset: &Preset) -> Option<Panel> {
     // A sweep that is wanted at all is the point of its lesson.
     let usual = || {
         [Panel::Sweep]
@@ -76,57 +76,58 @@ pub fn front_of(view: &View, focus: &Focus, preset: &Preset) -> Option<Panel> {
             .chain(AT_THE_SIDE)
             .find(|panel| view.panels.contains(panel) && panel.fits(&preset.world))
     };
-    focus.enlarged.or(focus.side_panel).or_else(usual).filter(|panel| AT_THE_SIDE.contains(panel))
+    ui_state.enlarged.or(ui_state.side_panel).or_else(usual).filter(|panel| AT_THE_SIDE.contains(panel))
 }
 
-pub fn stage_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect) {
-    let mut shown = desk.focus.enlarged.map_or_else(|| desk.view.panels.clone(), |panel| vec![panel]);
-    shown.retain(|panel| panel.fits(&desk.preset.world));
-    let is_game = desk.preset.world.is_game();
+pub fn stage_ui(ui: &mut Ui, context: &mut PanelContext, rect: Rect) {
+    let mut shown =
+        context.ui_state.enlarged.map_or_else(|| context.view.panels.clone(), |panel| vec![panel]);
+    shown.retain(|panel| panel.fits(&context.preset.world));
+    let is_game = context.preset.world.is_game();
     let in_columns: Vec<Panel> = IN_COLUMNS.into_iter().filter(|panel| shown.contains(panel)).collect();
-    let at_the_side = front_panel(desk);
+    let at_the_side = front_panel(context);
     let has_curves = shown.contains(&Panel::Curves) || shown.contains(&Panel::Strength);
 
-    let has_top = desk.focus.is_editing_map || !in_columns.is_empty();
-    let columns = desk
+    let has_top = context.ui_state.is_editing_map || !in_columns.is_empty();
+    let columns = context
         .preset
         .agents
         .iter()
         .enumerate()
-        .filter(|(index, agent)| desk.focus.has_column(*index, &agent.label));
+        .filter(|(index, agent)| context.ui_state.has_column(*index, &agent.label));
     // A sweep is a main plot, and gets the room of one. Large type leaves no height for plots below the maps.
     let (name, axis, [upper, leftmost]) = match at_the_side {
         Some(Panel::Sweep) => ("sweep", 1, [if is_game { 0.55 } else { 0.42 }, 0.44]),
-        _ if desk.focus.is_presenting && has_top && !is_game && columns.count() <= 2 => {
+        _ if context.ui_state.is_presenting && has_top && !is_game && columns.count() <= 2 => {
             ("slide", 0, [0.63, 0.55])
         }
         _ => ("usual", 1, [0.685, if is_game { 0.55 } else { 0.61 }]),
     };
     let (top, bottom) = split(ui, name, rect, axis, upper, [has_top, has_curves || at_the_side.is_some()]);
     let (left, right) = split(ui, name, bottom, 1 - axis, leftmost, [has_curves, at_the_side.is_some()]);
-    if desk.focus.is_editing_map {
-        panels::editor::editor_ui(&mut widgets::card(ui, top, "editor"), desk);
+    if context.ui_state.is_editing_map {
+        panels::editor::editor_ui(&mut widgets::card(ui, top, "editor"), context);
     } else if has_top && is_game {
         // The user's own game needs its controls, even when the board is enlarged.
         let wanted = [Panel::World, Panel::Update]
-            .map(|panel| shown.contains(&panel) || desk.focus.is_driving && !widgets::is_print(ui));
+            .map(|panel| shown.contains(&panel) || context.ui_state.is_driving && !widgets::is_print(ui));
         let (board, commentary) = split(ui, "board", top, 0, 0.55, wanted);
         if wanted[0] {
-            panels::backgammon::board_ui(&mut widgets::card(ui, board, "board"), desk);
+            panels::backgammon::board_ui(&mut widgets::card(ui, board, "board"), context);
         }
         if wanted[1] {
-            panels::backgammon::commentary_ui(&mut widgets::card(ui, commentary, "commentary"), desk);
+            panels::backgammon::commentary_ui(&mut widgets::card(ui, commentary, "commentary"), context);
         }
     } else if has_top {
-        panels::column::columns_ui(ui, desk, top, &in_columns);
+        panels::column::columns_ui(ui, context, top, &in_columns);
     }
     if has_curves && is_game {
-        panels::backgammon::strength::strength_ui(&mut widgets::card(ui, left, "curves"), desk);
+        panels::backgammon::strength::strength_ui(&mut widgets::card(ui, left, "curves"), context);
     } else if has_curves {
-        panels::curves::curves_ui(&mut widgets::card(ui, left, "curves"), desk);
+        panels::curves::curves_ui(&mut widgets::card(ui, left, "curves"), context);
     }
     if let Some(panel) = at_the_side {
-        panels::side_ui(&mut widgets::card(ui, right, "side"), desk, panel);
+        panels::side_ui(&mut widgets::card(ui, right, "side"), context, panel);
     }
     if !has_top && !has_curves && at_the_side.is_none() {
         widgets::placeholder(ui, "Every panel is hidden. The View menu brings them back.");

@@ -4,9 +4,10 @@ use egui::{TextEdit, Ui};
 
 use super::theme::Palette;
 use super::widgets;
+use crate::error::{Invalid, require};
 use crate::experiment::{Lesson, Preset, TryThis};
+use crate::format::counted;
 use crate::param::Value;
-use crate::words::{Invalid, counted, require};
 
 #[derive(PartialEq)]
 pub struct LessonForm {

@@ -5,14 +5,14 @@
 mod app;
 mod autosave;
 mod command;
-mod desk;
+mod context;
 mod dialogs;
 mod document;
 mod export_form;
 mod exporting;
 mod feeds;
 mod figure;
-mod filing;
+mod file_operations;
 mod gallery;
 mod gammon;
 mod import_form;

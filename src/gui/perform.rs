@@ -5,16 +5,16 @@ use egui::{Theme, ThemePreference};
 use super::app::App;
 use super::command::{Action, Command};
 use super::dialogs::{FileKind, Purpose};
-use super::filing::Errand;
+use super::file_operations::PendingAction;
 use super::gallery::Gallery;
 use super::lesson_form::LessonForm;
 use super::playback::Speed;
 use super::prompts::Prompt;
+use crate::error::Invalid;
 use crate::experiment::{Change, Layer, Panel, Preset, built_in};
 use crate::run::Moment;
-use crate::words::Invalid;
-use crate::worker::player::Travel;
-use crate::world::backgammon::Bout;
+use crate::worker::player::CursorMove;
+use crate::world::backgammon::HumanGame;
 use crate::world::grid::Board;
 use crate::world::{Grid, WorldSpec};
 
@@ -28,7 +28,7 @@ impl App {
             Command::Open(source) if self.preset().world.is_game() && FileKind::Weights.matches(&source) => {
                 self.load_weights(&source)
             }
-            Command::Open(source) => self.leave_for(Errand::Open(source)),
+            Command::Open(source) => self.leave_for(PendingAction::Open(source)),
             Command::AskHowToRead => self.ask_how_to_read(),
             Command::Set(set) => {
                 let mut trial = self.preset().clone();
@@ -43,16 +43,16 @@ impl App {
             }),
             Command::Try(button) => self.press_or_release(button),
             Command::TypePath => {
-                if let Some((purpose, then)) = self.filing.unanswered.take() {
+                if let Some((purpose, then)) = self.file_operations.unanswered.take() {
                     self.ask_for_typed_path(purpose, then);
                 }
             }
             Command::Seek(moment) => {
                 self.waiting.clear();
                 self.session.playback.is_playing = false;
-                self.session.go(moment, Travel::Stay);
+                self.session.go(moment, CursorMove::Stay);
             }
-            Command::Travel(_) | Command::Drive(_) => {
+            Command::CursorMove(_) | Command::Drive(_) => {
                 self.session.pause();
                 if self.waiting.len() < MAX_WAITING {
                     self.waiting.push_back(command);
@@ -73,13 +73,13 @@ impl App {
             Command::Import(kind) => self.ask_for_path(Purpose::Import(kind), None),
             Command::Export(export) => self.export(export),
             Command::ExportLog(agent) => self.export_log(agent),
-            Command::CancelExport => self.filing.cancel_writing(),
+            Command::CancelExport => self.file_operations.cancel_writing(),
             Command::PasteMap => self.prompt = Some(Prompt::PasteMap(String::new())),
         }
     }
 
     fn press_or_release(&mut self, button: usize) {
-        self.focus.notice.clear();
+        self.ui_state.notice.clear();
         if self.document.pressed().is_some_and(|pressed| pressed.button == button) {
             return self.release();
         }
@@ -101,28 +101,28 @@ impl App {
     pub(super) fn travel(&mut self, command: Command) {
         let mut cursor = self.session.cursor;
         match command {
-            Command::Travel(travel) => self.session.go(cursor, travel),
+            Command::CursorMove(travel) => self.session.go(cursor, travel),
             // After an episode, a key only brings on the next, so that its start is seen first.
             Command::Drive(action) if !self.session.is_at_end() => {
                 if cursor.step != Moment::END {
                     self.document.end_gesture();
-                    self.perform(Command::edit(move |preset| preset.record_key(cursor, action)));
+                    self.perform(Command::edit(move |preset| preset.record_move(cursor, action)));
                     cursor = self.session.cursor;
                 }
-                self.session.go(cursor, Travel::Steps(1));
+                self.session.go(cursor, CursorMove::Steps(1));
             }
             _ => {}
         }
     }
 
     fn act(&mut self, action: Action) {
-        let mut travel = |travel| self.perform(Command::Travel(travel));
+        let mut travel = |travel| self.perform(Command::CursorMove(travel));
         match action {
-            Action::Step => travel(Travel::Steps(1)),
-            Action::StepBack => travel(Travel::StepBack),
-            Action::NextEpisode => travel(Travel::NextEpisode),
-            Action::PreviousEpisode => travel(Travel::PreviousEpisode),
-            Action::RunToEnd => travel(Travel::ToTheEnd),
+            Action::Step => travel(CursorMove::Steps(1)),
+            Action::StepBack => travel(CursorMove::StepBack),
+            Action::NextEpisode => travel(CursorMove::NextEpisode),
+            Action::PreviousEpisode => travel(CursorMove::PreviousEpisode),
+            Action::RunToEnd => travel(CursorMove::ToTheEnd),
             Action::Restart => self.perform(Command::Seek(Moment::default())),
             Action::Play if self.session.is_moving() => self.session.pause(),
             Action::Play => {
@@ -138,20 +138,20 @@ impl App {
             }
             Action::Drive => {
                 self.session.pause();
-                self.focus.is_driving =
-                    !self.focus.is_driving && self.preset().agents.iter().any(|a| a.learner.acts());
+                self.ui_state.is_driving =
+                    !self.ui_state.is_driving && self.preset().agents.iter().any(|a| a.learner.acts());
             }
-            Action::New => self.leave_for(Errand::New),
-            Action::Open => self.leave_for(Errand::ChooseFile),
+            Action::New => self.leave_for(PendingAction::New),
+            Action::Open => self.leave_for(PendingAction::ChooseFile),
             Action::Save => self.save(None),
             Action::SaveAs => self.ask_for_path(Purpose::Save, None),
             Action::Export => {
                 self.session.pause();
                 self.prompt = Some(Prompt::Export(self.first_figure()));
             }
-            Action::Quit => self.leave_for(Errand::Quit),
-            Action::Undo if self.focus.is_driving && self.bout().is_some() => {
-                self.focus.gammon.bout.iter_mut().for_each(Bout::undo)
+            Action::Quit => self.leave_for(PendingAction::Quit),
+            Action::Undo if self.ui_state.is_driving && self.human_game().is_some() => {
+                self.ui_state.gammon.human_game.iter_mut().for_each(HumanGame::undo)
             }
             Action::Undo | Action::Redo => {
                 if action == Action::Undo {
@@ -159,17 +159,17 @@ impl App {
                 } else {
                     self.document.redo()
                 }
-                self.focus.notice.clear();
+                self.ui_state.notice.clear();
                 self.view.opening = self.preset().view.opening.clone();
                 self.session.forget_old_future();
                 self.session.load(self.document.preset());
             }
             Action::EditMap => {
-                self.focus.is_editing_map =
-                    !self.focus.is_editing_map && self.preset().world.grid().is_some();
-                self.focus.enlarged = None;
+                self.ui_state.is_editing_map =
+                    !self.ui_state.is_editing_map && self.preset().world.grid().is_some();
+                self.ui_state.enlarged = None;
             }
-            Action::FromHere => self.focus.from_here ^= true,
+            Action::FromHere => self.ui_state.from_here ^= true,
             Action::NextLesson | Action::PreviousLesson => {
                 let count = built_in::PRESETS.len();
                 let now = built_in::PRESETS
@@ -177,27 +177,30 @@ impl App {
                     .position(|lesson| Some(lesson.0) == self.document.built_in.as_deref());
                 let next =
                     now.map_or(0, |now| if action == Action::NextLesson { now + 1 } else { now + count - 1 });
-                self.leave_for(Errand::Open(built_in::PRESETS[next % count].0.into()));
+                self.leave_for(PendingAction::Open(built_in::PRESETS[next % count].0.into()));
             }
             Action::NextLayer => {
                 self.view.layer = Layer::ALL[(self.view.layer as usize + 1) % Layer::ALL.len()]
             }
-            Action::Inspect => self.focus.enlarged = self.focus.enlarged.is_none().then_some(Panel::Update),
-            Action::ToggleSetup => self.focus.hides_setup ^= true,
+            Action::Inspect => {
+                self.ui_state.enlarged = self.ui_state.enlarged.is_none().then_some(Panel::Update)
+            }
+            Action::ToggleSetup => self.ui_state.hides_setup ^= true,
             Action::ToggleTheme => {
                 let other = if self.ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark };
                 self.perform(Command::SetTheme(other.into()));
             }
             Action::Leave
-                if self.focus.is_presenting
-                    && self.focus.enlarged.is_none()
-                    && !self.focus.is_editing_map
-                    && !self.focus.is_driving =>
+                if self.ui_state.is_presenting
+                    && self.ui_state.enlarged.is_none()
+                    && !self.ui_state.is_editing_map
+                    && !self.ui_state.is_driving =>
             {
                 self.act(Action::Present)
             }
             Action::Leave => {
-                (self.focus.enlarged, self.focus.is_editing_map, self.focus.is_driving) = (None, false, false)
+                (self.ui_state.enlarged, self.ui_state.is_editing_map, self.ui_state.is_driving) =
+                    (None, false, false)
             }
             Action::About => self.prompt = Some(Prompt::About),
             Action::Gallery => self.prompt = Some(Prompt::Gallery(Gallery::default())),
@@ -206,20 +209,21 @@ impl App {
                 self.prompt = Some(Prompt::Lesson(LessonForm::of(self.preset())));
             }
             Action::KeepPicture => {
-                self.view.opening = Some(self.focus.opening(self.preset(), self.session.cursor));
+                self.view.opening = Some(self.ui_state.opening(self.preset(), self.session.cursor));
                 let view = self.view.clone();
                 self.perform(Command::edit(|preset| preset.view = view));
-                "Once it is saved, the preset opens on this picture.".clone_into(&mut self.focus.notice);
+                "Once it is saved, the preset opens on this picture.".clone_into(&mut self.ui_state.notice);
             }
             Action::NextPanel => {
                 let mut panels =
                     self.view.panels.iter().copied().filter(|panel| panel.fits(&self.preset().world));
-                let passed = self.focus.enlarged.is_none_or(|enlarged| panels.any(|panel| panel == enlarged));
-                self.focus.enlarged = panels.next().filter(|_| passed);
+                let passed =
+                    self.ui_state.enlarged.is_none_or(|enlarged| panels.any(|panel| panel == enlarged));
+                self.ui_state.enlarged = panels.next().filter(|_| passed);
             }
             Action::Present => {
-                self.focus.is_presenting ^= true;
-                self.ctx.send_viewport_cmd(egui::ViewportCommand::Fullscreen(self.focus.is_presenting));
+                self.ui_state.is_presenting ^= true;
+                self.ctx.send_viewport_cmd(egui::ViewportCommand::Fullscreen(self.ui_state.is_presenting));
                 self.ctx.set_zoom_factor(1.0);
             }
             Action::Help => self.prompt = Some(Prompt::Keys),
@@ -234,7 +238,7 @@ impl App {
         }
         preset.drop_loose_ends();
         if self.document.commit(preset) {
-            self.focus.notice = std::mem::take(&mut self.focus.next_notice);
+            self.ui_state.notice = std::mem::take(&mut self.ui_state.next_notice);
             self.session.load(self.document.preset());
         }
     }
@@ -242,7 +246,7 @@ impl App {
     /// Applies a change from the cursor if the user wants that and it can be, and else from the start.
     fn change(&mut self, can_wait: bool, change: Change) {
         let cursor = self.session.cursor;
-        if !(self.focus.from_here && can_wait && cursor > Moment::default()) {
+        if !(self.ui_state.from_here && can_wait && cursor > Moment::default()) {
             return self.edit(|preset| {
                 preset.apply(&change)?;
                 change.set.iter().try_for_each(|(name, value)| preset.set_until(cursor, name, value))
@@ -264,11 +268,11 @@ impl App {
     }
 
     fn edit_grid(&mut self, mut grid: Grid) {
-        let shown = self.preset().as_of(self.focus.edits_at(self.session.cursor));
+        let shown = self.preset().as_of(self.ui_state.edits_at(self.session.cursor));
         let Some(old) = shown.world.grid() else { return };
         let layers = |grid| Board::new(grid).map(|board| board.layers).ok();
         let keeps_states = grid.size() == old.size()
-            && (self.preset().changes.is_empty() && !self.focus.from_here || layers(&grid) == layers(old));
+            && (self.preset().changes.is_empty() && !self.ui_state.from_here || layers(&grid) == layers(old));
         if keeps_states && grid.wind == old.wind {
             grid.cells.retain(|letter, cell| old.cells.get(letter) != Some(cell));
             let map = (grid.map != old.map).then_some(grid.map);

@@ -1,7 +1,7 @@
 //! Turns the passing of time into moves of the cursor.
 
 use crate::run::{Clock, Moment};
-use crate::worker::player::Travel;
+use crate::worker::player::CursorMove;
 
 /// How long the middle of a run takes at the automatic speed, in seconds.
 const MIDDLE_SECONDS: f64 = 13.0;
@@ -32,7 +32,7 @@ impl Speed {
         match self {
             Self::Auto => "auto".to_owned(),
             Self::StepsPerSecond(rate) if rate >= 1000 => format!("{}k steps/s", rate / 1000),
-            Self::StepsPerSecond(rate) => format!("{}/s", crate::words::counted(rate.into(), "step")),
+            Self::StepsPerSecond(rate) => format!("{}/s", crate::format::counted(rate.into(), "step")),
             Self::FlatOut => "flat out".to_owned(),
         }
     }
@@ -52,14 +52,14 @@ impl Playback {
     }
 
     /// The move that is due, if any: where to go, and how to travel on from there.
-    pub fn next_move(&mut self, cursor: Moment, clock: Clock, length: u64) -> Option<(Moment, Travel)> {
+    pub fn next_move(&mut self, cursor: Moment, clock: Clock, length: u64) -> Option<(Moment, CursorMove)> {
         let (tick, all) = (cursor.tick as f64, length as f64);
         let is_over = cursor.step == Moment::END;
         let step = if is_over { 0.0 } else { cursor.step as f64 };
         let is_last = cursor.tick + u64::from(is_over) + 1 >= length;
         // Each rate grows with the distance covered, so a run of any length takes about as long.
         let steps_per_second = match self.speed {
-            Speed::FlatOut => return Some((cursor, Travel::ToTheEnd)),
+            Speed::FlatOut => return Some((cursor, CursorMove::ToTheEnd)),
             Speed::StepsPerSecond(rate) => rate.into(),
             Speed::Auto if clock == Clock::Steps => 5.0 + tick * (all / 10.0).ln().max(1.0) / 18.0,
             Speed::Auto if cursor.tick == 0 && !is_over => 5.0 + 1.3 * step,
@@ -69,10 +69,10 @@ impl Playback {
                 let ticks =
                     self.spend((tick + head_start) * (1.0 + all / head_start).ln() / MIDDLE_SECONDS)?;
                 let finished = cursor.tick + u64::from(is_over) + ticks;
-                return Some((clock.after(finished.min(length - 1)), Travel::Stay));
+                return Some((clock.after(finished.min(length - 1)), CursorMove::Stay));
             }
         };
-        Some((cursor, Travel::Steps(self.spend(steps_per_second)?)))
+        Some((cursor, CursorMove::Steps(self.spend(steps_per_second)?)))
     }
 
     /// How many whole units are due at this rate.
@@ -101,8 +101,10 @@ mod tests {
                     continue;
                 };
                 cursor = match travel {
-                    Travel::Steps(_) if from.step == Moment::END => Moment { tick: from.tick + 1, step: 0 },
-                    Travel::Steps(count) => Moment { step: from.step + count, ..from },
+                    CursorMove::Steps(_) if from.step == Moment::END => {
+                        Moment { tick: from.tick + 1, step: 0 }
+                    }
+                    CursorMove::Steps(count) => Moment { step: from.step + count, ..from },
                     _ => from,
                 };
                 // The first episode takes 800 steps, and the last 17.

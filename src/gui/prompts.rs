@@ -7,16 +7,16 @@ use egui::{Key, RichText, TextEdit, Ui};
 use super::app::App;
 use super::command::{Action, Command};
 use super::dialogs::Purpose;
-use super::filing::Errand;
+use super::file_operations::PendingAction;
 use super::gallery::{Choice, Gallery};
 use super::gammon::fresh_seed;
 use super::import_form::ImportForm;
 use super::lesson_form::LessonForm;
 use super::theme::Palette;
 use super::widgets;
+use crate::error::Invalid;
 use crate::experiment::{Figure, Preset};
 use crate::files::{self, BareMap, MapRules, Recovery};
-use crate::words::Invalid;
 use crate::world::WorldSpec;
 use crate::world::backgammon::{Game, Position};
 
@@ -25,24 +25,24 @@ pub enum Prompt {
         heading: &'static str,
         text: String,
     },
-    Unsaved(Errand),
+    Unsaved(PendingAction),
     /// No question: an errand that waited for a form, and is now taken up again.
-    Leaving(Errand),
+    Leaving(PendingAction),
     /// For a system that has no file dialogs.
     TypePath {
         purpose: Purpose,
         text: String,
-        then: Option<Errand>,
+        then: Option<PendingAction>,
     },
     Replace {
         purpose: Purpose,
         path: PathBuf,
-        then: Option<Errand>,
+        then: Option<PendingAction>,
     },
     /// Somebody else has changed the file that Save would write.
     ChangedOnDisk {
         path: PathBuf,
-        then: Option<Errand>,
+        then: Option<PendingAction>,
     },
     PasteMap(String),
     Export(Figure),
@@ -126,17 +126,17 @@ impl App {
                 ui.add(egui::Label::new(&*text).selectable(true));
                 choice_ui(ui, &["OK"]).is_some()
             }
-            Prompt::Leaving(errand) => {
-                self.leave_for(errand.clone());
+            Prompt::Leaving(pending_action) => {
+                self.leave_for(pending_action.clone());
                 true
             }
-            Prompt::Unsaved(errand) => {
+            Prompt::Unsaved(pending_action) => {
                 ui.heading("Save your changes?");
                 ui.label(format!("“{}” has changes that are not saved.", self.preset().title));
                 let choice = choice_ui(ui, &["Save", "Discard", "Cancel"]);
                 match choice {
-                    Some(0) => self.save(Some(errand.clone())),
-                    Some(1) => self.run_errand(errand.clone()),
+                    Some(0) => self.save(Some(pending_action.clone())),
+                    Some(1) => self.run_pending_action(pending_action.clone()),
                     _ => {}
                 }
                 choice.is_some()
@@ -183,7 +183,7 @@ impl App {
                 form.ui(ui);
                 let choice = choice_ui(ui, &["Open", "Cancel"]);
                 if choice == Some(0) {
-                    self.filing.load(form.path.clone(), form.options());
+                    self.file_operations.load(form.path.clone(), form.options());
                 }
                 choice.is_some()
             }
@@ -255,8 +255,8 @@ impl App {
                     position,
                 ) {
                     (Some(0), Ok(position)) => {
-                        self.focus.gammon.begin(Game::from_position(position, fresh_seed()));
-                        self.focus.is_driving = true;
+                        self.ui_state.gammon.begin(Game::from_position(position, fresh_seed()));
+                        self.ui_state.is_driving = true;
                         true
                     }
                     (choice, _) => choice == Some(1),

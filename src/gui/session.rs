@@ -3,18 +3,18 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::desk::Focus;
+use super::context::UiState;
 use super::feeds::{CurveFeed, SweepFeed};
 use super::gammon::GammonSession;
 use super::layout;
 use super::playback::Playback;
+use crate::error::Invalid;
 use crate::experiment::{Experiment, Panel, Preset, Style, View};
 use crate::run::{Metric, Moment};
-use crate::words::Invalid;
 use crate::worker::curves::Question;
-use crate::worker::exact::{self, Exact, ExactWorker, Verdict};
+use crate::worker::exact::{self, Exact, ExactWorker, GroundTruth};
 use crate::worker::history::{History, HistoryWorker};
-use crate::worker::player::{Player, Request, Snapshot, Travel};
+use crate::worker::player::{CursorMove, PlaybackWorker, Request, Snapshot};
 use crate::worker::trials::{TrialWorker, Trials};
 use crate::worker::{Service, Setup, Wake};
 use crate::world::WorldSpec;
@@ -42,7 +42,7 @@ pub struct Session {
     /// The last set-up that changed the sweep. Moving a parameter that it varies does not.
     sweep_setup: Arc<Setup>,
     pub gammon: GammonSession,
-    player: Service<Player>,
+    player: Service<PlaybackWorker>,
     /// Whether the player is on a journey that only the user or the journey's end will stop.
     is_racing: bool,
     seek_began: Instant,
@@ -89,7 +89,7 @@ impl Session {
         let preset = &session.setup.preset;
         session.go(
             preset.view.opening.as_ref().map_or(Moment::default(), |opening| opening.moment(preset.clock())),
-            Travel::Stay,
+            CursorMove::Stay,
         );
         session
     }
@@ -114,7 +114,7 @@ impl Session {
         {
             self.sweep_setup = self.setup.clone();
         }
-        self.go(self.cursor, Travel::Stay);
+        self.go(self.cursor, CursorMove::Stay);
     }
 
     /// Keeps this preset's curves, faintly, to compare with what an edit is about to make of them.
@@ -132,9 +132,9 @@ impl Session {
         self.old_future = None;
     }
 
-    pub fn go(&mut self, from: Moment, travel: Travel) {
+    pub fn go(&mut self, from: Moment, travel: CursorMove) {
         self.cursor = from.min(self.setup.preset.end());
-        self.is_racing = matches!(travel, Travel::ToTheEnd | Travel::Until(_));
+        self.is_racing = matches!(travel, CursorMove::ToTheEnd | CursorMove::Until(_));
         self.seek_began = Instant::now();
         self.player.send(Request { setup: self.setup.clone(), from, travel });
     }
@@ -142,7 +142,7 @@ impl Session {
     pub fn pause(&mut self) {
         self.playback.is_playing = false;
         if self.is_racing() {
-            self.go(self.cursor, Travel::Stay);
+            self.go(self.cursor, CursorMove::Stay);
         }
     }
 
@@ -197,8 +197,8 @@ impl Session {
     }
 
     /// The truth about an agent, if it has been worked out for a world of the snapshot's shape.
-    pub fn verdict(&self, agent: usize) -> Option<&Verdict> {
-        self.exact.as_ref()?.verdicts.get(agent)
+    pub fn ground_truth(&self, agent: usize) -> Option<&GroundTruth> {
+        self.exact.as_ref()?.ground_truths.get(agent)
     }
 
     /// Takes in the workers' answers. An error is the message of a panic in one of them.
@@ -214,7 +214,7 @@ impl Session {
             Some(Err(problem)) => (self.problem, self.playback.is_playing) = (Some(problem), false),
             None => {}
         }
-        let mdp = self.snapshot.as_ref().map(|snapshot| &snapshot.sights[0].run.task().mdp);
+        let mdp = self.snapshot.as_ref().map(|snapshot| &snapshot.agents[0].run.task().mdp);
         let fits = |exact: &Exact| mdp.is_some_and(|mdp| mdp.has_shape_of(&exact.task.mdp));
         self.exact = self.exact_service.receive()?.or(self.exact.take()).filter(fits);
         self.history = self.history_service.receive()?.or(self.history.take());
@@ -244,11 +244,12 @@ impl Session {
 
     /// Asks the workers for whatever the view shows and they have not been asked yet. True if
     /// that changed what is to be drawn.
-    pub fn request(&mut self, view: &View, focus: &mut Focus) -> bool {
-        let (preset, front) = (self.setup.preset.clone(), layout::front_of(view, focus, &self.setup.preset));
+    pub fn request(&mut self, view: &View, ui_state: &mut UiState) -> bool {
+        let (preset, front) =
+            (self.setup.preset.clone(), layout::front_of(view, ui_state, &self.setup.preset));
         match preset.sweep.clone() {
             // A sweep that goes out of sight stops, and carries on when it is back.
-            Some(_) if focus.has_stopped_sweep || front != Some(Panel::Sweep) => self.sweep.stop(),
+            Some(_) if ui_state.has_stopped_sweep || front != Some(Panel::Sweep) => self.sweep.stop(),
             sweep => self.sweep.follow(
                 sweep.is_some().then_some(&self.sweep_setup),
                 (sweep.unwrap_or_default(), view.against_optimum),
@@ -256,21 +257,21 @@ impl Session {
         }
 
         if !preset.world.is_game() {
-            self.request_for_a_world(view, focus);
+            self.request_for_a_world(view, ui_state);
             return false;
         }
         let wants = [
             [Panel::Strength, Panel::Openings]
                 .iter()
                 .any(|panel| view.panels.contains(panel) || front == Some(*panel)),
-            focus.is_driving,
+            ui_state.is_driving,
         ];
         self.snapshot
             .as_ref()
-            .is_some_and(|snapshot| self.gammon.follow(&self.setup, snapshot, &mut focus.gammon, wants))
+            .is_some_and(|snapshot| self.gammon.follow(&self.setup, snapshot, &mut ui_state.gammon, wants))
     }
 
-    fn request_for_a_world(&mut self, view: &View, focus: &Focus) {
+    fn request_for_a_world(&mut self, view: &View, ui_state: &UiState) {
         let View { against_optimum, axis, .. } = *view;
         let ask = |metric: Metric| {
             let is_running_total = metric.is_added_up(view.running_total);
@@ -285,18 +286,21 @@ impl Session {
             }
         };
         let question = ask(view.curve);
-        let shows =
-            |panel| view.panels.contains(&panel) || [focus.enlarged, focus.side_panel].contains(&Some(panel));
+        let shows = |panel| {
+            view.panels.contains(&panel) || [ui_state.enlarged, ui_state.side_panel].contains(&Some(panel))
+        };
         let wants_curves = [Panel::Curves, Panel::Seeds, Panel::Results].into_iter().any(shows);
         self.curves.follow(wants_curves.then_some(&self.ensemble_setup), question);
         self.second_curves
             .follow(shows(Panel::SecondCurve).then_some(&self.ensemble_setup), ask(view.second_curve));
         self.old_curves.follow(self.old_future.as_ref().filter(|_| wants_curves), question);
-        self.watched_curves
-            .follow(focus.shows_watched_curve.then_some(&self.setup), Question { watched: true, ..question });
+        self.watched_curves.follow(
+            ui_state.shows_watched_curve.then_some(&self.setup),
+            Question { watched: true, ..question },
+        );
 
         if let Some(snapshot) = &self.snapshot {
-            let editing_at = focus.is_editing_map.then(|| focus.edits_at(self.cursor));
+            let editing_at = ui_state.is_editing_map.then(|| ui_state.edits_at(self.cursor));
             let wanted = exact::Request {
                 snapshot: snapshot.clone(),
                 against_optimum,
@@ -319,7 +323,7 @@ impl Session {
             }
         }
         if let (WorldSpec::Trial(_), Some(snapshot)) = (&self.setup.preset.world, &self.snapshot) {
-            let finished = snapshot.sights[0].run.progress().finished_episodes();
+            let finished = snapshot.agents[0].run.progress().finished_episodes();
             let has_moved = |asked: &(Arc<Setup>, u64)| asked.1 != finished && !self.trial_service.is_busy();
             if self
                 .trials_asked
@@ -331,7 +335,7 @@ impl Session {
         }
         // Until a state is chosen, the history is that of the first agent's start.
         let start = self.snapshot.as_ref().map(|snapshot| (0, snapshot.experiment.task().mdp.starts()[0].0));
-        if let Some((agent, state)) = focus
+        if let Some((agent, state)) = ui_state
             .chosen
             .filter(|chosen| {
                 self.snapshot

@@ -5,8 +5,8 @@ use egui::{
 };
 
 use super::theme::{self, PADDING, Palette, ROW, SMALL};
+use crate::format::{count, significant};
 use crate::param::{Kind, Param, Value};
-use crate::words::{count, significant};
 
 const LABEL_WIDTH: f32 = 86.0;
 const VALUE_WIDTH: f32 = 46.0;

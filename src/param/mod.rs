@@ -10,7 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub use declare::{left_out, read_number};
 pub use schedule::{Clocked, Schedule, Scheduled};
 
-use crate::words::{Invalid, parse_share, require};
+use crate::error::{Invalid, require};
+use crate::format::parse_share;
 
 /// Everything that is known about one parameter.
 #[derive(Clone, Copy, Debug, PartialEq)]

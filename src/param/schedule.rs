@@ -138,8 +138,8 @@ impl<P: Scheduled> Schedule<P> {
     }
 
     #[inline(always)]
-    fn course(&self) -> Course {
-        Course {
+    fn course(&self) -> ScheduleCurve {
+        ScheduleCurve {
             shape: self.shape.0,
             pace: self.clock.0,
             to: self.to.0.0,
@@ -165,7 +165,7 @@ impl<P: Scheduled> Tunable for Schedule<P> {
 
 /// A schedule's numbers, whichever parameter it belongs to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Course {
+pub struct ScheduleCurve {
     pub shape: Shape,
     pub pace: Pace,
     pub to: f64,
@@ -174,7 +174,7 @@ pub struct Course {
     pub delay: f64,
 }
 
-impl Course {
+impl ScheduleCurve {
     /// From the values of a schedule's settings, in their order.
     pub fn from_numbers([shape, pace, to, over, factor, delay]: [f64; 6]) -> Self {
         Self { shape: Shape::ALL[shape as usize], pace: Pace::ALL[pace as usize], to, over, factor, delay }

@@ -31,7 +31,7 @@ impl Coverage {
             coverage.pairs = [coverage.pairs[0] + tried, coverage.pairs[1] + possible];
         }
         Chain::from_start(mdp, |state, row| {
-            run.beliefs().greedy_policy(state, row);
+            run.estimates().greedy_policy(state, row);
             let is_guess = row
                 .iter()
                 .zip(run.visits(state).unwrap_or_default())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::contest::pair_of_games;
-use super::rollout::{Sampled, greedy_driver};
+use super::rollout::{RolloutResult, greedy_driver};
 use super::{Episode, Metric, Run, evaluates_an_unbounded_policy};
 use crate::agent::td_gammon::{Player, Scratch};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved, Visits};
@@ -100,13 +100,13 @@ impl Meter {
     }
 
     fn work_out(&mut self, metric: Metric, run: &dyn Run, interrupt: Interrupt) -> Result<f64, Unsolved> {
-        let (task, beliefs, progress) = (run.task(), run.beliefs(), run.progress());
+        let (task, estimates, progress) = (run.task(), run.estimates(), run.progress());
         Ok(match metric {
             Metric::Return => progress.total_reward,
             Metric::Steps => progress.step as f64,
             Metric::BestAction | Metric::Regret => f64::NAN,
-            Metric::StartValue => task.mdp.at_start(|state| beliefs.state_value(state)),
-            Metric::Loss => beliefs.loss(),
+            Metric::StartValue => task.mdp.at_start(|state| estimates.state_value(state)),
+            Metric::Loss => estimates.loss(),
             Metric::Strength => run.self_play().map_or(f64::NAN, |run| {
                 // The steps so far differ from seed to seed and from game to game, and so then do the dice.
                 pair_of_games(
@@ -121,12 +121,12 @@ impl Meter {
             Metric::Looping => f64::from(self.greedy_value(run, interrupt)?.may_never_end),
             Metric::PolicyLoss => self.policy_loss(run, interrupt)?,
             Metric::RmsError | Metric::WeightedRmsError => {
-                let aim = if self.against_optimum { Aim::Optimal } else { beliefs.aim() };
+                let aim = if self.against_optimum { Aim::Optimal } else { estimates.aim() };
                 let truth = task.solve(&aim, interrupt)?;
                 let (mut sum, mut total_weight) = (0.0, 0.0);
                 let mut add = |state: usize, weight: f64| {
                     let weight = if task.mdp.is_seen(state) { weight } else { 0.0 };
-                    sum += weight * (beliefs.state_value(state) - truth.values[state]).powi(2);
+                    sum += weight * (estimates.state_value(state) - truth.values[state]).powi(2);
                     total_weight += weight;
                 };
                 if metric == Metric::WeightedRmsError || matches!(aim, Aim::Fixed(_)) {
@@ -171,7 +171,7 @@ impl Meter {
             return Ok(*best);
         }
         let best = match task.mdp.mesh() {
-            Some(mesh) => Sampled::of_solution(mesh, optimal, task.gamma, self.max_episode_steps).value,
+            Some(mesh) => RolloutResult::of_solution(mesh, optimal, task.gamma, self.max_episode_steps).value,
             None => task.optimal_return_within(self.max_episode_steps, interrupt)?,
         };
         self.best_within_limit = Some((task.clone(), best));
@@ -185,14 +185,14 @@ impl Meter {
             (Some((read_at, known)), _) if read_at == now => known,
             (_, Some(mesh)) => {
                 let sampled =
-                    Sampled::new(mesh, task.gamma, self.max_episode_steps, greedy_driver(run, mesh));
+                    RolloutResult::new(mesh, task.gamma, self.max_episode_steps, greedy_driver(run, mesh));
                 PolicyValue { value: sampled.value, may_never_end: sampled.was_cut_off }
             }
             // Estimates that only count the sweeps so far have no greedy policy to speak of.
             _ if run.progress().state.is_none() && evaluates_an_unbounded_policy(run) => {
                 self.behaviour_value(run, interrupt)?
             }
-            _ => self.solve(task, |state, row| run.beliefs().greedy_policy(state, row), interrupt)?,
+            _ => self.solve(task, |state, row| run.estimates().greedy_policy(state, row), interrupt)?,
         };
         self.greedy = Some((now, value));
         Ok(value)
@@ -200,7 +200,7 @@ impl Meter {
 
     /// What the policy that it acts by is worth, in a finite world.
     pub fn behaviour_value(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<PolicyValue, Unsolved> {
-        self.solve(run.task(), |state, row| run.beliefs().behaviour_policy(state, row), interrupt)
+        self.solve(run.task(), |state, row| run.estimates().behaviour_policy(state, row), interrupt)
     }
 
     fn solve(
@@ -228,9 +228,9 @@ impl Meter {
         {
             return Ok(visits.clone());
         }
-        let policy = |state, row: &mut [f64]| run.beliefs().behaviour_policy(state, row);
+        let policy = |state, row: &mut [f64]| run.estimates().behaviour_policy(state, row);
         let visits = run.task().visits(policy, self.max_episode_steps, interrupt)?;
-        let is_fixed = matches!(run.beliefs().eventual_behaviour(), Aim::Fixed(_));
+        let is_fixed = matches!(run.estimates().eventual_behaviour(), Aim::Fixed(_));
         self.fixed_visits = is_fixed.then(|| (run.task().clone(), visits.clone()));
         Ok(visits)
     }

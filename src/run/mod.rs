@@ -7,16 +7,16 @@ mod coverage;
 mod diagnosis;
 mod meter;
 mod metric;
+mod observation;
 mod plan;
 pub mod rollout;
 mod route;
-mod seen;
 mod self_play;
+mod step_loop;
 mod sweeping;
 mod time;
 mod timeline;
 mod training;
-mod walk;
 mod worked;
 
 use std::sync::Arc;
@@ -25,16 +25,16 @@ pub use coverage::Coverage;
 pub use diagnosis::{Diagnosis, diagnose, evaluates_an_unbounded_policy};
 pub use meter::{Meter, PolicyValue};
 pub use metric::Metric;
-pub use plan::{Keys, Plan, Settings, Stage, StageTask};
+pub use plan::{ManualActions, Plan, Settings, Stage, StageTask};
 pub use route::{Move, Route, RouteEnd};
 pub use self_play::SelfPlay;
 pub use sweeping::Sweeping;
 pub use time::{Clock, Moment, Progress, Stop};
-pub use timeline::{Footstep, Sight, Timeline};
+pub use timeline::{AgentSnapshot, Timeline, TrailStep};
 pub use training::Training;
-pub use worked::{Notation, Term, TermKind, Worked};
+pub use worked::{Notation, Term, TermKind, WorkedUpdate};
 
-use crate::agent::{Beliefs, Explanation};
+use crate::agent::{Estimates, Explanation};
 use crate::solver::Task;
 use crate::world::Point;
 
@@ -76,10 +76,10 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
     fn progress(&self) -> &Progress;
 
     /// What its agent believes now.
-    fn beliefs(&self) -> &dyn Beliefs;
+    fn estimates(&self) -> &dyn Estimates;
 
     /// Its beliefs at any place, if it keeps features or a network and acts.
-    fn beliefs_in_places(&self) -> Option<&dyn Beliefs<Point>> {
+    fn estimates_at_points(&self) -> Option<&dyn Estimates<Point>> {
         None
     }
 

@@ -74,7 +74,7 @@ pub struct Stage {
 }
 
 /// The actions that the user chose, by the moment at which each is taken.
-pub type Keys = BTreeMap<Moment, usize>;
+pub type ManualActions = BTreeMap<Moment, usize>;
 
 /// All that is fixed about a run before it starts, including its changes in mid-run.
 #[derive(Clone)]
@@ -86,7 +86,7 @@ pub struct Plan {
     /// In order. The first begins with the run.
     pub stages: Vec<Stage>,
     /// Present for the watched run alone, which also counts visits and falls.
-    pub keys: Option<Arc<Keys>>,
+    pub manual_actions: Option<Arc<ManualActions>>,
 }
 
 impl Plan {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use crate::agent::Beliefs;
+use crate::agent::Estimates;
 use crate::world::{FiniteMdp, Outcome, Role};
 
 /// A state, an action, and what follows.
@@ -33,13 +33,13 @@ pub enum RouteEnd {
 impl Route {
     /// The greedy policy's moves from `start`, each with its likeliest outcome. Where several are
     /// equally likely, it takes the shortest way to an end, and to a fall only if there is no other.
-    pub fn greedy(mdp: &FiniteMdp, beliefs: &dyn Beliefs, start: usize) -> Self {
+    pub fn greedy(mdp: &FiniteMdp, estimates: &dyn Estimates, start: usize) -> Self {
         if mdp.mesh().is_some() {
             return Self { start, moves: Vec::new(), end: RouteEnd::Undecided };
         }
         let mut row = vec![0.0; mdp.action_count()];
         let mut moves_from = |state: usize, with_slips: bool| {
-            beliefs.greedy_policy(state, &mut row);
+            estimates.greedy_policy(state, &mut row);
             let is_tied =
                 mdp.actions(state).count() > 1 && mdp.actions(state).all(|action| row[action] > 0.0);
             let is_undecided = is_tied && mdp.role(state) != Role::Exit;
@@ -75,13 +75,13 @@ impl Route {
     }
 
     /// The greedy moves that it does not take, though they look just as good, and those that follow from them.
-    pub fn tied_moves(&self, mdp: &FiniteMdp, beliefs: &dyn Beliefs) -> Vec<Move> {
+    pub fn tied_moves(&self, mdp: &FiniteMdp, estimates: &dyn Estimates) -> Vec<Move> {
         let taken: HashSet<_> = self.moves.iter().map(|&(state, action, _)| (state, action)).collect();
         let mut frontier: VecDeque<usize> = self.moves.iter().map(|step| step.0).collect();
-        let mut seen: HashSet<usize> = frontier.iter().copied().collect();
+        let mut observation: HashSet<usize> = frontier.iter().copied().collect();
         let (mut tied, mut row) = (Vec::new(), vec![0.0; mdp.action_count()]);
         while let Some(state) = frontier.pop_front().filter(|_| tied.len() < MOST_TIED_MOVES) {
-            beliefs.greedy_policy(state, &mut row);
+            estimates.greedy_policy(state, &mut row);
             if mdp.actions(state).count() > 1 && mdp.actions(state).all(|action| row[action] > 0.0) {
                 continue;
             }
@@ -93,7 +93,7 @@ impl Route {
                     continue;
                 };
                 tied.push((state, action, likeliest));
-                frontier.extend(likeliest.onward().filter(|&next| seen.insert(next)));
+                frontier.extend(likeliest.onward().filter(|&next| observation.insert(next)));
             }
         }
         tied
@@ -104,12 +104,12 @@ impl Route {
 fn shortest_way(start: usize, mut moves_from: impl FnMut(usize) -> Vec<Move>) -> (Option<Vec<Move>>, bool) {
     let mut came_by: HashMap<usize, Option<Move>> = [(start, None)].into();
     let (mut frontier, mut last, mut met_a_dead_end) = (VecDeque::from([start]), None::<Move>, false);
-    while let Some(state) = frontier.pop_front().filter(|_| last.is_none_or(|last| last.2.incident.fell)) {
+    while let Some(state) = frontier.pop_front().filter(|_| last.is_none_or(|last| last.2.details.fell)) {
         let moves = moves_from(state);
         met_a_dead_end |= moves.is_empty();
         for step @ (_, _, outcome) in moves {
             match outcome.onward() {
-                None if last.is_none_or(|last| last.2.incident.fell && !outcome.incident.fell) => {
+                None if last.is_none_or(|last| last.2.details.fell && !outcome.details.fell) => {
                     last = Some(step)
                 }
                 Some(next) if !came_by.contains_key(&next) => {

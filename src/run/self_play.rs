@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::plan::CurrentStage;
 use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::td_gammon::{GammonSettings, Player, Scratch, TdGammon};
-use crate::agent::{Beliefs, Explanation, NoProbe, Probe};
+use crate::agent::{Estimates, Explanation, NoProbe, Probe};
 use crate::param::Tunable;
 use crate::solver::{Aim, Task};
 use crate::world::backgammon::{Game, Position};
@@ -92,7 +92,7 @@ impl Run for SelfPlay {
         &self.progress
     }
 
-    fn beliefs(&self) -> &dyn Beliefs {
+    fn estimates(&self) -> &dyn Estimates {
         self
     }
 
@@ -124,7 +124,7 @@ impl Run for SelfPlay {
 }
 
 /// The one state that has a number is the opening position.
-impl Beliefs for SelfPlay {
+impl Estimates for SelfPlay {
     fn action_values(&self, _: usize, row: &mut [f64]) {
         row.fill(f64::NAN);
     }

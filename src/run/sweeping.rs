@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::plan::CurrentStage;
 use super::{Episode, Plan, Progress, Run, Stop};
-use crate::agent::{Beliefs, Explanation, NoProbe, Probe, Sweeper};
+use crate::agent::{Estimates, Explanation, NoProbe, Probe, Sweeper};
 use crate::solver::Task;
 
 /// A run in which a planner sweeps over states.
@@ -81,7 +81,7 @@ impl<P: Sweeper> Run for Sweeping<P> {
         &self.progress
     }
 
-    fn beliefs(&self) -> &dyn Beliefs {
+    fn estimates(&self) -> &dyn Estimates {
         &self.planner
     }
 

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{Move, Plan, Progress, Route, Run, Stop};
-use crate::agent::probe::Motive;
+use crate::agent::probe::ChoiceReason;
 use crate::agent::{Experience, Explanation};
 use crate::solver::Interrupt;
-use crate::world::Incident;
+use crate::world::MoveDetails;
 
 /// The most steps that a trail shows. They are replayed with the probe on.
 const TRAIL: usize = 400;
@@ -18,20 +18,20 @@ const MAX_CHECKPOINTS: usize = 2048;
 
 /// One move of the current episode.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Footstep {
+pub struct TrailStep {
     pub experience: Experience<usize>,
-    pub incident: Incident,
-    pub motive: Motive,
+    pub details: MoveDetails,
+    pub reason: ChoiceReason,
     pub place: [f64; 4],
 }
 
 /// A run at one moment, with all that is needed to draw it. It shares nothing that can change.
 #[derive(Clone)]
-pub struct Sight {
+pub struct AgentSnapshot {
     pub run: Arc<dyn Run>,
     /// The last step, unless the episode has only just begun.
     pub explanation: Option<Explanation>,
-    pub trail: Vec<Footstep>,
+    pub trail: Vec<TrailStep>,
     pub route: Route,
     /// The greedy moves that are as good as the route's.
     pub tied_moves: Vec<Move>,
@@ -44,7 +44,7 @@ pub struct Timeline {
     explanation: Explanation,
     /// How many of the latest steps were taken with the probe on.
     explained: u64,
-    trail: VecDeque<Footstep>,
+    trail: VecDeque<TrailStep>,
     /// In order, from the very start.
     checkpoints: Vec<Arc<dyn Run>>,
     /// Effort between checkpoints. It doubles whenever they outgrow the budget.
@@ -81,16 +81,16 @@ impl Timeline {
     }
 
     /// A copy of all that the window draws at the cursor.
-    pub fn sight(&self) -> Sight {
+    pub fn watched(&self) -> AgentSnapshot {
         let mdp = &self.run.task().mdp;
         let start = self.run.progress().start.unwrap_or(mdp.starts()[0].0);
         let in_episode = self.trail.len().min(self.run.progress().step as usize);
-        let route = Route::greedy(mdp, self.run.beliefs(), start);
-        Sight {
+        let route = Route::greedy(mdp, self.run.estimates(), start);
+        AgentSnapshot {
             run: dyn_clone::clone_box(&*self.run).into(),
             explanation: self.explanation().cloned(),
             trail: self.trail.range(self.trail.len() - in_episode..).copied().collect(),
-            tied_moves: route.tied_moves(mdp, self.run.beliefs()),
+            tied_moves: route.tied_moves(mdp, self.run.estimates()),
             route,
         }
     }
@@ -141,8 +141,8 @@ impl Timeline {
             if self.trail.len() == TRAIL {
                 self.trail.pop_front();
             }
-            let (incident, motive) = (self.explanation.incident, self.explanation.choice.motive);
-            self.trail.push_back(Footstep { experience, incident, motive, place: self.explanation.place });
+            let (details, reason) = (self.explanation.details, self.explanation.choice.reason);
+            self.trail.push_back(TrailStep { experience, details, reason, place: self.explanation.place });
         }
         true
     }

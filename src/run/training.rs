@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::observation::Observation;
 use super::plan::CurrentStage;
-use super::seen::Seen;
-use super::walk::{Terms, Walk};
+use super::step_loop::{LoopConfig, StepLoop};
 use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::model::Model;
-use crate::agent::{Agent, Behaviour, Beliefs, Explanation, Learner, NoProbe, Probe};
+use crate::agent::{Agent, Behaviour, Estimates, Explanation, Learner, NoProbe, Probe};
 use crate::param::Tunable;
 use crate::solver::{Aim, Task};
 use crate::value::Function;
@@ -16,25 +16,25 @@ use crate::world::Point;
 /// A run in which an agent acts in a world and learns.
 pub struct Training<L: Learner, B: ?Sized> {
     stage: CurrentStage,
-    walk: Walk<Agent<L, B>, L::State>,
+    step_loop: StepLoop<Agent<L, B>, L::State>,
 }
 
-impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Clone for Training<L, B> {
+impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Clone for Training<L, B> {
     fn clone(&self) -> Self {
-        Self { stage: self.stage.clone(), walk: self.walk.clone() }
+        Self { stage: self.stage.clone(), step_loop: self.step_loop.clone() }
     }
 }
 
-impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Training<L, B> {
+impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Training<L, B> {
     /// Starts before the first step.
     pub fn new(agent: Agent<L, B>, plan: Arc<Plan>, seed: u64) -> Self {
         let stage = CurrentStage::first(plan);
         let mdp = &*stage.task.mdp;
-        let mut walk = Walk::new(agent, &L::State::world(mdp), seed);
-        if stage.plan.keys.is_some() {
-            walk.visits = vec![0; mdp.state_count() * mdp.action_count()];
+        let mut step_loop = StepLoop::new(agent, &L::State::world(mdp), seed);
+        if stage.plan.manual_actions.is_some() {
+            step_loop.visits = vec![0; mdp.state_count() * mdp.action_count()];
         }
-        Self { stage, walk }
+        Self { stage, step_loop }
     }
 
     fn drive<const WATCHED: bool>(
@@ -44,50 +44,51 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Training<L, B> {
         probe: &mut impl Probe,
         mut on_episode: impl FnMut(Episode),
     ) -> bool {
-        let Self { stage, walk } = self;
-        let effort =
-            |walk: &Walk<Agent<L, B>, L::State>| walk.progress.total_steps + walk.agent.planning_effort();
-        let spent = effort(walk).saturating_add(budget);
-        while !walk.progress.has_reached(stop) && effort(walk) < spent {
-            if let Some(entered) = stage.catch_up(&walk.progress) {
-                entered.settings.write(walk.agent.settings());
-                entered.leader_settings.write(walk.agent.leader_settings());
+        let Self { stage, step_loop } = self;
+        let effort = |step_loop: &StepLoop<Agent<L, B>, L::State>| {
+            step_loop.progress.total_steps + step_loop.agent.planning_effort()
+        };
+        let spent = effort(step_loop).saturating_add(budget);
+        while !step_loop.progress.has_reached(stop) && effort(step_loop) < spent {
+            if let Some(entered) = stage.catch_up(&step_loop.progress) {
+                entered.settings.write(step_loop.agent.settings());
+                entered.leader_settings.write(step_loop.agent.leader_settings());
             }
             // Until the stage ends, nothing but the walk itself needs looking at.
             let (plan, task) = (&*stage.plan, &*stage.task);
-            let affordable = if L::PLANS { 1 } else { spent - effort(walk) };
+            let affordable = if L::PLANS { 1 } else { spent - effort(step_loop) };
             let halt = stop
                 .or(stage.end())
-                .or(Stop::after_steps(walk.progress.total_steps.saturating_add(affordable)));
-            let terms = Terms {
+                .or(Stop::after_steps(step_loop.progress.total_steps.saturating_add(affordable)));
+            let config = LoopConfig {
                 gamma: task.gamma,
                 max_episode_steps: plan.max_episode_steps,
                 value_limit: stage.value_limit,
                 stage: stage.index,
                 clock: plan.clock,
-                keys: plan.keys.as_deref(),
+                manual_actions: plan.manual_actions.as_deref(),
             };
             match L::State::faster_world(&task.mdp) {
                 Some(world) if !WATCHED && !L::PLANS => {
-                    walk.walk_to::<WATCHED, _>(halt, &world, &terms, probe, &mut on_episode)
+                    step_loop.run_to::<WATCHED, _>(halt, &world, &config, probe, &mut on_episode)
                 }
-                _ => walk.walk_to::<WATCHED, _>(
+                _ => step_loop.run_to::<WATCHED, _>(
                     halt,
                     &L::State::world(&task.mdp),
-                    &terms,
+                    &config,
                     probe,
                     &mut on_episode,
                 ),
             }
         }
-        walk.progress.has_reached(stop)
+        step_loop.progress.has_reached(stop)
     }
 }
 
-impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<L, B> {
+impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Run for Training<L, B> {
     fn advance(&mut self, stop: Stop, budget: u64, episodes: &mut Vec<Episode>) -> bool {
         let on_episode = |episode| episodes.push(episode);
-        if self.plan().keys.is_some() {
+        if self.plan().manual_actions.is_some() {
             self.drive::<true>(stop, budget, &mut NoProbe, on_episode)
         } else {
             self.drive::<false>(stop, budget, &mut NoProbe, on_episode)
@@ -95,22 +96,22 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<
     }
 
     fn explain_step(&mut self, stop: Stop, explanation: &mut Explanation) -> bool {
-        assert!(self.plan().keys.is_some(), "only a watched run is explained");
-        let before = self.walk.progress.total_steps;
+        assert!(self.plan().manual_actions.is_some(), "only a watched run is explained");
+        let before = self.step_loop.progress.total_steps;
         self.drive::<true>(stop, 1, explanation, |_| {});
-        self.walk.progress.total_steps > before
+        self.step_loop.progress.total_steps > before
     }
 
     fn progress(&self) -> &Progress {
-        &self.walk.progress
+        &self.step_loop.progress
     }
 
-    fn beliefs(&self) -> &dyn Beliefs {
+    fn estimates(&self) -> &dyn Estimates {
         self
     }
 
-    fn beliefs_in_places(&self) -> Option<&dyn Beliefs<Point>> {
-        L::State::in_places(&self.walk.agent)
+    fn estimates_at_points(&self) -> Option<&dyn Estimates<Point>> {
+        L::State::at_points(&self.step_loop.agent)
     }
 
     fn task(&self) -> &Arc<Task> {
@@ -122,7 +123,7 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<
     }
 
     fn effort(&self) -> u64 {
-        self.walk.progress.total_steps + self.walk.agent.planning_effort()
+        self.step_loop.progress.total_steps + self.step_loop.agent.planning_effort()
     }
 
     fn adopt(&mut self, plan: Arc<Plan>) {
@@ -130,54 +131,57 @@ impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Run for Training<
     }
 
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.stage.bytes() + self.walk.agent.bytes() + size_of_val(&self.walk.visits[..])
+        size_of::<Self>()
+            + self.stage.bytes()
+            + self.step_loop.agent.bytes()
+            + size_of_val(&self.step_loop.visits[..])
     }
 
     fn visits(&self, state: usize) -> Option<&[u32]> {
         let actions = self.task().mdp.action_count();
-        self.walk.visits.get(state * actions..(state + 1) * actions)
+        self.step_loop.visits.get(state * actions..(state + 1) * actions)
     }
 }
 
 /// The agent's beliefs, by the numbers of the finite states.
-impl<L: Learner<State: Seen>, B: Behaviour<L::State> + ?Sized> Beliefs for Training<L, B> {
+impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Estimates for Training<L, B> {
     fn action_values(&self, state: usize, row: &mut [f64]) {
-        self.walk.agent.action_values(L::State::of(&self.task().mdp, state), row);
+        self.step_loop.agent.action_values(L::State::of(&self.task().mdp, state), row);
     }
 
     fn state_value(&self, state: usize) -> f64 {
-        self.walk.agent.state_value(L::State::of(&self.task().mdp, state))
+        self.step_loop.agent.state_value(L::State::of(&self.task().mdp, state))
     }
 
     fn behaviour_policy(&self, state: usize, row: &mut [f64]) {
-        self.walk.agent.behaviour_policy(L::State::of(&self.task().mdp, state), row);
+        self.step_loop.agent.behaviour_policy(L::State::of(&self.task().mdp, state), row);
     }
 
     fn greedy_policy(&self, state: usize, row: &mut [f64]) {
-        self.walk.agent.greedy_policy(L::State::of(&self.task().mdp, state), row);
+        self.step_loop.agent.greedy_policy(L::State::of(&self.task().mdp, state), row);
     }
 
     fn indices(&self, state: usize) -> Option<(&'static str, Vec<f64>)> {
-        self.walk.agent.indices(L::State::of(&self.task().mdp, state))
+        self.step_loop.agent.indices(L::State::of(&self.task().mdp, state))
     }
 
     fn aim(&self) -> Aim {
-        self.walk.agent.aim()
+        self.step_loop.agent.aim()
     }
 
     fn eventual_behaviour(&self) -> Aim {
-        self.walk.agent.eventual_behaviour()
+        self.step_loop.agent.eventual_behaviour()
     }
 
     fn model(&self) -> Option<&Model> {
-        self.walk.agent.model()
+        self.step_loop.agent.model()
     }
 
     fn function(&self) -> Option<&Function> {
-        self.walk.agent.function()
+        self.step_loop.agent.function()
     }
 
     fn loss(&self) -> f64 {
-        self.walk.agent.loss()
+        self.step_loop.agent.loss()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::agent::probe::{ActorUpdate, Backup, Source, Update};
 use crate::choice;
-use crate::words::{fixed, significant};
+use crate::format::{fixed, significant};
 use crate::world::FiniteMdp;
 
 choice! {
@@ -58,7 +58,7 @@ pub struct Term {
 
 /// An update, in symbols and in numbers.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Worked {
+pub struct WorkedUpdate {
     pub symbols: Vec<Term>,
     pub numbers: Vec<Term>,
 }
@@ -66,7 +66,7 @@ pub struct Worked {
 /// A sum of more terms than this is shown as its total.
 const MAX_TERMS: usize = 4;
 
-impl Worked {
+impl WorkedUpdate {
     /// Estimates are shown with `decimals` decimals, or more where they would all round to nothing.
     pub fn new(update: &Update, sources: &[Source], notation: Notation, decimals: usize) -> Self {
         use TermKind::{New, Next, Old, Plain, Reward};

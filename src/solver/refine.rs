@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Aim, Chain, PATIENT, Task};
-use crate::words::Invalid;
+use crate::error::Invalid;
 use crate::world::mesh::{Cells, Mesh};
 use crate::world::{FiniteMdp, Physics, WorldSpec};
 

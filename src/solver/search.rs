@@ -33,13 +33,13 @@ pub(super) struct Search<'a> {
     /// The size of the largest value.
     pub scale: f64,
     /// The policy's own links, end to end.
-    route: Vec<Hop>,
+    route: Vec<Successor>,
 }
 
 /// One term of a backup. The last of a state's terms names the state and adds the reward; the others name
 /// the spare slot. A sweep then has no branch to guess wrongly, however the states' terms vary in number.
 #[derive(Clone, Copy)]
-struct Hop {
+struct Successor {
     next: u32,
     into: u32,
     weight: f64,
@@ -182,7 +182,7 @@ impl<'a> Search<'a> {
         for (state, &action) in self.policy.iter().enumerate() {
             let (four, lane, first) =
                 (state * self.mdp.action_count().div_ceil(4) + action / 4, action % 4, self.route.len());
-            let hops = self.links.row(four).iter().map(|&(next, weights)| Hop {
+            let hops = self.links.row(four).iter().map(|&(next, weights)| Successor {
                 next,
                 into: spare,
                 weight: weights[lane],
@@ -191,12 +191,12 @@ impl<'a> Search<'a> {
             self.route.extend(hops.filter(|hop| hop.weight > 0.0));
             let last = if self.route.len() > first { self.route.pop() } else { None };
             let (next, weight) = last.map_or((zero, 0.0), |hop| (hop.next, hop.weight));
-            self.route.push(Hop { next, into: state as u32, weight, reward: self.rewards[four][lane] });
+            self.route.push(Successor { next, into: state as u32, weight, reward: self.rewards[four][lane] });
         }
         let values = &mut self.values[..];
         let has_settled = |_: &usize| {
             let (mut sum, mut is_rising) = (0.0, false);
-            for &Hop { next, into, weight, reward } in &self.route {
+            for &Successor { next, into, weight, reward } in &self.route {
                 sum += weight * values[next as usize] + reward;
                 is_rising |=
                     (into != spare) & (sum - std::mem::replace(&mut values[into as usize], sum) > enough);

@@ -7,7 +7,7 @@ use super::stochastic::{
     best_blind_greedy_policy, best_blind_policy, boltzmann, boltzmann_fixed_point, evaluate,
 };
 use super::{Chain, Interrupt, Policy, Solution, Unsolved};
-use crate::words::significant;
+use crate::format::significant;
 use crate::world::{FiniteMdp, Layout, Role};
 
 /// Dragging the ε slider asks for one answer after another; only the latest are kept.
@@ -135,8 +135,8 @@ impl Task {
         let policy = match aim {
             _ if mdp.axes().len() > 3 => return Err(Unsolved::TooManyCoordinates),
             _ if matches!(mdp.layout(), Layout::Backgammon) => return Err(Unsolved::TooManyPositions),
-            Aim::Optimal if mdp.is_blind() => best_blind_policy(mdp, gamma, 0.0, interrupt)?.into(),
-            Aim::BestSoft(epsilon) | Aim::SoftOptimal(epsilon) if mdp.is_blind() => {
+            Aim::Optimal if mdp.is_aliased() => best_blind_policy(mdp, gamma, 0.0, interrupt)?.into(),
+            Aim::BestSoft(epsilon) | Aim::SoftOptimal(epsilon) if mdp.is_aliased() => {
                 best_blind_greedy_policy(mdp, gamma, epsilon, interrupt)?.into()
             }
             Aim::Optimal => return Ok(solution(best_values(mdp, gamma, 0.0, interrupt)?, aim)),
@@ -144,7 +144,7 @@ impl Task {
             Aim::MeanReturns(values) => return Ok(solution(values.to_vec(), Aim::Optimal)),
             Aim::Constrained { epsilon, forbidden } => {
                 let allowed = mdp.without(&forbidden).map_or_else(|_| mdp.clone(), Arc::new);
-                if !mdp.is_blind() {
+                if !mdp.is_aliased() {
                     return Self::new(allowed, gamma)
                         .work_out(Aim::BestSoft(epsilon).simplified(), interrupt);
                 }

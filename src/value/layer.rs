@@ -8,13 +8,13 @@ use crate::world::Rng;
 /// Its weights are a row for each input, and then a row of biases. Rows are padded to whole vectors
 /// with units whose weights stay at zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Layer {
+pub(super) struct DenseLayer {
     pub first: usize,
     pub inputs: usize,
     pub outputs: usize,
 }
 
-impl Layer {
+impl DenseLayer {
     /// Appends a layer with random weights within ±`bound`, and no biases. Only the first `used_inputs` count.
     pub fn append(
         weights: &mut Vec<f32>,

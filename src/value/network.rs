@@ -1,6 +1,6 @@
 //! A multilayer network of rectified linear units, with backpropagation and Adam.
 
-use super::layer::Layer;
+use super::layer::DenseLayer;
 use super::matrix::{Finish, Strides, add_scaled, product, transpose, vectorized};
 use crate::world::{Point, Rng};
 use crate::{number, settings};
@@ -22,7 +22,7 @@ const INPUTS: usize = 4;
 /// A fully connected network with ReLU hidden layers.
 #[derive(Clone, Debug)]
 pub struct Network {
-    layers: Vec<Layer>,
+    layers: Vec<DenseLayer>,
     /// Each input's middle, and what scales its range to ±1.
     scaling: [(f64, f64); INPUTS],
     pub weights: Vec<f32>,
@@ -58,7 +58,7 @@ impl Network {
             std::iter::repeat_n(settings.hidden.0 as usize, settings.layers.0 as usize).chain([outputs])
         {
             let bound = (used_inputs as f32).sqrt().recip();
-            let layer = Layer::append(&mut network.weights, [used_inputs, inputs], used, bound, rng);
+            let layer = DenseLayer::append(&mut network.weights, [used_inputs, inputs], used, bound, rng);
             network.layers.push(layer);
             (used_inputs, inputs) = (used, layer.outputs);
         }
@@ -115,7 +115,7 @@ impl Network {
         transpose(slopes, last.inputs, transposed);
         gradient[last.first..][..transposed.len()].copy_from_slice(transposed);
 
-        for (index, layer @ &Layer { first, inputs, outputs }) in hidden.iter().enumerate().rev() {
+        for (index, layer @ &DenseLayer { first, inputs, outputs }) in hidden.iter().enumerate().rev() {
             let (of_weights, of_biases) =
                 gradient[first..layer.row(inputs).end].split_at_mut(inputs * outputs);
             vectorized(

@@ -86,26 +86,30 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// An action with the highest value. `luck` breaks ties evenly.
+    /// An action with the highest value. `random_bits` breaks ties evenly.
     #[inline(always)]
-    pub fn best_action(self, luck: u32) -> usize {
+    pub fn best_action(self, random_bits: u32) -> usize {
         if self.top.action == TIED {
             std::hint::cold_path();
-            return self.pick_from(self.max(), luck);
+            return self.pick_from(self.max(), random_bits);
         }
         self.top.action as usize
     }
 
     /// Any allowed action, each as likely as the others.
     #[inline(always)]
-    pub fn any_action(self, luck: u32) -> usize {
-        if self.top.all_allowed { scaled(luck, self.values.len()) } else { self.pick_from(f64::MIN, luck) }
+    pub fn any_action(self, random_bits: u32) -> usize {
+        if self.top.all_allowed {
+            scaled(random_bits, self.values.len())
+        } else {
+            self.pick_from(f64::MIN, random_bits)
+        }
     }
 
     /// One of the actions whose value reaches `bar`.
     #[inline(always)]
-    fn pick_from(self, bar: f64, luck: u32) -> usize {
-        let pick = scaled(luck, self.values.iter().filter(|&&value| value >= bar).count());
+    fn pick_from(self, bar: f64, random_bits: u32) -> usize {
+        let pick = scaled(random_bits, self.values.iter().filter(|&&value| value >= bar).count());
         // The answer is the number of actions by which no more than `pick` candidates have come.
         let count = |(passed, action), &value| {
             let passed = passed + usize::from(value >= bar);
@@ -117,6 +121,6 @@ impl<'a> Row<'a> {
 
 /// Maps 32 random bits evenly onto `0..count`.
 #[inline(always)]
-fn scaled(luck: u32, count: usize) -> usize {
-    ((u64::from(luck) * count as u64) >> 32) as usize
+fn scaled(random_bits: u32, count: usize) -> usize {
+    ((u64::from(random_bits) * count as u64) >> 32) as usize
 }

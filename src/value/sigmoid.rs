@@ -2,7 +2,7 @@
 //!
 //! It values many similar inputs quickly, by adjusting one input's hidden sums for just what differs.
 
-use super::layer::Layer;
+use super::layer::DenseLayer;
 use super::matrix::{LANES, add_scaled, each_vector, vectorized};
 use crate::world::Rng;
 
@@ -12,8 +12,8 @@ pub type Sparse = [(usize, f32)];
 /// A network with one sigmoid hidden layer, for sparse inputs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SigmoidNetwork {
-    hidden: Layer,
-    output: Layer,
+    hidden: DenseLayer,
+    output: DenseLayer,
     units: usize,
     pub weights: Vec<f32>,
 }
@@ -60,8 +60,8 @@ impl SigmoidNetwork {
     pub fn new(inputs: usize, units: usize, outputs: usize, rng: &mut Rng) -> Self {
         assert!(outputs <= LANES);
         let mut weights = Vec::new();
-        let hidden = Layer::append(&mut weights, [inputs; 2], units, 0.1, rng);
-        let output = Layer::append(&mut weights, [units, hidden.outputs], outputs, 0.1, rng);
+        let hidden = DenseLayer::append(&mut weights, [inputs; 2], units, 0.1, rng);
+        let output = DenseLayer::append(&mut weights, [units, hidden.outputs], outputs, 0.1, rng);
         Self { hidden, output, units, weights }
     }
 

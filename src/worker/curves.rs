@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Outlet, Setup, Worker};
+use super::{Setup, Worker, WorkerLink};
 use crate::experiment::{
     AgentSummary, Curve, Ensemble, Experiment, MAX_SAMPLES, Preset, Statistic, Study, Style, Work,
 };
@@ -52,7 +52,7 @@ impl Worker for CurveWorker {
     type Request = (Arc<Setup>, Question);
     type Answer = Curves;
 
-    fn handle(&mut self, (setup, question): Self::Request, outlet: &Outlet<Curves>) -> Option<Curves> {
+    fn handle(&mut self, (setup, question): Self::Request, outlet: &WorkerLink<Curves>) -> Option<Curves> {
         let mut pause_at = Instant::now() + FIRST_SLICE;
         let (experiment, preset) = (setup.experiment().ok()?, &setup.preset);
         let varies: Vec<bool> =

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::player::Snapshot;
-use super::{Outlet, Worker};
+use super::{Worker, WorkerLink};
 use crate::experiment::Experiment;
 use crate::experiment::statistics::Tally;
-use crate::run::rollout::Sampled;
+use crate::run::rollout::RolloutResult;
 use crate::run::{Coverage, Meter, Metric, Moment, PolicyValue};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
 use crate::world::WorldSpec;
@@ -30,7 +30,7 @@ pub struct Request {
 pub struct Exact {
     pub task: Arc<Task>,
 
-    pub verdicts: Vec<Verdict>,
+    pub ground_truths: Vec<GroundTruth>,
     pub references: Vec<Reference>,
     /// The world in the editor, and its optimal values. It need not be the cursor's world.
     pub edited: Option<(Arc<Task>, Answer)>,
@@ -40,17 +40,17 @@ type Answer = Result<Arc<Solution>, Unsolved>;
 
 /// The truth about one agent.
 #[derive(Clone)]
-pub struct Verdict {
+pub struct GroundTruth {
     /// What it is measured against, and those values.
     pub aim: Aim,
     pub truth: Answer,
-    pub appraisal: Option<Appraisal>,
+    pub policy_values: Option<PolicyValues>,
     pub coverage: Option<Coverage>,
 }
 
 /// What an agent's present policies are really worth from the start, where that can be solved.
 #[derive(Clone, Copy)]
-pub struct Appraisal {
+pub struct PolicyValues {
     pub exploring: Option<PolicyValue>,
     pub greedy: Option<PolicyValue>,
 }
@@ -103,10 +103,10 @@ impl Worker for ExactWorker {
     type Request = Request;
     type Answer = Exact;
 
-    fn handle(&mut self, request: Request, outlet: &Outlet<Exact>) -> Option<Exact> {
-        let (sights, interrupt) = (&request.snapshot.sights, &|| outlet.is_stale());
+    fn handle(&mut self, request: Request, outlet: &WorkerLink<Exact>) -> Option<Exact> {
+        let (agents, interrupt) = (&request.snapshot.agents, &|| outlet.is_stale());
         let (task, limit) =
-            (sights[0].run.task(), request.snapshot.experiment.preset().max_episode_steps.0 as u64);
+            (agents[0].run.task(), request.snapshot.experiment.preset().max_episode_steps.0 as u64);
         let known =
             self.0.take().filter(|(known, known_limit, _)| Arc::ptr_eq(known, task) && *known_limit == limit);
         let (.., known) = self.0.insert(known.unwrap_or_else(|| (task.clone(), limit, Vec::new())));
@@ -115,27 +115,28 @@ impl Worker for ExactWorker {
             Some(task) => Some((task.clone(), uninterrupted(task.solve(&Aim::Optimal, interrupt))?)),
             None => None,
         };
-        let mut exact = Exact { task: task.clone(), edited, verdicts: Vec::new(), references: Vec::new() };
+        let mut exact =
+            Exact { task: task.clone(), edited, ground_truths: Vec::new(), references: Vec::new() };
         let is_new = known.is_empty();
         if is_new && exact.edited.is_some() {
             outlet.send_partial(exact.clone());
         }
-        for sight in sights {
-            let aim = if request.against_optimum { Aim::Optimal } else { sight.run.beliefs().aim() };
-            exact.verdicts.push(Verdict {
+        for watched in agents {
+            let aim = if request.against_optimum { Aim::Optimal } else { watched.run.estimates().aim() };
+            exact.ground_truths.push(GroundTruth {
                 truth: uninterrupted(task.solve(&aim, interrupt))?,
                 aim,
-                appraisal: None,
-                coverage: request.survey.then(|| Coverage::of(&*sight.run)).flatten(),
+                policy_values: None,
+                coverage: request.survey.then(|| Coverage::of(&*watched.run)).flatten(),
             });
         }
         if is_new {
             outlet.send_partial(exact.clone());
         }
 
-        let learned: Vec<Aim> = sights.iter().map(|sight| sight.run.beliefs().aim()).collect();
+        let learned: Vec<Aim> = agents.iter().map(|watched| watched.run.estimates().aim()).collect();
         let acted_by: Vec<Aim> =
-            sights.iter().map(|sight| sight.run.beliefs().eventual_behaviour()).collect();
+            agents.iter().map(|watched| watched.run.estimates().eventual_behaviour()).collect();
         for aim in [Aim::Optimal].iter().chain(&acted_by).chain(&learned) {
             let is_drawn = match task.mdp.mesh() {
                 Some(_) => *aim == Aim::Optimal,
@@ -162,14 +163,16 @@ impl Worker for ExactWorker {
                 .for_each(|optimal| (optimal.start_value, optimal.total_reward) = (best, best));
         }
 
-        for (sight, verdict) in sights.iter().zip(&mut exact.verdicts).filter(|_| request.appraise) {
+        for (watched, ground_truth) in
+            agents.iter().zip(&mut exact.ground_truths).filter(|_| request.appraise)
+        {
             let mut meter = Meter::new(limit, false);
             let exploring = match task.mdp.mesh() {
                 Some(_) => None,
-                None => uninterrupted(meter.behaviour_value(&*sight.run, interrupt))?.ok(),
+                None => uninterrupted(meter.behaviour_value(&*watched.run, interrupt))?.ok(),
             };
-            let greedy = uninterrupted(meter.greedy_value(&*sight.run, interrupt))?.ok();
-            verdict.appraisal = Some(Appraisal { exploring, greedy });
+            let greedy = uninterrupted(meter.greedy_value(&*watched.run, interrupt))?.ok();
+            ground_truth.policy_values = Some(PolicyValues { exploring, greedy });
         }
         Some(exact)
     }
@@ -188,7 +191,8 @@ fn mean_best_of_drawn_worlds(experiment: &Experiment) -> Option<f64> {
 fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result<Reference, Unsolved> {
     let solution = task.solve(aim, interrupt)?;
     if let Some(mesh) = task.mdp.mesh() {
-        let Sampled { value, steps, .. } = Sampled::of_solution(mesh, &solution, task.gamma, limit);
+        let RolloutResult { value, steps, .. } =
+            RolloutResult::of_solution(mesh, &solution, task.gamma, limit);
         let total_reward = steps * mesh.physics.reward();
         return Ok(Reference {
             aim: aim.clone(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Outlet, Setup, Worker};
+use super::{Setup, Worker, WorkerLink};
 
 const POINTS: u64 = 500;
 
@@ -25,7 +25,11 @@ impl Worker for HistoryWorker {
     type Request = (Arc<Setup>, usize, usize);
     type Answer = History;
 
-    fn handle(&mut self, (setup, agent, state): Self::Request, outlet: &Outlet<History>) -> Option<History> {
+    fn handle(
+        &mut self,
+        (setup, agent, state): Self::Request,
+        outlet: &WorkerLink<History>,
+    ) -> Option<History> {
         let (experiment, preset) = (setup.experiment().ok()?, &setup.preset);
         let mdp = &experiment.task().mdp;
         (agent < preset.agents.len() && state < mdp.state_count()).then_some(())?;
@@ -39,9 +43,9 @@ impl Worker for HistoryWorker {
             while !run.advance(clock.stop(clock.after(tick)), 1 << 16, &mut Vec::new()) {
                 (!outlet.is_stale()).then_some(())?;
             }
-            run.beliefs().action_values(state, &mut row);
+            run.estimates().action_values(state, &mut row);
             history.ticks.push(tick as f64);
-            history.state_values.push(run.beliefs().state_value(state));
+            history.state_values.push(run.estimates().state_value(state));
             history.action_values.iter_mut().zip(&row).for_each(|(values, &value)| values.push(value));
             if shown.elapsed() > Duration::from_millis(100) {
                 (!outlet.is_stale()).then_some(())?;

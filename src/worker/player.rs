@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::search::{self, Condition};
-use super::{Outlet, Setup, Worker};
+use super::{Setup, Worker, WorkerLink};
+use crate::error::Invalid;
 use crate::experiment::{CHECKPOINT_BYTES, Experiment};
-use crate::gauge::Gauge;
-use crate::run::{Clock, Diagnosis, Moment, Progress, Sight, Stop, Timeline, diagnose};
+use crate::gauge::ProgressMeter;
+use crate::run::{AgentSnapshot, Clock, Diagnosis, Moment, Progress, Stop, Timeline, diagnose};
 use crate::solver::Interrupt;
-use crate::words::Invalid;
 
 /// The time between snapshots on a long journey.
 const FRAME: Duration = Duration::from_millis(30);
@@ -20,12 +20,12 @@ const LONGEST_STRIDE_IN_AN_EPISODE: u64 = 4_000_000;
 pub struct Request {
     pub setup: Arc<Setup>,
     pub from: Moment,
-    pub travel: Travel,
+    pub travel: CursorMove,
 }
 
 /// Where to go from the cursor.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Travel {
+pub enum CursorMove {
     Stay,
     Steps(u64),
     StepBack,
@@ -50,21 +50,21 @@ pub struct Snapshot {
     pub cursor: Moment,
     /// The most steps that any agent has taken in the cursor's episode.
     pub step: u64,
-    pub sights: Vec<Sight>,
+    pub agents: Vec<AgentSnapshot>,
     pub diagnoses: Vec<Vec<Diagnosis>>,
     /// Why a search stopped where it did.
     pub remark: Option<String>,
 }
 
 #[derive(Default)]
-pub struct Player {
-    cast: Option<Cast>,
+pub struct PlaybackWorker {
+    runs: Option<WatchedRuns>,
     /// The agents whose checkpoints already reach the end of the run.
     scouted: usize,
 }
 
 /// The watched run of each agent.
-struct Cast {
+struct WatchedRuns {
     experiment: Arc<Experiment>,
     timelines: Vec<Timeline>,
     clock: Clock,
@@ -72,41 +72,41 @@ struct Cast {
     cursor: Moment,
 }
 
-impl Worker for Player {
+impl Worker for PlaybackWorker {
     type Request = Request;
     type Answer = Result<Snapshot, Invalid>;
 
-    fn handle(&mut self, request: Request, outlet: &Outlet<Self::Answer>) -> Option<Self::Answer> {
+    fn handle(&mut self, request: Request, outlet: &WorkerLink<Self::Answer>) -> Option<Self::Answer> {
         let experiment = match request.setup.experiment() {
             Ok(experiment) => experiment,
             Err(problem) => return Some(Err(problem)),
         };
-        let cast = match self.cast.take() {
-            Some(cast) if Arc::ptr_eq(&cast.experiment, &experiment) => cast,
+        let runs = match self.runs.take() {
+            Some(runs) if Arc::ptr_eq(&runs.experiment, &experiment) => runs,
             previous => {
                 self.scouted = 0;
-                Cast::new(experiment, previous)
+                WatchedRuns::new(experiment, previous)
             }
         };
-        let cast = self.cast.insert(cast);
+        let runs = self.runs.insert(runs);
         let interrupt = &|| outlet.is_stale();
-        cast.seek_reporting(request.from, interrupt, outlet.gauge)?;
+        runs.seek_reporting(request.from, interrupt, outlet.gauge)?;
         outlet.gauge.begin("");
         let remark =
-            cast.travel(request.travel, interrupt, &|cast| outlet.send_partial(Ok(cast.snapshot(None))))?;
-        Some(Ok(cast.snapshot(remark)))
+            runs.travel(request.travel, interrupt, &|runs| outlet.send_partial(Ok(runs.snapshot(None))))?;
+        Some(Ok(runs.snapshot(remark)))
     }
 
     fn idle(&mut self) -> bool {
-        let Some(cast) = &mut self.cast else { return false };
-        let Some(timeline) = cast.timelines.get_mut(self.scouted) else { return false };
-        self.scouted += usize::from(!timeline.scout(cast.clock.stop(cast.end)));
+        let Some(runs) = &mut self.runs else { return false };
+        let Some(timeline) = runs.timelines.get_mut(self.scouted) else { return false };
+        self.scouted += usize::from(!timeline.scout(runs.clock.stop(runs.end)));
         true
     }
 }
 
 /// Every method that returns an `Option` gives None if it was interrupted.
-impl Cast {
+impl WatchedRuns {
     fn new(experiment: Arc<Experiment>, previous: Option<Self>) -> Self {
         // The window shows them, and must not be the one to work them out.
         experiment.rules();
@@ -129,10 +129,10 @@ impl Cast {
     }
 
     fn seek(&mut self, moment: Moment, interrupt: Interrupt) -> Option<()> {
-        self.seek_reporting(moment, interrupt, &Gauge::default())
+        self.seek_reporting(moment, interrupt, &ProgressMeter::default())
     }
 
-    fn seek_reporting(&mut self, moment: Moment, interrupt: Interrupt, gauge: &Gauge) -> Option<()> {
+    fn seek_reporting(&mut self, moment: Moment, interrupt: Interrupt, gauge: &ProgressMeter) -> Option<()> {
         let mut moment = moment.min(self.end);
         let stop = self.clock.stop(moment);
         let (agents, limit) =
@@ -167,33 +167,34 @@ impl Cast {
     }
 
     fn snapshot(&self, remark: Option<String>) -> Snapshot {
-        let sights: Vec<Sight> = self.timelines.iter().map(Timeline::sight).collect();
+        let agents: Vec<AgentSnapshot> = self.timelines.iter().map(Timeline::watched).collect();
         let elapsed = self.cursor.ticks_begun() as f64 / self.experiment.preset().length() as f64;
-        let diagnoses = sights.iter().map(|sight| diagnose(&*sight.run, &sight.route, elapsed)).collect();
+        let diagnoses =
+            agents.iter().map(|watched| diagnose(&*watched.run, &watched.route, elapsed)).collect();
         let (experiment, step) = (self.experiment.clone(), self.step_in_episode());
-        Snapshot { experiment, cursor: self.cursor, step, sights, diagnoses, remark }
+        Snapshot { experiment, cursor: self.cursor, step, agents, diagnoses, remark }
     }
 
     /// Gives a remark for the user, if there is one to make.
     fn travel(
         &mut self,
-        travel: Travel,
+        travel: CursorMove,
         interrupt: Interrupt,
         show: &dyn Fn(&Self),
     ) -> Option<Option<String>> {
         let Moment { tick, step } = self.cursor;
         let by_steps = self.clock == Clock::Steps;
         let target = match travel {
-            Travel::Stay => return Some(None),
-            Travel::Steps(count) if by_steps => self.clock.after(tick.saturating_add(count)),
-            Travel::Steps(count) => return self.take_steps(count, interrupt).map(|()| None),
-            Travel::StepBack if by_steps => self.clock.after(tick.saturating_sub(1)),
-            Travel::StepBack if step == 0 => self.clock.after(tick),
-            Travel::StepBack => Moment { tick, step: self.step_in_episode().saturating_sub(1) },
-            Travel::NextEpisode | Travel::PreviousEpisode if by_steps => {
+            CursorMove::Stay => return Some(None),
+            CursorMove::Steps(count) if by_steps => self.clock.after(tick.saturating_add(count)),
+            CursorMove::Steps(count) => return self.take_steps(count, interrupt).map(|()| None),
+            CursorMove::StepBack if by_steps => self.clock.after(tick.saturating_sub(1)),
+            CursorMove::StepBack if step == 0 => self.clock.after(tick),
+            CursorMove::StepBack => Moment { tick, step: self.step_in_episode().saturating_sub(1) },
+            CursorMove::NextEpisode | CursorMove::PreviousEpisode if by_steps => {
                 // The agents' episodes are out of step on this clock, so the first agent's count.
                 let progress = self.timelines[0].run().progress();
-                let episodes = if travel == Travel::NextEpisode {
+                let episodes = if travel == CursorMove::NextEpisode {
                     progress.finished_episodes() + 1
                 } else {
                     progress.episode
@@ -203,14 +204,14 @@ impl Cast {
                     interrupt,
                 )?
             }
-            Travel::ToStep(total_steps) => {
+            CursorMove::ToStep(total_steps) => {
                 self.when_first_agent_reaches(Stop { total_steps, ..self.clock.stop(self.end) }, interrupt)?
             }
-            Travel::NextEpisode => self.clock.after(tick + 1 + u64::from(step == Moment::END)),
-            Travel::PreviousEpisode => self.clock.after(tick),
-            Travel::ToTheEnd => return self.race(None, interrupt, show).map(|_| None),
-            Travel::Until(condition) => return self.race(Some(condition), interrupt, show).map(Some),
-            Travel::BackToChange { agent, state } => {
+            CursorMove::NextEpisode => self.clock.after(tick + 1 + u64::from(step == Moment::END)),
+            CursorMove::PreviousEpisode => self.clock.after(tick),
+            CursorMove::ToTheEnd => return self.race(None, interrupt, show).map(|_| None),
+            CursorMove::Until(condition) => return self.race(Some(condition), interrupt, show).map(Some),
+            CursorMove::BackToChange { agent, state } => {
                 let Some(timeline) = self.timelines.get_mut(agent) else { return Some(None) };
                 let found = search::last_change(timeline, self.clock, state, interrupt)?;
                 self.seek(found.unwrap_or(self.cursor), interrupt)?;

@@ -55,7 +55,7 @@ pub(super) fn first(
         let Some(explanation) = timeline.explanation() else { continue };
         let experience = explanation.experience;
         let is_met = match condition {
-            Condition::Fall => explanation.incident.fell,
+            Condition::Fall => explanation.details.fell,
             Condition::Reward(size) => experience.is_some_and(|step| step.reward.abs() > size),
             Condition::Visit(state) => {
                 experience.map_or_else(|| changes(explanation, state), |step| step.next_state == state)
@@ -110,7 +110,7 @@ struct RouteWatch {
 impl RouteWatch {
     fn new(timeline: &Timeline) -> Self {
         let (run, mdp) = (timeline.run(), &timeline.run().task().mdp);
-        let route = Route::greedy(mdp, run.beliefs(), mdp.starts()[0].0);
+        let route = Route::greedy(mdp, run.estimates(), mdp.starts()[0].0);
         let mut is_on_route = vec![false; mdp.state_count()];
         is_on_route[route.start] = true;
         route.moves.iter().for_each(|(_, _, outcome)| is_on_route[outcome.next as usize] = true);
@@ -120,7 +120,7 @@ impl RouteWatch {
     fn has_changed(&mut self, timeline: &Timeline, explanation: &Explanation) -> bool {
         let run = timeline.run();
         let mut may_have_turned = |state: usize| {
-            run.beliefs().greedy_policy(state, &mut self.row);
+            run.estimates().greedy_policy(state, &mut self.row);
             !self.route.moves.iter().any(|&(from, action, _)| from == state && self.row[action] == 1.0)
         };
         // A planner's backup changes the best action of its neighbours, not its own.
@@ -130,6 +130,6 @@ impl RouteWatch {
                 .iter()
                 .any(|update| self.is_on_route[update.state] && may_have_turned(update.state));
         is_touched
-            && Route::greedy(&run.task().mdp, run.beliefs(), self.route.start).moves != self.route.moves
+            && Route::greedy(&run.task().mdp, run.estimates(), self.route.start).moves != self.route.moves
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
-use crate::gauge::Gauge;
+use crate::gauge::ProgressMeter;
 
 /// Work goes on this long after it is superseded. Otherwise a dragged slider would never see an answer.
 const GRACE: Duration = Duration::from_millis(30);
@@ -20,7 +20,7 @@ pub trait Worker: Default + 'static {
     type Answer: Send + 'static;
 
     /// The final answer, or None if the work was abandoned.
-    fn handle(&mut self, request: Self::Request, outlet: &Outlet<Self::Answer>) -> Option<Self::Answer>;
+    fn handle(&mut self, request: Self::Request, outlet: &WorkerLink<Self::Answer>) -> Option<Self::Answer>;
 
     /// Does a little work that can wait. False when there is none left.
     fn idle(&mut self) -> bool {
@@ -36,17 +36,17 @@ struct Reply<A> {
 }
 
 /// A worker's link to the window while it handles one request.
-pub struct Outlet<'a, A> {
+pub struct WorkerLink<'a, A> {
     id: u64,
     newest: &'a AtomicU64,
     started: Instant,
     replies: &'a SyncSender<Reply<A>>,
     wake: &'a Wake,
     /// How far the work has come.
-    pub gauge: &'a Gauge,
+    pub gauge: &'a ProgressMeter,
 }
 
-impl<A> Outlet<'_, A> {
+impl<A> WorkerLink<'_, A> {
     /// Whether the work should be abandoned.
     pub fn is_stale(&self) -> bool {
         self.newest.load(Ordering::Relaxed) != self.id && self.started.elapsed() > GRACE
@@ -65,14 +65,14 @@ pub struct Service<W: Worker> {
     replies: Receiver<Reply<W::Answer>>,
     newest: Arc<AtomicU64>,
     settled: u64,
-    gauge: Arc<Gauge>,
+    gauge: Arc<ProgressMeter>,
 }
 
 impl<W: Worker> Service<W> {
     pub fn spawn(wake: &Wake) -> Self {
         let ((requests, inbox), (outbox, replies)) = (channel(), sync_channel(2));
         let newest = Arc::new(AtomicU64::new(0));
-        let gauge = Arc::new(Gauge::default());
+        let gauge = Arc::new(ProgressMeter::default());
         let (wake, shared, shared_gauge) = (wake.clone(), newest.clone(), gauge.clone());
         std::thread::spawn(move || serve::<W>(&inbox, &outbox, &shared, &wake, &shared_gauge));
         Self { requests, replies, newest, settled: 0, gauge }
@@ -120,7 +120,7 @@ fn serve<W: Worker>(
     replies: &SyncSender<Reply<W::Answer>>,
     newest: &AtomicU64,
     wake: &Wake,
-    gauge: &Gauge,
+    gauge: &ProgressMeter,
 ) {
     let mut worker = W::default();
     while let Ok(first) = inbox.recv() {
@@ -130,7 +130,7 @@ fn serve<W: Worker>(
             wake();
         };
         gauge.begin("");
-        let outlet = Outlet { id, newest, started: Instant::now(), replies, wake, gauge };
+        let outlet = WorkerLink { id, newest, started: Instant::now(), replies, wake, gauge };
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             send(Ok(worker.handle(request, &outlet)));
             while newest.load(Ordering::Relaxed) == id && worker.idle() {}

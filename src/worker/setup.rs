@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use crate::error::Invalid;
 use crate::experiment::{Experiment, Preset};
-use crate::words::Invalid;
 
 /// The first worker that needs the experiment compiles it, so that the window never does.
 pub struct Setup {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Outlet, Setup, Worker};
+use super::{Setup, Worker, WorkerLink};
+use crate::error::Invalid;
 use crate::experiment::{
     AgentSummary, Ensemble, Experiment, OWN_SPAN, Preset, Statistic, Study, Sweep, Work,
 };
-use crate::words::Invalid;
 
 const SLICE: Duration = Duration::from_millis(40);
 
@@ -51,7 +51,7 @@ impl Worker for SweepWorker {
     type Request = (Arc<Setup>, Question);
     type Answer = Swept;
 
-    fn handle(&mut self, (setup, question): Self::Request, outlet: &Outlet<Swept>) -> Option<Swept> {
+    fn handle(&mut self, (setup, question): Self::Request, outlet: &WorkerLink<Swept>) -> Option<Swept> {
         let kept =
             self.0.take().filter(|kept| Arc::ptr_eq(&kept.asked.0, &setup) && kept.asked.1 == question);
         let swept = Swept {
@@ -71,7 +71,7 @@ impl Worker for SweepWorker {
 }
 
 impl Progress {
-    fn carry_on(&mut self, outlet: &Outlet<Swept>) -> Result<(), Invalid> {
+    fn carry_on(&mut self, outlet: &WorkerLink<Swept>) -> Result<(), Invalid> {
         let Self { asked: (setup, (sweep, against_optimum)), swept, ensemble: under_way } = self;
         let (base, abandon) = (setup.experiment()?, &|| outlet.is_stale());
         sweep.check(&setup.preset, setup.preset.agents.len() as u64 * setup.preset.seeds.0 as u64)?;

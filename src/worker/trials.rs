@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Outlet, Setup, Worker};
+use super::{Setup, Worker, WorkerLink};
 use crate::agent::Explanation;
 use crate::experiment::{Change, Experiment, Preset};
 use crate::param::Value;
@@ -32,7 +32,7 @@ impl Worker for TrialWorker {
     type Request = (Arc<Setup>, u64);
     type Answer = Trials;
 
-    fn handle(&mut self, (setup, finished): Self::Request, outlet: &Outlet<Trials>) -> Option<Trials> {
+    fn handle(&mut self, (setup, finished): Self::Request, outlet: &WorkerLink<Trials>) -> Option<Trials> {
         let (experiment, preset, interrupt) =
             (setup.experiment().ok()?, &setup.preset, &|| outlet.is_stale());
         let WorldSpec::Trial(trial) = preset.world else { return None };

@@ -5,8 +5,8 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use super::{FiniteMdp, Layout, Outcome, Rng, Role, standard_normal};
+use crate::error::{Invalid, require};
 use crate::param::{Setting, Tunable};
-use crate::words::{Invalid, require};
 use crate::{choice, number};
 
 number! {

@@ -8,8 +8,9 @@ use super::bandit::Bandit;
 use super::grid::Board;
 use super::mesh::Mesh;
 use super::trial::Trial;
-use super::{Incident, Response, Rng, Size, World, standard_normal};
-use crate::words::{Invalid, require, shorten};
+use super::{MoveDetails, Response, Rng, Size, World, standard_normal};
+use crate::error::{Invalid, require};
+use crate::format::shorten;
 /// The largest reward, of either sign.
 pub const MAX_REWARD: f64 = 1e12;
 /// Among more outcomes than this, a draw is found by halving.
@@ -25,14 +26,14 @@ pub struct Outcome {
     pub next: u32,
     /// The reward counts, and the value of `next` does not.
     pub terminated: bool,
-    pub incident: Incident,
+    pub details: MoveDetails,
 }
 
 impl Outcome {
     /// One thing that an action can lead to.
     pub fn new(probability: f64, next: usize, reward: f64, terminated: bool) -> Self {
         let next = u32::try_from(next).unwrap_or(u32::MAX);
-        Self { probability, reward, next, terminated, incident: Incident::default() }
+        Self { probability, reward, next, terminated, details: MoveDetails::default() }
     }
 
     #[inline(always)]
@@ -41,7 +42,7 @@ impl Outcome {
             reward: self.reward,
             next_state: self.next as usize,
             terminated: self.terminated,
-            incident: self.incident,
+            details: self.details,
         }
     }
 
@@ -96,7 +97,7 @@ pub struct FiniteMdp {
     /// By outcome, its pair's probabilities up to it. Empty unless some pair has many outcomes.
     cumulative: Vec<f64>,
     /// Every pair has exactly one outcome and no noise, so a step needs no draw.
-    sure: bool,
+    deterministic: bool,
     /// By pair, the standard deviation of normal noise on its reward. Empty if there is none.
     reward_noise: Vec<f64>,
     /// The largest size of a reward after which the episode goes on, and of one that ends it.
@@ -141,7 +142,7 @@ impl FiniteMdp {
             starts,
             cumulative_start: Vec::new(),
             cumulative: Vec::new(),
-            sure: true,
+            deterministic: true,
             reward_noise: Vec::new(),
             largest_rewards: [0.0; 2],
             observations: None,
@@ -210,7 +211,7 @@ impl FiniteMdp {
                 }
             }
         }
-        self.sure &= self.outcomes.len() == before + 1;
+        self.deterministic &= self.outcomes.len() == before + 1;
         self.first_outcome.push(self.outcomes.len() as u32);
         Ok(())
     }
@@ -225,7 +226,7 @@ impl FiniteMdp {
         } else {
             let reach = 5.0 * all.clone().fold(0.0, f64::max);
             let largest_rewards = self.largest_rewards.map(|largest| largest + reach);
-            Self { reward_noise: all.collect(), sure: false, largest_rewards, ..self }
+            Self { reward_noise: all.collect(), deterministic: false, largest_rewards, ..self }
         }
     }
 
@@ -271,7 +272,7 @@ impl FiniteMdp {
     }
 
     /// Whether there are choices to make, and no way to tell the states apart.
-    pub fn is_blind(&self) -> bool {
+    pub fn is_aliased(&self) -> bool {
         self.observations.is_some() && self.action_count > 1
     }
 
@@ -419,8 +420,12 @@ impl FiniteMdp {
     }
 
     /// The same world with a faster step, if no step needs a draw.
-    pub fn sure_moves(&self) -> Option<impl World<State = usize>> {
-        self.sure.then(|| SureMoves { mdp: self, outcomes: &self.outcomes, action_count: self.action_count })
+    pub fn deterministic_world(&self) -> Option<impl World<State = usize>> {
+        self.deterministic.then(|| DeterministicWorld {
+            mdp: self,
+            outcomes: &self.outcomes,
+            action_count: self.action_count,
+        })
     }
 }
 
@@ -489,13 +494,13 @@ impl World for FiniteMdp {
     }
 }
 
-struct SureMoves<'a> {
+struct DeterministicWorld<'a> {
     mdp: &'a FiniteMdp,
     outcomes: &'a [Outcome],
     action_count: usize,
 }
 
-impl World for SureMoves<'_> {
+impl World for DeterministicWorld<'_> {
     type State = usize;
 
     fn action_count(&self) -> usize {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Dataset, FiniteMdp, Layout, Outcome, Role};
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 
 /// One row of a log. A preset writes it as `(state, action, reward, next, done)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::{FiniteMdp, Layout, Outcome, Physics, Point, Role};
-use crate::words::{Invalid, significant};
+use crate::error::Invalid;
+use crate::format::significant;
 use crate::{choice, number, settings};
 
 number! {

@@ -28,15 +28,15 @@ pub use grid::Grid;
 pub use log::{Log, Transition};
 pub use named::{NamedMdp, NamedTransition};
 pub use physics::Physics;
-pub use point::{InPlaces, Point};
+pub use point::{Point, WithCoordinates};
 pub use random::{Rng, portable, standard_normal};
-pub use recording::Recording;
+pub use recording::FixedEpisodes;
 pub use size::{MAX_ACTIONS, MAX_STATES, Size};
-pub use table::{Entry, Table};
+pub use table::{Entry, TransitionTable};
 pub use walk::RandomWalk;
 
+use crate::error::Invalid;
 use crate::param::{Setting, Tunable};
-use crate::words::Invalid;
 
 /// Where an agent can be.
 pub trait State: Copy + Send + Sync + 'static {
@@ -63,12 +63,12 @@ pub struct Response<S> {
     pub reward: f64,
     pub next_state: S,
     pub terminated: bool,
-    pub incident: Incident,
+    pub details: MoveDetails,
 }
 
 /// How a move came about. Agents never see this; it is for counting and drawing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Incident {
+pub struct MoveDetails {
     /// The action that was carried out instead of the chosen one, plus one.
     slipped_to: u8,
     /// How much stronger than usual the wind was.
@@ -77,7 +77,7 @@ pub struct Incident {
     pub fell: bool,
 }
 
-impl Incident {
+impl MoveDetails {
     /// The action that was carried out instead of the chosen one.
     pub fn slip(self) -> Option<usize> {
         usize::from(self.slipped_to).checked_sub(1)
@@ -128,7 +128,7 @@ impl<W: World> World for &W {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WorldSpec {
     Grid(Grid),
-    Table(Table),
+    Table(TransitionTable),
     Mdp(NamedMdp),
     Walk(RandomWalk),
     Bandit(bandit::Bandit),
@@ -152,7 +152,7 @@ impl WorldSpec {
             Self::Walk(walk) => walk.compile(),
             Self::Bandit(bandit) => bandit.compile(),
             Self::Trial(trial) => trial.compile(),
-            Self::Episodes(lines) => Recording::parse(lines)?.compile(),
+            Self::Episodes(lines) => FixedEpisodes::parse(lines)?.compile(),
             Self::Backgammon => backgammon::opening(),
             Self::Log(log) => log.compile().map(FiniteMdp::marked_as_fitted),
             Self::SquareWave => wave::square_wave(),

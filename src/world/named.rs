@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::{FiniteMdp, Layout, Outcome, Role};
+use crate::error::{Invalid, require};
+use crate::format::parse_share;
 use crate::param::Value;
-use crate::words::{Invalid, parse_share, require};
 
 const MAX_COPIES: usize = 100_000;
 

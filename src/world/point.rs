@@ -1,6 +1,6 @@
 //! States as places, which is how features and networks see every world.
 
-use super::{FiniteMdp, Incident, Layout, Response, Rng, Role, State, World};
+use super::{FiniteMdp, Layout, MoveDetails, Response, Rng, Role, State, World};
 
 /// A state as coordinates, with the number of the nearest finite state.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,9 +55,9 @@ impl FiniteMdp {
 }
 
 /// Any world, in places. A continuous one moves by its own physics, and not by its mesh.
-pub struct InPlaces<'a>(pub &'a FiniteMdp);
+pub struct WithCoordinates<'a>(pub &'a FiniteMdp);
 
-impl World for InPlaces<'_> {
+impl World for WithCoordinates<'_> {
     type State = Point;
 
     fn action_count(&self) -> usize {
@@ -78,10 +78,10 @@ impl World for InPlaces<'_> {
     #[inline(always)]
     fn step(&self, state: Point, action: usize, rng: &mut Rng) -> Response<Point> {
         let Some(mesh) = self.0.mesh() else {
-            let Response { reward, next_state, terminated, incident } = self.0.step(state.id, action, rng);
-            return Response { reward, next_state: self.0.point(next_state), terminated, incident };
+            let Response { reward, next_state, terminated, details } = self.0.step(state.id, action, rng);
+            return Response { reward, next_state: self.0.point(next_state), terminated, details };
         };
         let ((at, terminated), reward) = (mesh.physics.step(state.at, action), mesh.physics.reward());
-        Response { reward, next_state: mesh.point(at), terminated, incident: Incident::default() }
+        Response { reward, next_state: mesh.point(at), terminated, details: MoveDetails::default() }
     }
 }

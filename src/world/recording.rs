@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 
 use super::named::Numbering;
 use super::{FiniteMdp, Layout, Outcome, Role};
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 
 /// A state, the reward for leaving it, and the next state unless the episode ended.
 pub type RecordedStep = (usize, f64, Option<usize>);
 
 /// Episodes that have been read from lines such as `A, 0, B, 1`: states, each followed by its reward.
 #[derive(Clone, Debug)]
-pub struct Recording {
+pub struct FixedEpisodes {
     names: Vec<String>,
     pub episodes: Vec<Vec<RecordedStep>>,
 }
 
-impl Recording {
+impl FixedEpisodes {
     /// Reads episodes, one to a line.
     pub fn parse(lines: &[String]) -> Result<Self, Invalid> {
         let is_separator = |c: char| c.is_whitespace() || c == ',' || c == ';';

@@ -1,7 +1,8 @@
 //! How large a world is, and how large it may be.
 
 use super::Outcome;
-use crate::words::{Invalid, count, require};
+use crate::error::{Invalid, require};
+use crate::format::count;
 
 /// The most states in a world.
 pub const MAX_STATES: usize = 1_000_000;

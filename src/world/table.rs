@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::grid::{Board, Cell, Direction, Effect};
 use super::{FiniteMdp, Grid, Layout, Outcome, Role};
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 
 /// Probability, next state, reward, and whether the transition ends the episode.
 pub type Entry = (f64, u32, f64, bool);
@@ -14,7 +14,7 @@ pub type Entry = (f64, u32, f64, bool);
 /// The arrays are shared, because every undo step holds a copy of the preset.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Table {
+pub struct TransitionTable {
     /// The probability of starting in each state.
     pub start: Arc<Vec<f64>>,
     /// For each state, for each action, its entries. An action with none is not allowed, and a state with none is an end.
@@ -28,7 +28,7 @@ pub struct Table {
     pub map: Vec<String>,
 }
 
-impl Table {
+impl TransitionTable {
     /// Whether a state has no entries at all.
     pub fn is_end(&self, state: usize) -> bool {
         self.transitions.get(state).is_some_and(|row| row.iter().all(Vec::is_empty))
@@ -64,7 +64,7 @@ impl Table {
                 let next = next as usize;
                 let mut outcome =
                     Outcome::new(probability, next, reward, ends || is_end.get(next) == Some(&true));
-                outcome.incident.fell = board.as_ref().is_some_and(|board| {
+                outcome.details.fell = board.as_ref().is_some_and(|board| {
                     next < states && next != state && board.tile(next).is_fall() || is_cliffs(board, reward)
                 });
                 outcomes.push(outcome);

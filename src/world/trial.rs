@@ -5,7 +5,7 @@
 //! to predict a cue at a fixed time, and the response to it would fade.
 
 use super::{FiniteMdp, Layout, Outcome, Role};
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 use crate::{number, settings};
 
 number! {

@@ -1,7 +1,7 @@
 //! The random walk of Sutton & Barto, Examples 6.2 and 7.1: a row of states, and no choice to make.
 
 use super::{FiniteMdp, Layout, Outcome, Role, Size};
-use crate::words::Invalid;
+use crate::error::Invalid;
 use crate::{number, settings};
 
 number! {

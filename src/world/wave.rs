@@ -1,7 +1,7 @@
 //! A function to fit (Sutton & Barto, Figure 9.8). An episode is one sample: a random x, and its height.
 
 use super::{FiniteMdp, Layout, Outcome, Role};
-use crate::words::Invalid;
+use crate::error::Invalid;
 
 const STATES: usize = 1000;
 

@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use puzzlebox::agent::Explanation;
 use puzzlebox::agent::td_gammon::{Chances, GammonSettings, Inputs, Player, Scratch, TdGammon, Units};
-use puzzlebox::experiment::GammonSchool;
+use puzzlebox::experiment::ParallelTrainer;
 use puzzlebox::files;
 use puzzlebox::run::contest::pair_of_games;
 use puzzlebox::run::{Moment, Stop, Timeline};
 use puzzlebox::solver::PATIENT;
-use puzzlebox::world::backgammon::{Bout, Dice, Game, OFF, Position};
+use puzzlebox::world::backgammon::{Dice, Game, HumanGame, OFF, Position};
 use serde_json::Value as Json;
 
 use crate::support::*;
@@ -65,12 +65,15 @@ fn every_legal_result_is_found_and_can_be_played_by_hand() {
         // Whatever chequers a person picks, the turn ends in a legal result.
         let game =
             (0..).map(|seed| Game::from_position(position, seed)).find(|game| game.dice() == dice).unwrap();
-        let mut bout = Bout::new(game);
-        assert_eq!(bout.journeys().is_empty(), results(&position, dice).is_empty());
-        while let Some(journey) = bout.journeys().get(index % bout.journeys().len().max(1)) {
-            bout.move_chequer(journey.from, journey.to);
+        let mut human_game = HumanGame::new(game);
+        assert_eq!(human_game.journeys().is_empty(), results(&position, dice).is_empty());
+        while let Some(journey) = human_game.journeys().get(index % human_game.journeys().len().max(1)) {
+            human_game.move_chequer(journey.from, journey.to);
         }
-        assert!(!bout.can_undo() || results(&position, dice).contains(bout.game().position()), "{json}");
+        assert!(
+            !human_game.can_undo() || results(&position, dice).contains(human_game.game().position()),
+            "{json}"
+        );
     }
 }
 
@@ -210,7 +213,7 @@ fn the_shipped_network_is_as_strong_as_the_docs_say() {
 #[test]
 fn training_matches_the_reference_on_any_number_of_threads() {
     let trained = |seed, games: u64| {
-        let mut school = GammonSchool::new(&GammonSettings::default(), seed);
+        let mut school = ParallelTrainer::new(&GammonSettings::default(), seed);
         while school.player().games < games {
             school.round(games, school.player().games as f64 / games as f64);
         }

@@ -152,7 +152,7 @@ fn the_numbers_shown_reproduce_the_stored_value() {
             let q = action_values(&*run);
             for ((state, action), new) in last {
                 let stored = action
-                    .map_or_else(|| run.beliefs().state_value(state), |action| q[state * actions + action]);
+                    .map_or_else(|| run.estimates().state_value(state), |action| q[state * actions + action]);
                 assert_eq!(stored, new, "{:?}", experiment.preset().agents[0]);
             }
         }

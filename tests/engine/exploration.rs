@@ -1,10 +1,10 @@
 //! Schedules, ways to explore, bandits, Double Q-learning and learned policies.
 
 use puzzlebox::agent::actor::{Floor, Softmax};
-use puzzlebox::agent::exploration::{Boltzmann, Bonus, Confidence, Counting, Favour, Temperature};
+use puzzlebox::agent::exploration::{Boltzmann, Bonus, BonusKind, Confidence, CountBased, Temperature};
 use puzzlebox::agent::gittins::{Gittins, gittins_index};
 use puzzlebox::agent::thompson::Thompson;
-use puzzlebox::agent::{Behaviour, Draw, Experience};
+use puzzlebox::agent::{ActionDraw, Behaviour, Experience};
 use puzzlebox::param::Clocked;
 use puzzlebox::run::{Metric, Route, RouteEnd, Stop};
 use puzzlebox::solver::{Aim, PATIENT, softmax};
@@ -59,7 +59,7 @@ fn pull(behaviour: &mut dyn Behaviour<usize>, action: usize, reward: f64) {
     behaviour.observe(
         Experience { state: 0, action, reward, next_state: 0, terminated: true, truncated: false },
         0.9,
-        Draw { luck: 0, key: None },
+        ActionDraw { random_bits: 0, forced_action: None },
     );
 }
 
@@ -70,7 +70,7 @@ fn probabilities_sum_to_one_and_match_the_frequencies() {
         let bandit = |payout| Bandit { payout, means: vec![0.5; 4], ..Bandit::default() };
         let behaviours: [Box<dyn Behaviour<usize>>; 6] = [
             Box::new(Boltzmann(Clocked::new(Temperature(rng.random()), Default::default()))),
-            Box::new(Counting::new(Favour::Bound(Confidence(1.0)), 1, 4)),
+            Box::new(CountBased::new(BonusKind::Bound(Confidence(1.0)), 1, 4)),
             Box::new(Thompson::new(&bandit(Payout::Normal))),
             Box::new(Thompson::new(&bandit(Payout::Bernoulli))),
             Box::new(Gittins::new(4, 0.9)),
@@ -93,8 +93,11 @@ fn probabilities_sum_to_one_and_match_the_frequencies() {
             let ([mut probabilities, mut frequencies], row) = ([[0.0; 4]; 2], Row::new(&values));
             behaviour.probabilities(0, row, &mut probabilities);
             (0..40_000).for_each(|_| {
-                frequencies[behaviour.choose(0, row, Draw { luck: rng.next_u64(), key: None })] +=
-                    1.0 / 40_000.0
+                frequencies[behaviour.choose(
+                    0,
+                    row,
+                    ActionDraw { random_bits: rng.next_u64(), forced_action: None },
+                )] += 1.0 / 40_000.0
             });
             assert_close(&[probabilities.iter().sum()], &[1.0], 1e-9);
             assert_close(&frequencies, &probabilities, 0.01);
@@ -104,7 +107,7 @@ fn probabilities_sum_to_one_and_match_the_frequencies() {
 
 #[test]
 fn an_upper_bound_and_a_bonus_by_hand() {
-    let mut ucb = Counting::new(Favour::Bound(Confidence(2.0)), 1, 3);
+    let mut ucb = CountBased::new(BonusKind::Bound(Confidence(2.0)), 1, 3);
     [0, 0, 1].into_iter().for_each(|arm| pull(&mut ucb, arm, 0.0));
     let (_, bounds) = ucb.indices(0, Row::new(&[1.0, 0.0, 0.0])).unwrap();
     assert_close(
@@ -112,7 +115,7 @@ fn an_upper_bound_and_a_bonus_by_hand() {
         &[1.0 + 2.0 * (4_f64.ln() / 2.0).sqrt(), 2.0 * 4_f64.ln().sqrt(), f64::INFINITY],
         1e-12,
     );
-    let mut bonus = Counting::new(Favour::Bonus(Bonus(3.0)), 1, 2);
+    let mut bonus = CountBased::new(BonusKind::Bonus(Bonus(3.0)), 1, 2);
     (0..3).for_each(|_| pull(&mut bonus, 0, 0.0));
     assert_eq!(bonus.indices(0, Row::new(&[1.0, 0.0])).unwrap().1, [2.5, 3.0]);
 }
@@ -158,8 +161,10 @@ fn gittins_indices() {
     // The agent puts off computing some indices, and must still always pull the highest.
     let (mut agent, mut rng, row) = (Gittins::new(4, 0.9), Rng::seed_from_u64(3), Row::new(&[0.0; 4]));
     for _ in 0..300 {
-        let (arm, (_, indices)) =
-            (agent.choose(0, row, Draw { luck: rng.next_u64(), key: None }), agent.indices(0, row).unwrap());
+        let (arm, (_, indices)) = (
+            agent.choose(0, row, ActionDraw { random_bits: rng.next_u64(), forced_action: None }),
+            agent.indices(0, row).unwrap(),
+        );
         assert!(indices.iter().all(|&index| index <= indices[arm] + 1e-5));
         pull(&mut agent, arm, f64::from(rng.random::<f64>() < 0.3));
     }
@@ -226,7 +231,7 @@ fn the_windy_gridworld() {
     let runs = each_seed(1000, |seed| {
         let mut run = lesson.run(0, seed);
         advance(&mut *run, Stop::after_steps(8000));
-        let route = Route::greedy(&lesson.task().mdp, run.beliefs(), 30);
+        let route = Route::greedy(&lesson.task().mdp, run.estimates(), 30);
         let arrives = route.end == RouteEnd::Arrives;
         [
             run.progress().finished_episodes() as f64,
@@ -310,7 +315,7 @@ fn an_actor_keeps_its_constraints_and_is_measured_by_them() {
         }));
     }
     let worth = |aim| constrained.task().solve(&aim, PATIENT).unwrap().start_value();
-    assert!(worth(constrained.run(0, 0).beliefs().aim()) < worth(Aim::BestSoft(0.2)) - 0.01);
+    assert!(worth(constrained.run(0, 0).estimates().aim()) < worth(Aim::BestSoft(0.2)) - 0.01);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Features, networks and continuous worlds.
 
 use puzzlebox::experiment::{Experiment, FeatureSpec, LearnerSpec};
-use puzzlebox::run::rollout::{Driver, path};
+use puzzlebox::run::rollout::{ContinuousPolicy, path};
 use puzzlebox::run::{Meter, Metric, Run, Stop};
 use puzzlebox::solver::PATIENT;
 use puzzlebox::value::Function;
@@ -14,7 +14,7 @@ use crate::lessons::{score, tried};
 use crate::support::*;
 
 fn weights(run: &dyn Run) -> Vec<f64> {
-    let Some(Function::Linear(linear)) = run.beliefs().function() else { panic!("no features") };
+    let Some(Function::Linear(linear)) = run.estimates().function() else { panic!("no features") };
     linear.weights().collect()
 }
 
@@ -187,8 +187,9 @@ fn the_square_wave() {
             let errors = each_seed(100, |seed| {
                 let mut run = lesson.run(agent, seed);
                 advance(&mut *run, Stop::after_steps(samples));
-                let miss =
-                    |state: usize| run.beliefs().state_value(state) - f64::from((250..750).contains(&state));
+                let miss = |state: usize| {
+                    run.estimates().state_value(state) - f64::from((250..750).contains(&state))
+                };
                 ((2..1000).step_by(5).map(|state| miss(state).powi(2)).sum::<f64>() / 200.0).sqrt()
             });
             assert_sampled(&errors, &format!("square_wave.width_{width}.samples_{samples}"));
@@ -243,7 +244,8 @@ fn the_mountain_car() {
 fn the_solved_car_comes_home_in_under_99_steps() {
     let steps = |car: Experiment| {
         let (mesh, solution) = (car.task().mdp.mesh().unwrap(), optimal(&car));
-        let mut driver: Driver = Box::new(|at| mesh.best_action(at, |state| solution.values[state]));
+        let mut driver: ContinuousPolicy =
+            Box::new(|at| mesh.best_action(at, |state| solution.values[state]));
         let lengths =
             mesh.physics.typical_starts(1000).map(|at| path(mesh, at, 500, &mut driver).0.len() as f64 - 1.0);
         (mean(&lengths.collect::<Vec<_>>()), mesh.cells.len())

@@ -124,9 +124,9 @@ fn a_log_says_what_is_odd_about_it_and_our_own_has_nothing() {
 fn a_log_is_measured_against_the_world_that_it_came_from() {
     // Down, down, right, down, right, right, in Gymnasium's numbers.
     let walk = "csv:s,a,r,sp,done\n0,1,0,4,0\n4,1,0,8,0\n8,2,0,9,0\n9,1,0,13,0\n13,2,0,14,0\n14,2,1,15,1";
-    let sure = json_of("fit --world frozen-lake --set world.slip=0 --set gamma=0.9", walk);
+    let deterministic = json_of("fit --world frozen-lake --set world.slip=0 --set gamma=0.9", walk);
     assert_close(
-        &["greedy_return", "policy_loss", "rms_error"].map(|name| sure[name].as_f64().unwrap()),
+        &["greedy_return", "policy_loss", "rms_error"].map(|name| deterministic[name].as_f64().unwrap()),
         &[0.59049, 0.0, 0.0],
         1e-9,
     );
@@ -219,8 +219,7 @@ fn an_exported_lake_or_cliff_is_drawn_as_one_under_its_own_time_limit() {
     }
     let cliff = with_input("exported-cliff.json", opened);
     assert!(
-        cliff.task().mdp.outcomes(36, 1)[0].incident.fell
-            && !cliff.task().mdp.outcomes(36, 0)[0].incident.fell
+        cliff.task().mdp.outcomes(36, 1)[0].details.fell && !cliff.task().mdp.outcomes(36, 0)[0].details.fell
     );
     assert_close(&[optimal(&cliff).start_value()], &[-12.247898], 1e-6);
     let unnamed = std::fs::read_to_string(case("inputs/exported-lake.json"))

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use puzzlebox::experiment::{Experiment, Preset};
-use puzzlebox::run::{Notation, Worked};
+use puzzlebox::run::{Notation, WorkedUpdate};
 use puzzlebox::solver::{Aim, PATIENT, Policy};
-use puzzlebox::world::{Entry, Table, WorldSpec};
+use puzzlebox::world::{Entry, TransitionTable, WorldSpec};
 
 use crate::solver::bellman_residual;
 use crate::support::*;
@@ -16,9 +16,12 @@ const FOUR_BY_FOUR: &str = r#"Preset(world: Grid(map: ["G...", "....", "....", "
 #[test]
 fn a_backup_reads_like_the_book() {
     let step = &explained(&experiment("value-iteration", &[]), 0, 3)[2];
-    let worked = Worked::new(&step.updates[0], &step.sources, Notation::U, 2);
-    assert_eq!(Worked::text(&worked.numbers), "0.760 ← −0.04 + 1 × (0.8×1.000 + 0.1×0.000 + 0.1×0.000)");
-    assert!(Worked::text(&worked.symbols).starts_with("U(s) ← max"));
+    let worked = WorkedUpdate::new(&step.updates[0], &step.sources, Notation::U, 2);
+    assert_eq!(
+        WorkedUpdate::text(&worked.numbers),
+        "0.760 ← −0.04 + 1 × (0.8×1.000 + 0.1×0.000 + 0.1×0.000)"
+    );
+    assert!(WorkedUpdate::text(&worked.symbols).starts_with("U(s) ← max"));
 }
 
 #[test]
@@ -60,10 +63,10 @@ fn tables() -> impl Strategy<Value = Vec<Vec<Vec<Entry>>>> {
 fn planners(transitions: Vec<Vec<Vec<Entry>>>, gamma: f64, sweeps: u32, arrays: &str) -> Experiment {
     let agents = "[(learner: ValueIteration()), (learner: PolicyIteration()), (learner: ModifiedPolicyIteration()), (learner: PolicyEvaluation())]";
     let start = (0..transitions.len()).map(|state| f64::from(state == 0)).collect();
-    let world = WorldSpec::Table(Table {
+    let world = WorldSpec::Table(TransitionTable {
         start: Arc::new(start),
         transitions: Arc::new(transitions),
-        ..Table::default()
+        ..TransitionTable::default()
     });
     let text = format!("Preset(gamma: {gamma}, sweeps: {sweeps}, agents: {agents})");
     Experiment::new(Preset { world, ..preset(&text, &[&format!("arrays={arrays}")]) }).unwrap()

@@ -45,7 +45,7 @@ fn twice_through(learner: &str) -> f64 {
     let text = format!("Preset(world: {world}, moves: [(actions: [0, 1])], agents: [(learner: {learner})])");
     let mut run = experiment(&text, &[]).watched_run(0, 0);
     advance(&mut *run, Stop::after_steps(2));
-    run.beliefs().state_value(0)
+    run.estimates().state_value(0)
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_state_that_is_visited_twice() {
 fn a_cut_off_return_ends_in_the_last_estimate() {
     let mut preset = puzzlebox::experiment::Preset::clone(corridor("Direct()").preset());
     preset.max_episode_steps.0 = 1.0;
-    assert_eq!(finished(&Experiment::new(preset).unwrap(), 0, 0).beliefs().state_value(0), 1.5);
+    assert_eq!(finished(&Experiment::new(preset).unwrap(), 0, 0).estimates().state_value(0), 1.5);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn watkins_cuts_its_traces_at_an_exploratory_move() {
     let steps =
         explained(&experiment("Preset(agents: [(learner: WatkinsQLambda())])", &["epsilon=0.3"]), 0, 3000);
     let exploratory =
-        steps.iter().filter(|step| step.choice.motive == puzzlebox::agent::probe::Motive::Exploratory);
+        steps.iter().filter(|step| step.choice.reason == puzzlebox::agent::probe::ChoiceReason::Exploratory);
     assert!(exploratory.clone().count() > 100 && exploratory.clone().all(|step| step.traced.len() == 1));
     assert!(steps.iter().any(|step| step.traced.len() > 5));
 }

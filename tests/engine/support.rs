@@ -134,13 +134,13 @@ pub fn explained(experiment: &Experiment, agent: usize, steps: usize) -> Vec<Exp
 }
 
 pub fn state_values(run: &dyn Run) -> Vec<f64> {
-    (0..run.task().mdp.state_count()).map(|state| run.beliefs().state_value(state)).collect()
+    (0..run.task().mdp.state_count()).map(|state| run.estimates().state_value(state)).collect()
 }
 
 pub fn action_values(run: &dyn Run) -> Vec<f64> {
     let actions = run.task().mdp.action_count();
     let mut values = vec![0.0; run.task().mdp.state_count() * actions];
-    values.chunks_mut(actions).enumerate().for_each(|(state, row)| run.beliefs().action_values(state, row));
+    values.chunks_mut(actions).enumerate().for_each(|(state, row)| run.estimates().action_values(state, row));
     values
 }
 

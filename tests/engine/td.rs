@@ -3,7 +3,7 @@
 use puzzlebox::agent::behaviour::{Epsilon, EpsilonGreedy};
 use puzzlebox::agent::step_size::Alpha;
 use puzzlebox::agent::td::{ExpectedSarsa, QLearning, Sarsa, Target, Td};
-use puzzlebox::agent::{Agent, Behaviour, Beliefs, Draw, Experience, NoProbe};
+use puzzlebox::agent::{ActionDraw, Agent, Behaviour, Estimates, Experience, NoProbe};
 use puzzlebox::run::{Metric, Route, RouteEnd};
 use puzzlebox::solver::{Aim, Chain, PATIENT, Policy};
 use puzzlebox::value::{Row, Table};
@@ -28,7 +28,7 @@ fn agent<T: Target>(q: &[f64], alpha: f64, epsilon: f64) -> Agent<Td<Table, T, A
 /// Q(0,0) after one step, in which the next action is forced to be 1.
 fn after<T: Target>(step: Experience<usize>, alpha: f64, gamma: f64) -> f64 {
     let (mut agent, mut row) = (agent::<T>(&[2.0, 0.0, 10.0, 4.0], alpha, 0.2), [0.0; 2]);
-    agent.learn(&step, gamma, Draw { luck: u64::MAX, key: Some(1) }, &mut NoProbe);
+    agent.learn(&step, gamma, ActionDraw { random_bits: u64::MAX, forced_action: Some(1) }, &mut NoProbe);
     agent.action_values(0, &mut row);
     row[0]
 }
@@ -68,7 +68,9 @@ fn ties_are_broken_evenly() {
         let [mut probabilities, mut frequencies] = [(); 2].map(|()| vec![0.0; values.len()]);
         greedy.probabilities(0, row, &mut probabilities);
         (0..40_000).for_each(|_| {
-            frequencies[greedy.choose(0, row, Draw { luck: rng.next_u64(), key: None })] += 1.0 / 40_000.0
+            frequencies
+                [greedy.choose(0, row, ActionDraw { random_bits: rng.next_u64(), forced_action: None })] +=
+                1.0 / 40_000.0
         });
         assert_close(&probabilities, expected, 1e-12);
         assert_close(&frequencies, expected, 0.01);
@@ -86,7 +88,8 @@ fn sarsa_takes_the_action_that_it_counted_on() {
 #[test]
 fn q_learning_chooses_after_it_updates_and_sarsa_before() {
     fn next_action<T: Target>() -> usize {
-        let (mut agent, draw) = (agent::<T>(&[0.0, -0.1], 0.5, 0.0), Draw { luck: 7, key: None });
+        let (mut agent, draw) =
+            (agent::<T>(&[0.0, -0.1], 0.5, 0.0), ActionDraw { random_bits: 7, forced_action: None });
         agent.learn(&Experience { reward: -1.0, next_state: 0, ..STEP }, 1.0, draw, &mut NoProbe);
         agent.act(0, draw, &mut NoProbe)
     }
@@ -97,7 +100,7 @@ fn q_learning_chooses_after_it_updates_and_sarsa_before() {
 fn a_fall_does_not_end_the_episode() {
     let step = explained(&experiment("Preset(moves: [(actions: [1])])", &[]), 0, 1)[0].clone();
     let Experience { reward, next_state, terminated, .. } = step.experience.unwrap();
-    assert_eq!((reward, next_state, terminated, step.incident.fell), (-100.0, 36, false, true));
+    assert_eq!((reward, next_state, terminated, step.details.fell), (-100.0, 36, false, true));
 }
 
 #[test]
@@ -117,7 +120,7 @@ fn cliff_returns_and_routes_match_the_textbook() {
             );
             let routes = each_seed(1000, |seed| {
                 let route =
-                    Route::greedy(&experiment.task().mdp, finished(&experiment, agent, seed).beliefs(), 36);
+                    Route::greedy(&experiment.task().mdp, finished(&experiment, agent, seed).estimates(), 36);
                 let highest = route.moves.iter().map(|step| step.0 / 12).min().unwrap();
                 if route.end == RouteEnd::Arrives { format!("row{highest}") } else { "loop".to_owned() }
             });
@@ -220,5 +223,5 @@ fn a_change_takes_effect_at_the_start_of_its_episode() {
 #[test]
 fn a_seed_gives_the_same_numbers_on_every_platform() {
     let run = finished(&experiment("frozen-lake", &["episodes=300"]), 0, 3);
-    assert_eq!((run.progress().total_steps, run.beliefs().state_value(0)), (2381, 0.0026859369028554977));
+    assert_eq!((run.progress().total_steps, run.estimates().state_value(0)), (2381, 0.0026859369028554977));
 }

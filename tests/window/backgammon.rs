@@ -49,23 +49,26 @@ fn a_person_pastes_a_position_and_plays_it_out() {
     window.click("Paste ID…");
     window.type_into("Position ID", "sw0AAG0bAAAAA");
     window.click("Play from here");
-    assert!(window.shows("13 characters") && window.app().bout().is_none());
+    assert!(window.shows("13 characters") && window.app().human_game().is_none());
     window.type_into("Position ID", "dwAAgG0AAAAAAA");
     window.click("Play from here");
     window.click("Hint");
     assert!(window.shows("equity"));
 
     let journey = |window: &Window| {
-        window.app().bout().unwrap().journeys().first().map(|journey| (journey.from, journey.to))
+        window.app().human_game().unwrap().journeys().first().map(|journey| (journey.from, journey.to))
     };
     let (from, to) = journey(&window).unwrap();
     let rect = window.harness.get_by_label(&place(from)).rect();
     window.click(&place(from));
     let target = window.harness.get_by_label(&place(to)).rect();
     window.drag(rect.center(), target.center());
-    assert_eq!(window.app().bout().unwrap().turn().steps.len(), 1);
+    assert_eq!(window.app().human_game().unwrap().turn().steps.len(), 1);
     window.click("Take back");
-    assert_eq!(window.app().bout().unwrap().turn().position, Position::from_id("dwAAgG0AAAAAAA").unwrap());
+    assert_eq!(
+        window.app().human_game().unwrap().turn().position,
+        Position::from_id("dwAAgG0AAAAAAA").unwrap()
+    );
     while let Some((from, to)) = journey(&window) {
         window.click(&place(from));
         window.click(&place(to));

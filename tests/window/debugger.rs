@@ -2,7 +2,7 @@
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
-use puzzlebox::agent::probe::Motive;
+use puzzlebox::agent::probe::ChoiceReason;
 use puzzlebox::run::Moment;
 
 use crate::driver::Window;
@@ -61,8 +61,11 @@ fn driving_by_hand_is_learned_from_and_recorded() {
     [Key::ArrowUp, Key::ArrowRight, Key::ArrowDown].into_iter().for_each(|key| window.harness.key_press(key));
     window.settle();
     assert_eq!(window.app().preset().moves[0].actions, [0, 1, 2]);
-    let last = window.snapshot().sights[1].explanation.as_ref().unwrap();
-    assert_eq!((last.choice.motive, last.updates[0].state, last.updates[0].new), (Motive::Driven, 25, -50.0));
+    let last = window.snapshot().agents[1].explanation.as_ref().unwrap();
+    assert_eq!(
+        (last.choice.reason, last.updates[0].state, last.updates[0].new),
+        (ChoiceReason::Driven, 25, -50.0)
+    );
 
     let driven = window.bits();
     window.key(Key::Escape);
@@ -83,7 +86,7 @@ fn a_clicked_cell_leads_to_its_updates() {
         window.click(button);
         assert!(
             window.cursor() != before
-                && window.snapshot().sights[1].explanation.as_ref().unwrap().updates[0].state == 27
+                && window.snapshot().agents[1].explanation.as_ref().unwrap().updates[0].state == 27
         );
     }
 }

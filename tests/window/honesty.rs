@@ -26,7 +26,7 @@ fn slip(window: &Window) -> f64 {
 fn from_here_acts_at_the_cursors_step_and_the_sliders_follow_the_cursor() {
     let mut window = Window::open("cliff-walking");
     let alpha =
-        |window: &Window| window.snapshot().sights[0].explanation.as_ref().unwrap().updates[0].alpha.unwrap();
+        |window: &Window| window.snapshot().agents[0].explanation.as_ref().unwrap().updates[0].alpha.unwrap();
     seek(&mut window, 0, 13);
     window.key(Key::H);
     window.slide("SARSA Step size α", 0.05);
@@ -77,9 +77,9 @@ fn each_button_starts_from_the_lesson_and_can_be_released() {
 fn a_sweep_with_two_arrays_shows_the_one_that_it_reads() {
     let mut window = Window::open("value-iteration");
     seek(&mut window, 1, 2);
-    let (sight, old) = (&window.snapshot().sights[0], window.run(0).old_values().unwrap());
+    let (watched, old) = (&window.snapshot().agents[0], window.run(0).old_values().unwrap());
     assert!(
-        sight.explanation.as_ref().unwrap().sources.iter().all(|source| old[source.state] == source.value)
+        watched.explanation.as_ref().unwrap().sources.iter().all(|source| old[source.state] == source.value)
     );
     assert!(window.shows("Old array: sweep 2 reads it"));
 }
@@ -90,9 +90,9 @@ fn a_tied_route_forks() {
     let mut window =
         Window::open_edited("cliff-walking", |preset| *preset = files::parse_preset(room).unwrap());
     window.key(Key::End);
-    let sight = &window.snapshot().sights[0];
+    let watched = &window.snapshot().agents[0];
     let mut moves: Vec<_> =
-        sight.route.moves.iter().chain(&sight.tied_moves).map(|step| (step.0, step.2.next)).collect();
+        watched.route.moves.iter().chain(&watched.tied_moves).map(|step| (step.0, step.2.next)).collect();
     moves.sort_unstable();
     assert_eq!(moves, [(0, 1), (0, 2), (1, 3), (2, 3)]);
 }
@@ -102,7 +102,7 @@ fn dqn_says_when_its_schedule_ends_and_backs_up_over_every_action() {
     let mut window = Window::open_edited("cart-pole-dqn", |preset| preset.view.panels = vec![Panel::Update]);
     window.key(Key::ArrowRight);
     assert!(window.shows("Schedule: 0.05 after 5,000 steps"));
-    let step = window.snapshot().sights[0].explanation.as_ref().unwrap();
+    let step = window.snapshot().agents[0].explanation.as_ref().unwrap();
     let best = step.sources.iter().map(|source| source.value).fold(f64::MIN, f64::max);
     assert_eq!((step.sources.len(), best), (2, step.updates[0].next_value));
 }

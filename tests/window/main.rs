@@ -6,7 +6,7 @@ mod classroom;
 mod debugger;
 mod driver;
 mod editing;
-mod filing;
+mod file_operations;
 mod honesty;
 mod playing;
 mod results;

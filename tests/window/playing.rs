@@ -84,7 +84,9 @@ fn worlds_that_are_no_grid_draw_too() {
             Window::open(format!("{}/tests/data/gymnasium/{name}.json", env!("CARGO_MANIFEST_DIR")));
         window.key(Key::End);
         Layer::ALL.iter().for_each(|_| window.key(Key::L));
-        assert!(window.shows("Values of SARSA") && window.app().exact().unwrap().verdicts[0].truth.is_ok());
+        assert!(
+            window.shows("Values of SARSA") && window.app().exact().unwrap().ground_truths[0].truth.is_ok()
+        );
     }
 }
 

@@ -57,7 +57,7 @@ fn a_panel_is_exported_and_a_run_is_recorded_and_learned_from() {
     window.click("Open");
     window.key(Key::End);
     assert!(window.shows("drawn on the world of “Cliff walking") && window.shows("blind spots"));
-    assert_eq!(window.run(0).beliefs().state_value(36), -13.0);
+    assert_eq!(window.run(0).estimates().state_value(36), -13.0);
 
     window.click("Read it differently…");
     window.click("Choose: Its world");

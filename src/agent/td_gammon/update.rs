@@ -1,7 +1,7 @@
 //! One update, with the numbers that it used.
 
 use super::Chances;
-use crate::words::{fixed, significant};
+use crate::format::{fixed, significant};
 
 /// What was learned about one position of a game. All the chances are those of its player on roll.
 #[derive(Clone, Copy, Debug, PartialEq)]

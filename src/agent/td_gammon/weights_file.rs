@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{Inputs, Player, Units};
+use crate::error::{Invalid, require};
 use crate::param::Value;
-use crate::words::{Invalid, require};
 
 const SIGNATURE: &[u8] = b"puzzlebox backgammon weights\n";
 const VERSION: u64 = 1;

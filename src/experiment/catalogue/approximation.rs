@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 
-use super::{AgentSpec, ExploreSpec, FeatureSpec, LearnerSpec, Workshop};
+use super::{AgentBuilder, AgentSpec, ExploreSpec, FeatureSpec, LearnerSpec};
 use crate::agent::actor_critic::ActorCritic;
 use crate::agent::dqn::Dqn;
 use crate::agent::monte_carlo::{MonteCarlo, MonteCarloSettings};
@@ -29,7 +29,7 @@ impl Start {
     }
 }
 
-impl Workshop {
+impl AgentBuilder {
     /// A fresh run, if this agent approximates.
     pub fn approximating(&self, spec: &AgentSpec, plan: &Arc<Plan>, seed: u64) -> Option<Box<dyn Run>> {
         use LearnerSpec as L;

@@ -10,7 +10,7 @@ use crate::agent::behaviour::{Epsilon, EpsilonGreedy, Fixed};
 use crate::agent::by_observation::ByObservation;
 use crate::agent::double_q::DoubleQ;
 use crate::agent::dyna::{Dyna, Kappa, PlanningSteps};
-use crate::agent::exploration::{Boltzmann, Counting, FadingEpsilon, Favour};
+use crate::agent::exploration::{Boltzmann, BonusKind, CountBased, FadingEpsilon};
 use crate::agent::follow::{Follow, Leader};
 use crate::agent::gittins::Gittins;
 use crate::agent::monte_carlo::{MonteCarlo, Visits};
@@ -23,12 +23,12 @@ use crate::agent::td::{ExpectedSarsa, NextState, QLearning, RewardAlone, Sarsa, 
 use crate::agent::thompson::Thompson;
 use crate::agent::traces::{Variant, WithTraces};
 use crate::agent::{Agent, Behaviour, Learner};
+use crate::error::Invalid;
 use crate::param::{Clocked, Schedule};
 use crate::run::{Plan, Run, Training};
 use crate::solver::{Policy, Task};
 use crate::value::features::Features;
 use crate::value::{StateTable, Table, Values};
-use crate::words::Invalid;
 use crate::world::{Layout, State};
 
 /// An agent whose type is known only to itself, until it is given a run or a follower.
@@ -44,7 +44,7 @@ impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> AnyAgent for Agent
 
 /// What one agent needs from one task, worked out once for all the seeds that share that task.
 #[derive(Clone)]
-pub(in crate::experiment) struct Workshop {
+pub(in crate::experiment) struct AgentBuilder {
     pub(super) task: Arc<Task>,
     pub(super) policy: Option<Arc<Policy>>,
     pub(super) target: Option<Arc<Policy>>,
@@ -52,7 +52,7 @@ pub(in crate::experiment) struct Workshop {
     forbidden: Arc<Vec<(usize, usize)>>,
 }
 
-impl Workshop {
+impl AgentBuilder {
     pub fn new(spec: &AgentSpec, task: &Arc<Task>) -> Result<Self, Invalid> {
         let fixed = |explore: &Option<ExploreSpec>, field| {
             let policy = explore.as_ref().map_or(Ok(None), |explore| explore.fixed_policy(task));
@@ -88,7 +88,7 @@ impl Workshop {
             | ExploreSpec::Boltzmann(_)
             | ExploreSpec::Ucb(_)
             | ExploreSpec::CountBonus(_)
-                if mdp.is_blind() =>
+                if mdp.is_aliased() =>
             {
                 Box::new(ByObservation {
                     behaviour: self.behaviour(explore)?,
@@ -199,10 +199,10 @@ impl Workshop {
                 Box::new(Boltzmann(Clocked::new(s.temperature, s.temperature_schedule)))
             }
             (ExploreSpec::Ucb(s), _) => {
-                Box::new(Counting::new(Favour::Bound(s.c), mdp.state_count(), action_count))
+                Box::new(CountBased::new(BonusKind::Bound(s.c), mdp.state_count(), action_count))
             }
             (ExploreSpec::CountBonus(s), _) => {
-                Box::new(Counting::new(Favour::Bonus(s.bonus), mdp.state_count(), action_count))
+                Box::new(CountBased::new(BonusKind::Bonus(s.bonus), mdp.state_count(), action_count))
             }
             (ExploreSpec::Thompson, Layout::Bandit(bandit)) => Box::new(Thompson::new(bandit)),
             (ExploreSpec::Gittins, _) => Box::new(Gittins::new(action_count, self.task.gamma)),

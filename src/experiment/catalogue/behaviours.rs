@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::agent::actor::Floor;
 use crate::agent::exploration::{BoltzmannSettings, BonusSettings, EpsilonSettings, UcbSettings};
 use crate::agent::from_log::LogSettings;
+use crate::error::{Invalid, require};
 use crate::param::{Setting, Tunable};
-use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
 use crate::world::bandit::Payout;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::{AgentSpec, ExploreSpec, FeatureSpec, LearnerSpec};
 use crate::param::{Param, Tunable};
-use crate::world::{Recording, WorldSpec};
+use crate::world::{FixedEpisodes, WorldSpec};
 
 impl AgentSpec {
     /// The default of one of its parameters, in this world.
@@ -167,7 +167,8 @@ fn size_of_returns(world: &WorldSpec) -> f64 {
 
 fn most_visits(lines: &[String]) -> f64 {
     let mut visits = HashMap::<usize, f64>::new();
-    for (state, ..) in Recording::parse(lines).into_iter().flat_map(|recording| recording.episodes).flatten()
+    for (state, ..) in
+        FixedEpisodes::parse(lines).into_iter().flat_map(|recording| recording.episodes).flatten()
     {
         *visits.entry(state).or_default() += 1.0;
     }

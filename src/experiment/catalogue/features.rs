@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Invalid, require};
+use crate::format::count;
 use crate::param::{Setting, Tunable};
 use crate::value::features::{Basis, Encoding, Features};
 use crate::value::network::NetworkSettings;
 use crate::value::tiles::{TileSettings, Tiles};
-use crate::words::{Invalid, count, require};
 use crate::world::FiniteMdp;
 use crate::{number, settings};
 

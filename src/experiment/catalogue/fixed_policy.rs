@@ -3,9 +3,9 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::{ExploreSpec, SoftmaxSpec, Workshop};
+use super::{AgentBuilder, ExploreSpec, SoftmaxSpec};
+use crate::error::{Invalid, require};
 use crate::solver::{Aim, Chain, PATIENT, Policy, Task};
-use crate::words::{Invalid, require};
 use crate::world::grid::Direction;
 use crate::world::{FiniteMdp, Role};
 
@@ -29,7 +29,7 @@ impl ExploreSpec {
     }
 }
 
-impl Workshop {
+impl AgentBuilder {
     /// Importance sampling can only reweight what happens, so the behaviour must take every action that the target does.
     pub fn check_coverage(&self) -> Result<(), Invalid> {
         let (Some(behaviour), Some(target), mdp) = (&self.policy, &self.target, &self.task.mdp) else {
@@ -127,7 +127,7 @@ impl SoftmaxSpec {
         let names =
             self.forbid.iter().flat_map(|(state, actions)| actions.iter().map(move |action| (state, action)));
         let mut pairs = find_pairs(mdp, names).map_err(|error| error.at("forbid"))?;
-        if mdp.is_blind() {
+        if mdp.is_aliased() {
             pairs = pairs
                 .iter()
                 .flat_map(|&(_, action)| mdp.states().map(move |state| (state, action)))

@@ -18,8 +18,8 @@ use crate::agent::reinforce::{GradientBanditSettings, ReinforceSettings};
 use crate::agent::td::{SampleAverageSettings, TdSettings};
 use crate::agent::td_gammon::GammonSettings;
 use crate::agent::traces::{TraceSettings, TrueOnlineSettings};
+use crate::error::{Invalid, require};
 use crate::param::{Setting, Tunable};
-use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
 
 /// One word of an algorithm's classification, and what it means.

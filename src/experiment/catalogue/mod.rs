@@ -12,14 +12,14 @@ mod sweepers;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use assembly::{AnyAgent, Workshop};
+pub(super) use assembly::{AgentBuilder, AnyAgent};
 pub use behaviours::{ExploreSpec, SoftmaxSpec};
 pub use features::FeatureSpec;
 pub use learners::{Badge, LearnerSpec};
 
+use crate::error::{Invalid, require};
 use crate::param::{Setting, Tunable};
 use crate::run::Settings;
-use crate::words::{Invalid, require};
 use crate::world::WorldSpec;
 
 /// One agent of a preset.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AgentSpec, ExploreSpec, LearnerSpec, Workshop};
+use super::{AgentBuilder, AgentSpec, ExploreSpec, LearnerSpec};
 use crate::agent::batch::Batch;
 use crate::agent::from_log::FromLog;
 use crate::agent::offline;
@@ -11,9 +11,9 @@ use crate::experiment::Preset;
 use crate::param::Clocked;
 use crate::run::{Plan, Run, Sweeping};
 use crate::solver::Policy;
-use crate::world::{Recording, WorldSpec};
+use crate::world::{FixedEpisodes, WorldSpec};
 
-impl Workshop {
+impl AgentBuilder {
     /// A fresh run, if this learner sweeps.
     pub fn sweeping(
         &self,
@@ -26,7 +26,7 @@ impl Workshop {
         let (method, arrays, exits, initial_value) = match (&spec.learner, &preset.world) {
             (L::BatchTd(s) | L::BatchMonteCarlo(s), WorldSpec::Episodes(lines)) => {
                 let uses_whole_returns = matches!(spec.learner, L::BatchMonteCarlo(_));
-                let batch = Batch::new(&self.task, Recording::parse(lines).ok()?, uses_whole_returns, *s);
+                let batch = Batch::new(&self.task, FixedEpisodes::parse(lines).ok()?, uses_whole_returns, *s);
                 return Some(Box::new(Sweeping::new(batch, plan)));
             }
             (L::PolicyEvaluation(s), _) => (Method::Evaluation, s.arrays, s.exits, s.initial_value),

@@ -1,8 +1,8 @@
 //! Figures. The window's own drawing code runs in a context that has no screen, and its shapes become a file.
 
+mod headless;
 mod raster;
 pub mod sheet;
-mod studio;
 mod svg;
 
 use std::collections::HashMap;
@@ -11,14 +11,14 @@ use std::io::{self, Write};
 use egui::epaint::{ClippedPrimitive, ClippedShape, ImageData};
 use egui::{Color32, ColorImage, Context, Pos2, RawInput, Rect, RichText, TextureId, Theme, Ui, ViewportId};
 
-pub use studio::{animate, draw_figure, still};
+pub use headless::{animate, draw_figure, still};
 
 use super::app::App;
-use super::desk::{Desk, Focus};
+use super::context::{PanelContext, UiState};
 use super::theme::{self, GAP, Palette};
 use super::{layout, transport, widgets};
+use crate::error::Invalid;
 use crate::experiment::{Figure, Format, Panel};
-use crate::words::Invalid;
 
 /// Layouts settle only after they have seen their contents.
 const PASSES: usize = 3;
@@ -48,9 +48,11 @@ impl App {
             ..RawInput::default()
         };
         input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(figure.scale);
-        let (mut view, mut focus) = (self.view.clone(), Focus { hovered: None, ..self.focus.clone() });
+        let (mut view, mut ui_state) =
+            (self.view.clone(), UiState { hovered: None, ..self.ui_state.clone() });
         if figure.panel.is_some() {
-            (focus.enlarged, focus.is_editing_map, focus.is_editing_sweep) = (figure.panel, false, false);
+            (ui_state.enlarged, ui_state.is_editing_map, ui_state.is_editing_sweep) =
+                (figure.panel, false, false);
         }
         let (mut shapes, mut textures, mut background) =
             (Vec::new(), HashMap::<_, ColorImage>::new(), Color32::WHITE);
@@ -59,19 +61,25 @@ impl App {
                 sheet::begin(&ctx);
             }
             let mut output = ctx.run_ui(input.clone(), |ui| {
-                let mut desk = Desk {
+                let mut context = PanelContext {
                     import: None,
                     preset: self.preset(),
                     pressed: self.document.pressed(),
                     session: &self.session,
                     view: &mut view,
-                    focus: &mut focus,
+                    ui_state: &mut ui_state,
                     commands: Vec::new(),
                 };
                 background = Palette::of(ui).card;
                 match figure.panel {
-                    Some(panel) => sheet_of_paper_ui(ui, &mut desk, panel),
-                    None => layout::window_ui(ui, &mut desk, &self.document, &self.preferences, &self.filing),
+                    Some(panel) => sheet_of_paper_ui(ui, &mut context, panel),
+                    None => layout::window_ui(
+                        ui,
+                        &mut context,
+                        &self.document,
+                        &self.preferences,
+                        &self.file_operations,
+                    ),
                 }
             });
             for (id, deltas) in output.textures_delta.set.drain() {
@@ -98,29 +106,29 @@ impl App {
 }
 
 /// One panel, under the lesson's title and the moment that it shows.
-fn sheet_of_paper_ui(ui: &mut Ui, desk: &mut Desk, panel: Panel) {
+fn sheet_of_paper_ui(ui: &mut Ui, context: &mut PanelContext, panel: Panel) {
     let ui = &mut widgets::region(ui, ui.max_rect().shrink(GAP), "figure");
-    let title = |ui: &mut Ui, desk: &mut Desk| {
-        _ = widgets::one_line(ui, RichText::new(&desk.preset.title).font(theme::bold(15.0)))
+    let title = |ui: &mut Ui, context: &mut PanelContext| {
+        _ = widgets::one_line(ui, RichText::new(&context.preset.title).font(theme::bold(15.0)))
     };
-    widgets::bar(ui, desk, title, |ui, desk| {
+    widgets::bar(ui, context, title, |ui, context| {
         if panel.is_in_columns()
             || matches!(panel, Panel::Policies | Panel::Model | Panel::Coverage | Panel::Units)
         {
-            ui.label(widgets::muted(transport::present_position(desk)));
+            ui.label(widgets::muted(transport::present_position(context)));
         }
     });
     let mut stage = ui.available_rect_before_wrap();
     if panel == Panel::World
-        && desk.preset.world.grid().is_some()
-        && desk.preset.agents.iter().any(|agent| agent.learner.acts())
+        && context.preset.world.grid().is_some()
+        && context.preset.agents.iter().any(|agent| agent.learner.acts())
     {
         let key = stage.with_min_y(stage.bottom() - 14.0);
         stage.max.y = key.top() - 4.0;
         let text = "Broad line: this episode's path.   Dashed: the greedy route, which forks at ties.   Ring: an exploratory move.   Dot: the agent.";
         widgets::one_line(&mut widgets::region(ui, key, "key"), widgets::muted(text));
     }
-    layout::stage_ui(ui, desk, stage);
+    layout::stage_ui(ui, context, stage);
 }
 
 impl Picture {

@@ -4,20 +4,20 @@ use egui::Ui;
 
 use super::schedule;
 use crate::experiment::{AgentSpec, Assignments, ExploreSpec, FeatureSpec, LearnerSpec, MAX_AGENTS, Preset};
+use crate::format::shorten;
 use crate::gui::command::Command;
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::param::schedule::Shape;
 use crate::param::{Param, Setting, Tunable};
 use crate::run::Clock;
-use crate::words::shorten;
 use crate::world::WorldSpec;
 
-pub fn agents_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
+pub fn agents_ui(ui: &mut Ui, context: &mut PanelContext, shown: &mut Preset) {
     widgets::section(ui, "AGENTS");
     for index in 0..shown.agents.len() {
-        ui.push_id(index, |ui| widgets::card_frame(ui).show(ui, |ui| card_ui(ui, desk, shown, index)));
+        ui.push_id(index, |ui| widgets::card_frame(ui).show(ui, |ui| card_ui(ui, context, shown, index)));
         ui.add_space(2.0);
     }
     ui.horizontal(|ui| {
@@ -26,12 +26,12 @@ pub fn agents_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
         });
         egui::Popup::menu(&add.inner).show(|ui| {
             if let Some(learner) = learners_ui(ui, &shown.world, "") {
-                edit_agents(desk, |preset| preset.add_agent(AgentSpec::for_world(learner, &preset.world)));
+                edit_agents(context, |preset| preset.add_agent(AgentSpec::for_world(learner, &preset.world)));
             }
         });
         widgets::toggle(
             ui,
-            &mut desk.focus.links_sliders,
+            &mut context.ui_state.links_sliders,
             "Link sliders",
             "Move a slider for all the agents at once",
         );
@@ -67,8 +67,8 @@ fn learners_ui(ui: &mut Ui, world: &WorldSpec, current: &str) -> Option<LearnerS
 }
 
 /// Edits the agents, and keeps the clock in step: planners count sweeps, and learners episodes.
-fn edit_agents(desk: &mut Desk, edit: impl FnOnce(&mut Preset) + 'static) {
-    desk.edit(|preset| {
+fn edit_agents(context: &mut PanelContext, edit: impl FnOnce(&mut Preset) + 'static) {
+    context.edit(|preset| {
         edit(preset);
         match (preset.clock(), preset.agents.iter().any(|agent| agent.learner.acts())) {
             (Clock::Sweeps, true) => preset.set_clock(Clock::Episodes),
@@ -78,32 +78,32 @@ fn edit_agents(desk: &mut Desk, edit: impl FnOnce(&mut Preset) + 'static) {
     });
 }
 
-fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
+fn card_ui(ui: &mut Ui, context: &mut PanelContext, shown: &mut Preset, index: usize) {
     let (colour, choices) =
         (Palette::of(ui).agent(index), shown.agents[index].explore_choices(&shown.world, &shown.agents));
     let mut whole = shown.agents[index].clone();
     let keeps = whole.feature_choices(&shown.world, &shown.agents);
     let AgentSpec { label, learner, explore, features, .. } = &mut shown.agents[index];
-    let heading = |ui: &mut Ui, _: &mut Desk| {
+    let heading = |ui: &mut Ui, _: &mut PanelContext| {
         widgets::dot(ui, colour);
         widgets::one_line(ui, widgets::title(shorten(label, 60)));
     };
-    widgets::bar(ui, desk, heading, |ui, desk| {
+    widgets::bar(ui, context, heading, |ui, context| {
         let button = widgets::icon(ui, "⋯", &format!("More for {label}"));
         widgets::popup(&button, |ui| {
             // A table's card has no row for this, so that the first lessons stay plain.
             if whole.features.take().is_none() && keeps.len() > 1 {
-                keeps_ui(ui, desk, index, label, None, &keeps);
+                keeps_ui(ui, context, index, label, None, &keeps);
             }
-            menu_ui(ui, desk, index, label, whole.settings());
+            menu_ui(ui, context, index, label, whole.settings());
         });
     });
 
     let (name, current) = (format!("Algorithm of {label}"), learner.name());
     if let Some(learner) = widgets::drop_down(ui, &name, ui.available_width(), current, |ui| {
-        learners_ui(ui, &desk.preset.world, current)
+        learners_ui(ui, &context.preset.world, current)
     }) {
-        edit_agents(desk, move |preset| {
+        edit_agents(context, move |preset| {
             // A label that only named the algorithm would now mislead.
             if preset.agents[index].label == preset.agents[index].learner.name() {
                 preset.rename_agent(index, learner.name());
@@ -112,7 +112,7 @@ fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
             preset.fill_in();
         });
     }
-    settings_ui(ui, desk, index, label, &learner.settings(), Place::Card);
+    settings_ui(ui, context, index, label, &learner.settings(), Place::Card);
     if let Some(explore) = explore {
         let options: Vec<_> = choices.iter().map(|choice| (choice.name(), choice.help())).collect();
         let picked = widgets::picker(
@@ -126,22 +126,22 @@ fn card_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset, index: usize) {
             picked.map(|picked| choices[picked].clone()).filter(|choice| choice.name() != explore.name())
         {
             let is_painted = matches!(choice, ExploreSpec::Arrows(_));
-            (desk.focus.is_editing_map, desk.focus.is_painting_policy) =
-                (desk.focus.is_editing_map || is_painted, is_painted);
-            desk.edit(move |preset| preset.agents[index].explore = Some(choice));
+            (context.ui_state.is_editing_map, context.ui_state.is_painting_policy) =
+                (context.ui_state.is_editing_map || is_painted, is_painted);
+            context.edit(move |preset| preset.agents[index].explore = Some(choice));
         }
-        settings_ui(ui, desk, index, label, &explore.settings(), Place::Card);
+        settings_ui(ui, context, index, label, &explore.settings(), Place::Card);
     }
     if let Some(features) = features {
-        keeps_ui(ui, desk, index, label, Some(features), &keeps);
-        features.settings().iter().for_each(|setting| setting_ui(ui, desk, index, label, &**setting));
+        keeps_ui(ui, context, index, label, Some(features), &keeps);
+        features.settings().iter().for_each(|setting| setting_ui(ui, context, index, label, &**setting));
     }
 }
 
 /// Picks what an agent keeps its estimates in.
 fn keeps_ui(
     ui: &mut Ui,
-    desk: &mut Desk,
+    context: &mut PanelContext,
     index: usize,
     label: &str,
     current: Option<&FeatureSpec>,
@@ -160,7 +160,7 @@ fn keeps_ui(
     if let Some(choice) =
         picked.map(|picked| choices[picked].clone()).filter(|choice| words(choice.as_ref()) != words(current))
     {
-        desk.edit(move |preset| preset.agents[index].set_features(choice, &preset.world));
+        context.edit(move |preset| preset.agents[index].set_features(choice, &preset.world));
     }
 }
 
@@ -173,7 +173,7 @@ enum Place {
 
 fn settings_ui(
     ui: &mut Ui,
-    desk: &mut Desk,
+    context: &mut PanelContext,
     index: usize,
     label: &str,
     mut settings: &[&mut dyn Setting],
@@ -184,69 +184,82 @@ fn settings_ui(
         let is_shown = match place {
             Place::Card => {
                 param.live
-                    || desk.preset.agents[index].learner.learns_from_a_log()
-                    || desk.preset.world.is_game()
+                    || context.preset.agents[index].learner.learns_from_a_log()
+                    || context.preset.world.is_game()
                     || setting.number() != param.default
             }
             Place::Menu => !param.live,
         };
-        let progress = desk
+        let progress = context
             .session
             .snapshot
             .as_ref()
-            .and_then(|snapshot| Some(snapshot.sights.get(index)?.run.progress()));
+            .and_then(|snapshot| Some(snapshot.agents.get(index)?.run.progress()));
         let elapsed = course.zip(progress).and_then(|(course, progress)| schedule::elapsed(course, progress));
         if is_shown {
             // From the start, the slider sets where a schedule begins. From here, it takes over from it.
             let now = course
                 .zip(elapsed)
-                .filter(|_| desk.focus.from_here)
+                .filter(|_| context.ui_state.from_here)
                 .map(|(course, count)| course.at(setting.number(), count));
-            parameter_ui(ui, desk, index, label, param, now.unwrap_or(setting.number()));
+            parameter_ui(ui, context, index, label, param, now.unwrap_or(setting.number()));
         }
         settings = &rest[if course.is_some() { schedule::PARTS } else { 0 }..];
         let Some(course) = course else { continue };
-        let parts_ui = |ui: &mut Ui, desk: &mut Desk| {
+        let parts_ui = |ui: &mut Ui, context: &mut PanelContext| {
             ui.set_width(250.0);
             widgets::section(ui, &format!("{} over time", param.label));
             schedule::relevant_parts(course.shape)
                 .iter()
-                .for_each(|&part| setting_ui(ui, desk, index, label, &*rest[part]));
+                .for_each(|&part| setting_ui(ui, context, index, label, &*rest[part]));
         };
         if place == Place::Menu {
-            parts_ui(ui, desk);
+            parts_ui(ui, context);
         } else if course.shape != Shape::Constant {
             let preview = schedule::preview_ui(
                 ui,
                 course,
                 setting.number(),
                 elapsed,
-                desk.preset,
+                context.preset,
                 Palette::of(ui).agent(index),
             );
-            widgets::popup(&preview, |ui| parts_ui(ui, desk));
+            widgets::popup(&preview, |ui| parts_ui(ui, context));
         }
     }
 }
 
-fn setting_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, setting: &dyn Setting) {
-    parameter_ui(ui, desk, index, label, setting.param(), setting.number());
+fn setting_ui(ui: &mut Ui, context: &mut PanelContext, index: usize, label: &str, setting: &dyn Setting) {
+    parameter_ui(ui, context, index, label, setting.param(), setting.number());
 }
 
-fn parameter_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, param: &Param, value: f64) {
+fn parameter_ui(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    index: usize,
+    label: &str,
+    param: &Param,
+    value: f64,
+) {
     let row = |ui: &mut Ui| widgets::parameter(ui, label, param, value, Palette::of(ui).agent(index));
     let Some(value) = ui.push_id(param.name, row).inner else { return };
-    let mut agents = desk.preset.agents.clone();
+    let mut agents = context.preset.agents.clone();
     agents.retain_mut(|agent| {
-        (desk.focus.links_sliders || agent.label == label)
+        (context.ui_state.links_sliders || agent.label == label)
             && agent.settings().iter().any(|other| other.param() == param)
     });
     let set: Assignments =
         agents.iter().map(|agent| (format!("{}.{}", agent.label, param.name), value.clone())).collect();
-    desk.commands.push(Command::Set(set));
+    context.commands.push(Command::Set(set));
 }
 
-fn menu_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, settings: Vec<&mut dyn Setting>) {
+fn menu_ui(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    index: usize,
+    label: &str,
+    settings: Vec<&mut dyn Setting>,
+) {
     ui.set_width(250.0);
     let id = ui.scope_id().with("name");
     let mut name = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| label.to_owned());
@@ -259,34 +272,34 @@ fn menu_ui(ui: &mut Ui, desk: &mut Desk, index: usize, label: &str, settings: Ve
     // Renaming follows each key, because a click outside closes the menu before the box loses focus.
     if field.inner.changed() {
         let name = name.clone();
-        desk.edit(move |preset| preset.rename_agent(index, &name));
+        context.edit(move |preset| preset.rename_agent(index, &name));
     }
     let is_typing = field.inner.has_focus();
     ui.data_mut(|data| if is_typing { _ = data.insert_temp(id, name) } else { data.remove::<String>(id) });
-    settings_ui(ui, desk, index, label, &settings, Place::Menu);
+    settings_ui(ui, context, index, label, &settings, Place::Menu);
     ui.separator();
 
-    let mut has_column = desk.focus.has_column(index, label);
+    let mut has_column = context.ui_state.has_column(index, label);
     if ui
         .checkbox(&mut has_column, "Show in a column")
         .on_hover_text("Every agent has a curve in any case")
         .changed()
-        && !desk.focus.column_exceptions.remove(label)
+        && !context.ui_state.column_exceptions.remove(label)
     {
-        desk.focus.column_exceptions.insert(label.to_owned());
+        context.ui_state.column_exceptions.insert(label.to_owned());
     }
-    let count = desk.preset.agents.len();
+    let count = context.preset.agents.len();
     if ui
         .add_enabled(count < MAX_AGENTS, egui::Button::new("Duplicate"))
         .on_hover_text("Add a copy of this agent")
         .clicked()
     {
-        desk.edit(move |preset| preset.add_agent(preset.agents[index].clone()));
+        context.edit(move |preset| preset.add_agent(preset.agents[index].clone()));
         ui.close();
     }
     if ui.add_enabled(count > 1, egui::Button::new("Remove")).on_hover_text("Undo brings it back").clicked() {
-        edit_agents(desk, move |preset| _ = preset.agents.remove(index));
-        desk.focus.chosen = None;
+        edit_agents(context, move |preset| _ = preset.agents.remove(index));
+        context.ui_state.chosen = None;
         ui.close();
     }
 }

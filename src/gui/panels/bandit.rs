@@ -2,20 +2,21 @@
 
 use egui::{Align2, Mesh, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::column::Subject;
+use super::column::AgentView;
+use crate::format::{count, fixed, significant};
 use crate::gui::theme::{self, Palette};
-use crate::words::{count, fixed, significant};
 use crate::world::bandit::{Bandit, Payout};
 
 const PULLS_HEIGHT: f32 = 62.0;
 
-pub fn bandit_ui(ui: &mut Ui, subject: &Subject, bandit: &Bandit, rect: Rect) {
-    let (palette, painter, beliefs) = (Palette::of(ui), ui.painter_at(rect), subject.sight.run.beliefs());
-    let (colour, font, arms) = (palette.agent(subject.index), theme::regular(10.0), bandit.means.len());
+pub fn bandit_ui(ui: &mut Ui, agent_view: &AgentView, bandit: &Bandit, rect: Rect) {
+    let (palette, painter, agent) =
+        (Palette::of(ui), ui.painter_at(rect), agent_view.watched.run.estimates());
+    let (colour, font, arms) = (palette.agent(agent_view.index), theme::regular(10.0), bandit.means.len());
     let [mut estimates, mut chances] = [(); 2].map(|()| vec![0.0; arms]);
-    beliefs.action_values(0, &mut estimates);
-    beliefs.behaviour_policy(0, &mut chances);
-    let (indices, pulls) = (beliefs.indices(0), subject.sight.run.visits(0).unwrap_or_default());
+    agent.action_values(0, &mut estimates);
+    agent.behaviour_policy(0, &mut chances);
+    let (indices, pulls) = (agent.indices(0), agent_view.watched.run.visits(0).unwrap_or_default());
 
     let is_normal = bandit.payout == Payout::Normal;
     let (least, best) = bandit
@@ -70,7 +71,7 @@ pub fn bandit_ui(ui: &mut Ui, subject: &Subject, bandit: &Bandit, rect: Rect) {
     );
 
     let most_pulls = pulls.iter().copied().max().unwrap_or(0).max(1);
-    let last = subject.sight.explanation.as_ref().and_then(|explanation| explanation.experience);
+    let last = agent_view.watched.explanation.as_ref().and_then(|explanation| explanation.experience);
     for (arm, &mean) in bandit.means.iter().enumerate() {
         let (x, tried) = (plot.left() + width * (arm as f32 + 0.5), pulls.get(arm).copied().unwrap_or(0));
         let ground = if mean == best { palette.goal } else { palette.well_hovered };
@@ -144,7 +145,7 @@ pub fn bandit_ui(ui: &mut Ui, subject: &Subject, bandit: &Bandit, rect: Rect) {
 
     let response = ui.interact(rect, ui.scope_id().with("arms"), Sense::hover());
     response.widget_info(|| {
-        egui::WidgetInfo::labeled(egui::Role::Image, true, format!("Arms of {}", subject.spec.label))
+        egui::WidgetInfo::labeled(egui::Role::Image, true, format!("Arms of {}", agent_view.spec.label))
     });
     if let Some(arm) =
         response.hover_pos().map(|pointer| (((pointer.x - plot.left()) / width) as usize).min(arms - 1))

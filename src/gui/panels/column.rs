@@ -2,16 +2,16 @@
 
 use egui::{Button, Rect, RichText, Sense, Stroke, Ui, vec2};
 
-use super::{anatomy, circuit, features, field, inspector, numbers, profile, values, world};
+use super::{agent_loop, features, field, inspector, numbers, profile, update_detail, values, world};
 use crate::experiment::{AgentSpec, Layer, Panel};
-use crate::gui::desk::Desk;
+use crate::format::{shorten, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::scene::{self, Scale, Scene};
 use crate::gui::theme::{self, GAP, Palette, ROW};
 use crate::gui::{layout, widgets};
-use crate::run::Sight;
+use crate::run::AgentSnapshot;
 use crate::solver::Solution;
-use crate::words::{shorten, significant};
-use crate::worker::exact::Verdict;
+use crate::worker::exact::GroundTruth;
 use crate::worker::player::Snapshot;
 use crate::world::{FiniteMdp, Layout};
 
@@ -20,58 +20,66 @@ const NARROW: f32 = 450.0;
 
 /// One agent at the cursor.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct AgentView<'a> {
     pub index: usize,
     pub spec: &'a AgentSpec,
-    pub sight: &'a Sight,
+    pub watched: &'a AgentSnapshot,
     pub mdp: &'a FiniteMdp,
-    pub verdict: Option<&'a Verdict>,
+    pub ground_truth: Option<&'a GroundTruth>,
     /// Whether the maps show a value for each action.
     pub is_by_action: bool,
 }
 
-impl<'a> Subject<'a> {
-    pub fn new(desk: &Desk<'a>, snapshot: &'a Snapshot, index: usize) -> Self {
-        let (spec, sight) = (&snapshot.experiment.preset().agents[index], &snapshot.sights[index]);
-        let (verdict, is_by_action) = (desk.session.verdict(index), desk.view.layer == Layer::Q);
-        Self { index, spec, sight, mdp: &sight.run.task().mdp, verdict, is_by_action }
+impl<'a> AgentView<'a> {
+    pub fn new(context: &PanelContext<'a>, snapshot: &'a Snapshot, index: usize) -> Self {
+        let (spec, watched) = (&snapshot.experiment.preset().agents[index], &snapshot.agents[index]);
+        let (ground_truth, is_by_action) =
+            (context.session.ground_truth(index), context.view.layer == Layer::Q);
+        Self { index, spec, watched, mdp: &watched.run.task().mdp, ground_truth, is_by_action }
     }
 
     /// The exact values that it is measured against, once they are known.
     pub fn truth(&self) -> Option<&'a Solution> {
-        self.verdict?.truth.as_deref().ok()
+        self.ground_truth?.truth.as_deref().ok()
     }
 
     /// A scene of its world, in the layer that it is in unless another is pinned.
-    pub fn scene(&self, ui: &mut Ui, desk: &mut Desk, rect: Rect, panel: Panel) -> Scene<'a> {
+    pub fn scene(&self, ui: &mut Ui, context: &mut PanelContext, rect: Rect, panel: Panel) -> Scene<'a> {
         let here = self
-            .sight
+            .watched
             .run
             .progress()
             .state
             .zip(self.mdp.board())
             .map_or(0, |(state, board)| board.layer(state));
         let name = format!("{} of {}", panel.label(), self.spec.label);
-        Scene::new(ui, rect, &name, self.mdp, desk.focus.pinned_layer.unwrap_or(here), &mut desk.focus.camera)
+        Scene::new(
+            ui,
+            rect,
+            &name,
+            self.mdp,
+            context.ui_state.pinned_layer.unwrap_or(here),
+            &mut context.ui_state.camera,
+        )
     }
 
     /// Hovering lights a state in every panel and shows its numbers; a click follows it over time.
-    pub fn respond(&self, desk: &mut Desk, scene: Scene, palette: &Palette) {
+    pub fn respond(&self, context: &mut PanelContext, scene: Scene, palette: &Palette) {
         let exists = |state: &usize| *state < self.mdp.state_count();
         if let Some((_, state)) =
-            desk.focus.chosen.filter(|(agent, state)| *agent == self.index && exists(state))
+            context.ui_state.chosen.filter(|(agent, state)| *agent == self.index && exists(state))
         {
             scene.outline(state, Stroke::new(2.5, palette.warning), -1.0);
         }
-        if let Some(state) = desk.focus.hovered.filter(exists) {
+        if let Some(state) = context.ui_state.hovered.filter(exists) {
             scene.outline(state, Stroke::new(3.5, palette.card), 0.0);
             scene.outline(state, Stroke::new(1.5, palette.muted), 0.0);
         }
         let Some(state) = scene.hovered().filter(|_| !scene.response.dragged()) else { return };
-        desk.focus.hovering = Some(state);
+        context.ui_state.hovering = Some(state);
         if scene.response.clicked() && Scene::is_valued(self.mdp, state) {
-            let shows_model = layout::front_panel(desk) == Some(Panel::Model);
-            (desk.focus.chosen, desk.focus.side_panel) =
+            let shows_model = layout::front_panel(context) == Some(Panel::Model);
+            (context.ui_state.chosen, context.ui_state.side_panel) =
                 (Some((self.index, state)), Some(if shows_model { Panel::Model } else { Panel::History }));
         }
         let tooltip = egui::Tooltip::always_open(
@@ -80,13 +88,13 @@ impl<'a> Subject<'a> {
             scene.response.id,
             egui::PopupAnchor::Pointer,
         );
-        tooltip.gap(18.0).show(|ui| numbers::numbers_ui(ui, self, state, desk.view.notation));
+        tooltip.gap(18.0).show(|ui| numbers::numbers_ui(ui, self, state, context.view.notation));
     }
 }
 
-pub fn columns_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect, panels: &[Panel]) {
-    let Some(snapshot) = &desk.session.snapshot else {
-        if let Some(share) = desk.session.replayed_share() {
+pub fn columns_ui(ui: &mut Ui, context: &mut PanelContext, rect: Rect, panels: &[Panel]) {
+    let Some(snapshot) = &context.session.snapshot else {
+        if let Some(share) = context.session.replayed_share() {
             let text = format!(
                 "Replaying the run to the moment that it opens on: {}%. Home starts from the beginning instead.",
                 significant(100.0 * share, 2)
@@ -95,41 +103,48 @@ pub fn columns_ui(ui: &mut Ui, desk: &mut Desk, rect: Rect, panels: &[Panel]) {
         }
         return;
     };
-    let subjects = (0..snapshot.sights.len()).map(|index| Subject::new(desk, snapshot, index));
-    let subjects: Vec<Subject> =
-        subjects.filter(|subject| desk.focus.has_column(subject.index, &subject.spec.label)).collect();
+    let subjects = (0..snapshot.agents.len()).map(|index| AgentView::new(context, snapshot, index));
+    let subjects: Vec<AgentView> = subjects
+        .filter(|agent_view| context.ui_state.has_column(agent_view.index, &agent_view.spec.label))
+        .collect();
     if subjects.is_empty() {
         return widgets::placeholder(
             &mut widgets::card(ui, rect, "none"),
             "No agent has a column. Each agent's ⋯ menu can give it one.",
         );
     }
-    let scales = values::scales(&subjects, desk.view, panels.contains(&Panel::Truth));
+    let scales = values::scales(&subjects, context.view, panels.contains(&Panel::Truth));
     let width = (rect.width() + GAP) / subjects.len() as f32;
-    for (position, (subject, scales)) in subjects.iter().zip(scales).enumerate() {
+    for (position, (agent_view, scales)) in subjects.iter().zip(scales).enumerate() {
         let rect = Rect::from_min_size(
             rect.min + vec2(width * position as f32, 0.0),
             vec2(width - GAP, rect.height()),
         );
-        let ui = &mut widgets::card(ui, rect, subject.index);
-        header_ui(ui, desk, snapshot, subject, panels);
-        if desk.focus.enlarged == Some(Panel::Update) {
-            anatomy::anatomy_ui(ui, desk, subject);
+        let ui = &mut widgets::card(ui, rect, agent_view.index);
+        header_ui(ui, context, snapshot, agent_view, panels);
+        if context.ui_state.enlarged == Some(Panel::Update) {
+            update_detail::update_detail_ui(ui, context, agent_view);
         } else {
-            body_ui(ui, desk, subject, panels, scales);
+            body_ui(ui, context, agent_view, panels, scales);
         }
-        numbers::offer_sheet(ui, subject);
+        numbers::offer_sheet(ui, agent_view);
     }
 }
 
-fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subject, panels: &[Panel]) {
-    let (palette, progress) = (Palette::of(ui), subject.sight.run.progress());
+fn header_ui(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    snapshot: &Snapshot,
+    agent_view: &AgentView,
+    panels: &[Panel],
+) {
+    let (palette, progress) = (Palette::of(ui), agent_view.watched.run.progress());
     let is_narrow = ui.available_width() < NARROW;
-    let status = |ui: &mut Ui, desk: &mut Desk| {
+    let status = |ui: &mut Ui, context: &mut PanelContext| {
         if panels.contains(&Panel::World) {
-            desk.enlarge_button(ui, Panel::World);
+            context.enlarge_button(ui, Panel::World);
         }
-        let diagnoses = &snapshot.diagnoses[subject.index];
+        let diagnoses = &snapshot.diagnoses[agent_view.index];
         if let Some(diagnosis) = diagnoses.first() {
             let remedies: Vec<String> =
                 diagnoses.iter().map(|found| format!("{}. {}", found.symptom, found.remedy)).collect();
@@ -146,56 +161,62 @@ fn header_ui(ui: &mut Ui, desk: &mut Desk, snapshot: &Snapshot, subject: &Subjec
         } else {
             "return so far"
         };
-        let is_bandit = matches!(subject.mdp.layout(), Layout::Bandit(_));
+        let is_bandit = matches!(agent_view.mdp.layout(), Layout::Bandit(_));
         let state = if is_bandit { "reward" } else { state };
-        let text = subject
-            .sight
+        let text = agent_view
+            .watched
             .run
             .activity()
             .unwrap_or_else(|| format!("{state} {}", significant(progress.total_reward, 4)));
         ui.label(widgets::muted(text).size(12.0));
     };
-    let name = |ui: &mut Ui, _: &mut Desk| {
-        widgets::dot(ui, palette.agent(subject.index));
-        widgets::one_line(ui, RichText::new(&subject.spec.label).font(theme::bold(14.0)));
-        let needed: f32 = subject.spec.badges().map(|badge| 5.8 * badge.0.len() as f32 + 18.0).sum();
+    let name = |ui: &mut Ui, _: &mut PanelContext| {
+        widgets::dot(ui, palette.agent(agent_view.index));
+        widgets::one_line(ui, RichText::new(&agent_view.spec.label).font(theme::bold(14.0)));
+        let needed: f32 = agent_view.spec.badges().map(|badge| 5.8 * badge.0.len() as f32 + 18.0).sum();
         if !is_narrow && ui.available_width() >= needed {
-            badges_ui(ui, subject);
+            badges_ui(ui, agent_view);
         }
     };
-    widgets::bar(ui, desk, name, status);
+    widgets::bar(ui, context, name, status);
     if is_narrow {
         ui.add_space(-4.0);
         ui.allocate_ui_with_layout(
             vec2(ui.available_width(), 17.0),
             egui::Layout::left_to_right(egui::Align::Min),
-            |ui| badges_ui(ui, subject),
+            |ui| badges_ui(ui, agent_view),
         );
     }
 }
 
-fn badges_ui(ui: &mut Ui, subject: &Subject) {
+fn badges_ui(ui: &mut Ui, agent_view: &AgentView) {
     (ui.spacing_mut().button_padding, ui.spacing_mut().interact_size.y) = (vec2(6.0, 1.0), 17.0);
-    for badge in subject.spec.badges() {
+    for badge in agent_view.spec.badges() {
         ui.add(Button::new(RichText::new(badge.0).size(10.5)).sense(Sense::hover())).on_hover_text(badge.1);
     }
 }
 
-fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], scales: [Scale; 2]) {
+fn body_ui(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    agent_view: &AgentView,
+    panels: &[Panel],
+    scales: [Scale; 2],
+) {
     let mut rect = ui.available_rect_before_wrap();
     if panels.contains(&Panel::Update) {
         let (rest, inspector) =
-            rect.split_top_bottom_at_y(rect.bottom() - inspector::height(subject, rect.width()));
-        inspector::inspector_ui(&mut widgets::region(ui, inspector, "inspector"), desk, subject);
+            rect.split_top_bottom_at_y(rect.bottom() - inspector::height(agent_view, rect.width()));
+        inspector::inspector_ui(&mut widgets::region(ui, inspector, "inspector"), context, agent_view);
         rect = rest.with_max_y(rest.bottom() - 6.0);
     }
     // A table of states is no place to walk in, so its heatmap gets the room.
-    let hides_world = scene::is_table(subject.mdp)
-        && !matches!(subject.mdp.layout(), Layout::Trial(_))
+    let hides_world = scene::is_table(agent_view.mdp)
+        && !matches!(agent_view.mdp.layout(), Layout::Trial(_))
         && panels.contains(&Panel::Values);
     let is_scene = |panel: &Panel| *panel != Panel::Update && !(*panel == Panel::World && hides_world);
     let scenes: Vec<Panel> = panels.iter().copied().filter(is_scene).collect();
-    let (count, aspect, bar) = (scenes.len() as f32, scene::aspect(subject.mdp), ROW + 5.0);
+    let (count, aspect, bar) = (scenes.len() as f32, scene::aspect(agent_view.mdp), ROW + 5.0);
     let has_toolbar = |panel: Panel| !matches!(panel, Panel::World | Panel::Profile | Panel::Loop);
     let bars = scenes.iter().filter(|&&panel| has_toolbar(panel)).count() as f32;
 
@@ -232,31 +253,38 @@ fn body_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panels: &[Panel], sc
             }
         }
         if panel == Panel::World {
-            world::world_ui(ui, desk, subject, picture);
+            world::world_ui(ui, context, agent_view, picture);
         } else if panel == Panel::Loop {
-            circuit::circuit_ui(ui, subject, picture);
+            agent_loop::agent_loop_ui(ui, agent_view, picture);
         } else if panel == Panel::Profile {
-            profile::profile_ui(ui, subject, picture);
+            profile::profile_ui(ui, agent_view, picture);
         } else if matches!(panel, Panel::Surface | Panel::Features) {
-            let title = if panel == Panel::Surface { field::surface_title(subject).0 } else { panel.label() };
+            let title =
+                if panel == Panel::Surface { field::surface_title(agent_view).0 } else { panel.label() };
             widgets::bar(
                 &mut widgets::region(ui, toolbar, panel.label()),
-                desk,
+                context,
                 |ui, _| _ = widgets::one_line(ui, widgets::title(title)),
-                |ui, desk| desk.enlarge_button(ui, panel),
+                |ui, context| context.enlarge_button(ui, panel),
             );
             if panel == Panel::Surface {
-                field::surface_ui(ui, desk, subject, picture)
+                field::surface_ui(ui, context, agent_view, picture)
             } else {
-                features::features_ui(ui, desk, subject, picture)
+                features::features_ui(ui, context, agent_view, picture)
             }
         } else {
             let (layer, scale) =
-                (values::layer_of(panel, desk.view), scales[usize::from(panel == Panel::Truth)]);
-            values::toolbar_ui(&mut widgets::region(ui, toolbar, panel.label()), desk, subject, panel, scale);
-            match subject.mdp.mesh() {
-                Some(mesh) => field::heatmap_ui(ui, desk, subject, mesh, picture, panel, scale),
-                None => values::heatmap_ui(ui, desk, subject, picture, panel, layer, scale),
+                (values::layer_of(panel, context.view), scales[usize::from(panel == Panel::Truth)]);
+            values::toolbar_ui(
+                &mut widgets::region(ui, toolbar, panel.label()),
+                context,
+                agent_view,
+                panel,
+                scale,
+            );
+            match agent_view.mdp.mesh() {
+                Some(mesh) => field::heatmap_ui(ui, context, agent_view, mesh, picture, panel, scale),
+                None => values::heatmap_ui(ui, context, agent_view, picture, panel, layer, scale),
             }
         }
     }

@@ -2,25 +2,25 @@
 
 use egui::Ui;
 
-use crate::gui::desk::Desk;
+use crate::format::{count, shorten};
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
-use crate::words::{count, shorten};
 
 const LEGEND: &str = "On the maps, grey has no data. A blind spot, outlined in red, is a state that the greedy policy can reach, and where its choice rests on no data.";
 const NAMED_STATES: usize = 12;
 
-pub fn coverage_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some(snapshot) = &desk.session.snapshot else { return };
+pub fn coverage_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let Some(snapshot) = &context.session.snapshot else { return };
     let (agents, mdp) = (&snapshot.experiment.preset().agents, &snapshot.experiment.task().mdp);
     let known: Vec<_> = (0..agents.len())
-        .filter_map(|agent| Some((agent, desk.session.verdict(agent)?.coverage.as_ref()?)))
+        .filter_map(|agent| Some((agent, context.session.ground_truth(agent)?.coverage.as_ref()?)))
         .collect();
     if known.is_empty() {
         return widgets::placeholder(
             ui,
-            if desk.session.is_busy() {
+            if context.session.is_busy() {
                 "Counting…"
             } else {
                 "These agents are given the model, and use no data."

@@ -3,37 +3,37 @@
 use egui::{RichText, Ui};
 use egui_plot::VLine;
 
-use super::plot::{self, Across, Frame, Trace};
+use super::plot::{self, Frame, Trace, XAxis};
 use crate::experiment::statistics::quantile;
 use crate::experiment::{Axis, Curve, Panel, Statistic};
+use crate::format::{count, counted, fixed, percent, shorten, significant};
 use crate::gui::command::Command;
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::feeds::CurveFeed;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::param::{Setting, Value};
 use crate::run::{Clock, Metric};
 use crate::solver::Aim;
-use crate::words::{count, counted, fixed, percent, shorten, significant};
 use crate::worker::curves::{Curves, Question};
 use crate::worker::exact::Reference;
-use crate::worker::player::Travel;
+use crate::worker::player::CursorMove;
 use crate::world::WorldSpec;
 
-pub fn curves_ui(ui: &mut Ui, desk: &mut Desk) {
-    let options = |ui: &mut Ui, desk: &mut Desk| {
-        desk.enlarge_button(ui, Panel::Curves);
+pub fn curves_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let options = |ui: &mut Ui, context: &mut PanelContext| {
+        context.enlarge_button(ui, Panel::Curves);
         let button = widgets::icon(ui, "⋯", "Curve options");
-        widgets::popup(&button, |ui| options_ui(ui, desk));
+        widgets::popup(&button, |ui| options_ui(ui, context));
     };
-    widgets::bar(ui, desk, metrics_ui, options);
-    feed_ui(ui, desk, &desk.session.curves, false);
+    widgets::bar(ui, context, metrics_ui, options);
+    feed_ui(ui, context, &context.session.curves, false);
 }
 
 /// The plot alone. A second one leaves the agents' names to the first.
-pub fn feed_ui(ui: &mut Ui, desk: &mut Desk, feed: &CurveFeed, is_second: bool) {
+pub fn feed_ui(ui: &mut Ui, context: &mut PanelContext, feed: &CurveFeed, is_second: bool) {
     match &feed.latest {
-        Some(curves) => plot_ui(ui, desk, curves, is_second),
+        Some(curves) => plot_ui(ui, context, curves, is_second),
         None => waiting_ui(ui, feed.share()),
     }
 }
@@ -44,13 +44,13 @@ pub fn waiting_ui(ui: &mut Ui, share: Option<f64>) {
     widgets::placeholder(ui, &format!("Running the seeds…{done}"));
 }
 
-fn metrics_ui(ui: &mut Ui, desk: &mut Desk) {
+fn metrics_ui(ui: &mut Ui, context: &mut PanelContext) {
     ui.label(widgets::title("Learning curve"));
     if widgets::is_print(ui) {
         return;
     }
     (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);
-    let acts = desk.preset.agents.iter().any(|agent| agent.learner.acts());
+    let acts = context.preset.agents.iter().any(|agent| agent.learner.acts());
     let mut metrics = vec![
         Metric::Return,
         Metric::GreedyReturn,
@@ -59,62 +59,62 @@ fn metrics_ui(ui: &mut Ui, desk: &mut Desk) {
         Metric::StartValue,
         Metric::PolicyLoss,
     ];
-    if matches!(desk.preset.world, WorldSpec::Bandit(_)) {
+    if matches!(context.preset.world, WorldSpec::Bandit(_)) {
         metrics = vec![Metric::Return, Metric::BestAction, Metric::Regret, Metric::PolicyLoss];
-    } else if desk.preset.world == crate::world::WorldSpec::CartPole {
+    } else if context.preset.world == crate::world::WorldSpec::CartPole {
         metrics = vec![Metric::Return, Metric::GreedyReturn, Metric::StartValue, Metric::Loss];
     }
     metrics.retain(|metric| acts || metric.reads_agent());
     // The rest are in the options menu, but the one in use is always in view.
-    let mut room = ui.available_width() - 7.0 * desk.view.curve.label().len() as f32 - 14.0;
+    let mut room = ui.available_width() - 7.0 * context.view.curve.label().len() as f32 - 14.0;
     metrics.retain(|&metric| {
-        metric == desk.view.curve || (room -= 6.8 * metric.label().len() as f32 + 17.0, room > 0.0).1
+        metric == context.view.curve || (room -= 6.8 * metric.label().len() as f32 + 17.0, room > 0.0).1
     });
-    metrics.extend((!metrics.contains(&desk.view.curve)).then_some(desk.view.curve));
+    metrics.extend((!metrics.contains(&context.view.curve)).then_some(context.view.curve));
     for metric in metrics {
-        if widgets::chip(ui, desk.view.curve == metric, metric.label(), metric.help()).clicked() {
-            desk.view.curve = metric;
+        if widgets::chip(ui, context.view.curve == metric, metric.label(), metric.help()).clicked() {
+            context.view.curve = metric;
         }
     }
 }
 
-fn options_ui(ui: &mut Ui, desk: &mut Desk) {
+fn options_ui(ui: &mut Ui, context: &mut PanelContext) {
     ui.set_width(270.0);
     for metric in Metric::ALL.into_iter().filter(|&metric| metric != Metric::Strength) {
-        ui.radio_value(&mut desk.view.curve, metric, metric.label()).on_hover_text(metric.help());
+        ui.radio_value(&mut context.view.curve, metric, metric.label()).on_hover_text(metric.help());
     }
     ui.separator();
-    let smoothing = &mut desk.view.smoothing;
+    let smoothing = &mut context.view.smoothing;
     if let Some(Value::Number(value)) =
         widgets::parameter(ui, "", smoothing.param(), smoothing.0, Palette::of(ui).ink)
     {
         smoothing.0 = value;
     }
-    ui.checkbox(&mut desk.view.running_total, "Add up returns and steps")
+    ui.checkbox(&mut context.view.running_total, "Add up returns and steps")
         .on_hover_text("Shows the total so far instead of each episode's");
     let (mut is_median, is_free) =
-        (desk.view.plots_median(desk.view.curve), !desk.view.curve.is_about_greedy_policy());
+        (context.view.plots_median(context.view.curve), !context.view.curve.is_about_greedy_policy());
     let median = ui
         .add_enabled(is_free, egui::Checkbox::new(&mut is_median, "Median of the seeds"))
         .on_hover_text("A few extreme seeds move a mean, and not a median")
         .on_disabled_hover_text("One greedy policy that loops would swamp a mean");
     if median.changed() {
-        desk.view.median = is_median;
+        context.view.median = is_median;
     }
-    let mut by_steps = desk.view.axis == Axis::Steps;
+    let mut by_steps = context.view.axis == Axis::Steps;
     let axis = egui::Checkbox::new(&mut by_steps, "Environment steps on the x axis");
-    ui.add_enabled(desk.preset.clock() != Clock::Steps, axis)
+    ui.add_enabled(context.preset.clock() != Clock::Steps, axis)
         .on_hover_text("Compares agents by how much experience they used");
-    desk.view.axis = if by_steps { Axis::Steps } else { Axis::Clock };
-    ui.checkbox(&mut desk.focus.shows_watched_curve, "Show the watched seed")
+    context.view.axis = if by_steps { Axis::Steps } else { Axis::Clock };
+    ui.checkbox(&mut context.ui_state.shows_watched_curve, "Show the watched seed")
         .on_hover_text("A thin line for the run that is on screen");
-    if desk.session.old_curves.latest.is_some()
+    if context.session.old_curves.latest.is_some()
         && ui
             .button("Forget the faint curves")
             .on_hover_text("They show the run before your last branch")
             .clicked()
     {
-        desk.commands.push(Command::ForgetOldFuture);
+        context.commands.push(Command::ForgetOldFuture);
     }
 }
 
@@ -217,9 +217,9 @@ fn y_range(curves: &[&Curve], levels: &[f64], metric: Metric) -> [f64; 2] {
     }
 }
 
-fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
+fn plot_ui(ui: &mut Ui, context: &mut PanelContext, curves: &Curves, is_second: bool) {
     let (palette, session, metric, clock) =
-        (Palette::of(ui), desk.session, curves.question.metric, curves.preset.clock());
+        (Palette::of(ui), context.session, curves.question.metric, curves.preset.clock());
     let by_steps = curves.question.style.axis == Axis::Steps && clock != Clock::Steps;
     let alike = |feed: &'_ CurveFeed| -> Vec<Curve> {
         let other = feed
@@ -267,7 +267,7 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         curves.preset.length() as f64
     };
 
-    let is_labelled = !is_second || desk.focus.enlarged.is_some();
+    let is_labelled = !is_second || context.ui_state.enlarged.is_some();
     let reference = |(level, aim): &(f64, String)| {
         Trace::level(aim, *level, palette.muted)
             .labelled_as(is_labelled.then(|| format!("{aim}: {}", significant(*level, 3))))
@@ -290,13 +290,13 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         );
     }
     let steps_of =
-        |agent: usize| Some(session.snapshot.as_ref()?.sights.get(agent)?.run.progress().total_steps as f64);
+        |agent: usize| Some(session.snapshot.as_ref()?.agents.get(agent)?.run.progress().total_steps as f64);
     let marks = if by_steps {
         (0..curves.curves.len())
             .filter_map(|agent| Some(VLine::new("", steps_of(agent)?).color(palette.agent(agent))))
             .collect()
     } else {
-        plot::time_marks(ui, desk)
+        plot::time_marks(ui, context)
     };
 
     let unit = if !by_steps {
@@ -318,7 +318,7 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
         name,
         x_name: &x_name,
         y_name: &y_name,
-        across: Across::UpTo(x_end),
+        across: XAxis::UpTo(x_end),
         y_range: range,
         traces,
         marks,
@@ -327,9 +327,9 @@ fn plot_ui(ui: &mut Ui, desk: &mut Desk, curves: &Curves, is_second: bool) {
 
     match plot::pressed_x(&shown) {
         Some(x) if by_steps && shown.response.clicked() => {
-            desk.commands.push(Command::Travel(Travel::ToStep(x.max(0.0) as u64)))
+            context.commands.push(Command::CursorMove(CursorMove::ToStep(x.max(0.0) as u64)))
         }
-        Some(x) if !by_steps => plot::seek_to_tick(desk, x),
+        Some(x) if !by_steps => plot::seek_to_tick(context, x),
         _ => {}
     }
     if let Some(pointer) = shown.response.hover_pos() {

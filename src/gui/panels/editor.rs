@@ -6,13 +6,13 @@ use egui::{Button, PointerButton, Pos2, RichText, Stroke, Ui, vec2};
 
 use super::policy_paint::{has_fixed_policy, paint_policy, painted_policy};
 use crate::experiment::ExploreSpec;
+use crate::format::significant;
 use crate::gui::command::{Action, Command};
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::solver::{Aim, Solution, Task};
-use crate::words::significant;
 use crate::world::grid::{Board, Effect, Tile};
 use crate::world::{Grid, MAX_STATES};
 
@@ -38,21 +38,21 @@ struct Editor {
     board: Option<Arc<(Grid, Board)>>,
 }
 
-pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some(grid) = desk.edited_preset().world.grid().cloned() else { return desk.act(Action::Leave) };
+pub fn editor_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let Some(grid) = context.edited_preset().world.grid().cloned() else { return context.act(Action::Leave) };
     let id = egui::Id::unique("map editor");
     let fresh = Editor { brush: Brush::Letter('#'), shows_solution: true, last_point: None, board: None };
     let mut editor: Editor = ui.data(|data| data.get_temp(id)).unwrap_or(fresh);
     let mut edited = grid.clone();
-    if std::mem::take(&mut desk.focus.is_painting_policy) {
+    if std::mem::take(&mut context.ui_state.is_painting_policy) {
         editor.brush = Brush::Arrow('→');
     }
 
-    let painted = policy_hint(desk).filter(|_| matches!(editor.brush, Brush::Arrow(_)));
-    let hint = painted.unwrap_or_else(|| hint(desk));
+    let painted = policy_hint(context).filter(|_| matches!(editor.brush, Brush::Arrow(_)));
+    let hint = painted.unwrap_or_else(|| hint(context));
     widgets::bar(
         ui,
-        desk,
+        context,
         |ui, _| {
             ui.label(widgets::title("Edit map"));
             match hint {
@@ -60,19 +60,19 @@ pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
                 Err(text) => widgets::one_line(ui, RichText::new(text).color(Palette::of(ui).warning)),
             };
         },
-        |ui, desk| {
+        |ui, context| {
             if widgets::chip(ui, true, "Done", &Action::Leave.tooltip(ui)).clicked() {
-                desk.act(Action::Leave);
+                context.act(Action::Leave);
             }
-            desk.button(ui, "Redo", Action::Redo);
-            desk.button(ui, "Undo", Action::Undo);
+            context.button(ui, "Redo", Action::Redo);
+            context.button(ui, "Undo", Action::Undo);
         },
     );
     let whole = ui.available_rect_before_wrap();
     let (tools, canvas) = whole.split_left_right_at_x(whole.left() + TOOLS_WIDTH);
     egui::ScrollArea::vertical()
         .auto_shrink(false)
-        .show(&mut widgets::region(ui, tools, "tools"), |ui| tools_ui(ui, desk, &mut editor, &mut edited));
+        .show(&mut widgets::region(ui, tools, "tools"), |ui| tools_ui(ui, context, &mut editor, &mut edited));
 
     editor.board = editor
         .board
@@ -80,9 +80,12 @@ pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
         .or_else(|| Some(Arc::new((grid.clone(), Board::new(&grid).ok()?))));
     if let Some(known) = editor.board.clone() {
         let (board, rect) = (&known.1, canvas.with_min_x(canvas.left() + theme::PADDING));
-        let scene = Scene::of_board(ui, rect, "Map to paint", board, 0, &mut desk.focus.camera, false);
-        let exact =
-            desk.session.exact.as_ref().filter(|_| editor.shows_solution && desk.session.problem.is_none());
+        let scene = Scene::of_board(ui, rect, "Map to paint", board, 0, &mut context.ui_state.camera, false);
+        let exact = context
+            .session
+            .exact
+            .as_ref()
+            .filter(|_| editor.shows_solution && context.session.problem.is_none());
         let solved = exact
             .and_then(|exact| exact.edited.as_ref())
             .and_then(|(task, optimal)| Some((&**task, optimal.as_deref().ok()?)));
@@ -91,7 +94,8 @@ pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
                 (old.rows, old.columns, &old.directions) == (board.rows, board.columns, &board.directions)
             })
         };
-        let arrows = matches!(editor.brush, Brush::Arrow(_)).then(|| painted_policy(desk, board)).flatten();
+        let arrows =
+            matches!(editor.brush, Brush::Arrow(_)).then(|| painted_policy(context, board)).flatten();
         match solved.filter(|(task, _)| is_alike(task) && arrows.is_none()) {
             Some((task, solution)) => solution_ui(&scene, board, task, solution),
             None => {
@@ -108,22 +112,22 @@ pub fn editor_ui(ui: &mut Ui, desk: &mut Desk) {
                 edited.wind.resize(board.columns, 0);
                 cells.iter().for_each(|&(_, column)| edited.wind[column] = strength);
             }
-            (Brush::Arrow(arrow), Some(arrows)) => paint_policy(desk, &scene, board, arrows, cells, arrow),
+            (Brush::Arrow(arrow), Some(arrows)) => paint_policy(context, &scene, board, arrows, cells, arrow),
             _ => {}
         }
     }
     ui.data_mut(|data| data.insert_temp(id, editor));
     if edited != grid {
-        desk.commands.push(Command::EditGrid(Box::new(edited)));
+        context.commands.push(Command::EditGrid(Box::new(edited)));
     }
 }
 
 /// What the map is worth or, as an error, what it still needs.
-fn hint(desk: &Desk) -> Result<String, String> {
-    if let Some(problem) = &desk.session.problem {
+fn hint(context: &PanelContext) -> Result<String, String> {
+    if let Some(problem) = &context.session.problem {
         return Err(format!("Not finished: {}", problem.0.rsplit("map: ").next().unwrap_or_default()));
     }
-    let Some((task, optimal)) = desk.session.exact.as_ref().and_then(|exact| exact.edited.as_ref()) else {
+    let Some((task, optimal)) = context.session.exact.as_ref().and_then(|exact| exact.edited.as_ref()) else {
         return Ok("Solving…".to_owned());
     };
     let has_an_end =
@@ -141,11 +145,17 @@ fn hint(desk: &Desk) -> Result<String, String> {
 }
 
 /// What the painted policy is worth, once that is known.
-fn policy_hint(desk: &Desk) -> Option<Result<String, String>> {
-    let agent =
-        desk.preset.agents.iter().position(|agent| matches!(agent.explore, Some(ExploreSpec::Arrows(_))))?;
-    let verdict = desk.session.verdict(agent).filter(|verdict| matches!(verdict.aim, Aim::Fixed(_)))?;
-    Some(match verdict.truth.as_ref().map(|truth| truth.start_value()) {
+fn policy_hint(context: &PanelContext) -> Option<Result<String, String>> {
+    let agent = context
+        .preset
+        .agents
+        .iter()
+        .position(|agent| matches!(agent.explore, Some(ExploreSpec::Arrows(_))))?;
+    let ground_truth = context
+        .session
+        .ground_truth(agent)
+        .filter(|ground_truth| matches!(ground_truth.aim, Aim::Fixed(_)))?;
+    Some(match ground_truth.truth.as_ref().map(|truth| truth.start_value()) {
         Ok(value) if value.is_finite() => {
             Ok(format!("Under this policy the start is worth {}.", significant(value, 4)))
         }
@@ -196,7 +206,7 @@ fn stroke(scene: &Scene, board: &Board, editor: &mut Editor, palette: &Palette) 
     cells
 }
 
-fn tools_ui(ui: &mut Ui, desk: &mut Desk, editor: &mut Editor, grid: &mut Grid) {
+fn tools_ui(ui: &mut Ui, context: &mut PanelContext, editor: &mut Editor, grid: &mut Grid) {
     let palette = Palette::of(ui);
     ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
     ui.horizontal_wrapped(|ui| {
@@ -240,7 +250,7 @@ fn tools_ui(ui: &mut Ui, desk: &mut Desk, editor: &mut Editor, grid: &mut Grid) 
             }
         });
     });
-    if desk.preset.agents.iter().any(has_fixed_policy) {
+    if context.preset.agents.iter().any(has_fixed_policy) {
         ui.horizontal_wrapped(|ui| {
             ui.label("Policy");
             let ways = grid.moves.directions().into_iter().map(|way| (way.arrow(), way.name()));
@@ -294,7 +304,7 @@ fn tools_ui(ui: &mut Ui, desk: &mut Desk, editor: &mut Editor, grid: &mut Grid) 
     ui.horizontal(|ui| {
         if ui.button("Paste a map…").on_hover_text("Rows of letters, or a Python list of strings").clicked()
         {
-            desk.commands.push(Command::PasteMap);
+            context.commands.push(Command::PasteMap);
         }
         if ui.button("Copy").on_hover_text("Copy the map as text").clicked() {
             ui.copy_text(grid.map.join("\n"));

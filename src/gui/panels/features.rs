@@ -2,14 +2,14 @@
 
 use egui::{Align2, Color32, Painter, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
 
-use super::column::Subject;
-use crate::gui::desk::Desk;
+use super::column::AgentView;
+use crate::format::{count, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::scene::Plane;
 use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
 use crate::value::Function;
 use crate::value::features::Features;
-use crate::words::{count, significant};
 use crate::world::Point;
 
 /// This few weights are shown one by one.
@@ -19,7 +19,7 @@ const MOST_FIELDS: usize = 64;
 const MOST_FAINT: usize = 1200;
 
 /// The features that are on in one state.
-struct Lit<'a> {
+struct ActiveFeatures<'a> {
     features: &'a Features,
     state: Point,
     /// By feature, in order.
@@ -27,7 +27,7 @@ struct Lit<'a> {
     colour: Color32,
 }
 
-impl Lit<'_> {
+impl ActiveFeatures<'_> {
     fn value(&self, feature: usize) -> f64 {
         self.active
             .binary_search_by_key(&feature, |active| active.0)
@@ -42,23 +42,24 @@ impl Lit<'_> {
     }
 }
 
-pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
-    let (palette, run, mdp) = (Palette::of(ui), &subject.sight.run, subject.mdp);
-    let (features, linear) = match run.beliefs().function() {
+pub fn features_ui(ui: &mut Ui, context: &PanelContext, agent_view: &AgentView, rect: Rect) {
+    let (palette, run, mdp) = (Palette::of(ui), &agent_view.watched.run, agent_view.mdp);
+    let (features, linear) = match run.estimates().function() {
         Some(Function::Linear(linear)) => (&linear.features, linear),
         other => {
             let text = if other.is_some() { "A network learns its own." } else { "A table has none." };
             return widgets::placeholder(&mut widgets::region(ui, rect, "features"), text);
         }
     };
-    let updated = subject.sight.explanation.as_ref().and_then(|explanation| explanation.updates.first());
-    let state = match (desk.focus.hovered.filter(|&state| state < mdp.state_count()), mdp.mesh()) {
+    let updated = agent_view.watched.explanation.as_ref().and_then(|explanation| explanation.updates.first());
+    let state = match (context.ui_state.hovered.filter(|&state| state < mdp.state_count()), mdp.mesh()) {
         (Some(hovered), _) => mdp.point(hovered),
         (_, Some(mesh)) => mesh.point(run.progress().place),
         _ => mdp
             .point(updated.map(|update| update.state).or(run.progress().state).unwrap_or(mdp.starts()[0].0)),
     };
-    let mut lit = Lit { features, state, active: Vec::new(), colour: palette.agent(subject.index) };
+    let mut lit =
+        ActiveFeatures { features, state, active: Vec::new(), colour: palette.agent(agent_view.index) };
     features.each(state, |feature, x| lit.active.push((feature, x)));
     let (painter, (picture, caption)) =
         (ui.painter_at(rect), rect.split_top_bottom_at_y(rect.bottom() - 18.0));
@@ -69,10 +70,10 @@ pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
         paint_weights(&painter, picture, &lit, &Vec::from_iter(linear.weights()), palette);
         "the weights"
     } else if features.axes.len() == 1 {
-        paint_row(&painter, picture, &lit, subject, palette);
+        paint_row(&painter, picture, &lit, agent_view, palette);
         "the line is an update's spread"
     } else {
-        paint_plane(&painter, &Plane::new(mdp, desk.focus.slice, picture), &lit, subject, palette);
+        paint_plane(&painter, &Plane::new(mdp, context.ui_state.slice, picture), &lit, agent_view, palette);
         "shade is spread"
     };
     let text = format!(
@@ -87,7 +88,7 @@ pub fn features_ui(ui: &mut Ui, desk: &Desk, subject: &Subject, rect: Rect) {
     );
 }
 
-fn paint_weights(painter: &Painter, rect: Rect, lit: &Lit, weights: &[f64], palette: &Palette) {
+fn paint_weights(painter: &Painter, rect: Rect, lit: &ActiveFeatures, weights: &[f64], palette: &Palette) {
     let [low, high] = [f64::min, f64::max].map(|end| weights.iter().copied().fold(0.0, end));
     let level = |value: f64| {
         egui::lerp(rect.bottom() - 30.0..=rect.top() + 16.0, ((value - low) / (high - low).max(1e-9)) as f32)
@@ -116,8 +117,8 @@ fn paint_weights(painter: &Painter, rect: Rect, lit: &Lit, weights: &[f64], pale
     }
 }
 
-fn paint_row(painter: &Painter, rect: Rect, lit: &Lit, subject: &Subject, palette: &Palette) {
-    let ([low, high], states) = (lit.features.axes[0].1, subject.mdp.state_count());
+fn paint_row(painter: &Painter, rect: Rect, lit: &ActiveFeatures, agent_view: &AgentView, palette: &Palette) {
+    let ([low, high], states) = (lit.features.axes[0].1, agent_view.mdp.state_count());
     let across = |x: f64| egui::lerp(rect.x_range(), ((x - low) / (high - low)) as f32);
     let (above, below) = rect.split_top_bottom_at_fraction(0.4);
     // Each field goes in the first row that has room for it.
@@ -140,7 +141,7 @@ fn paint_row(painter: &Painter, rect: Rect, lit: &Lit, subject: &Subject, palett
         );
     }
     let above = if ends.is_empty() { rect } else { above }.shrink2(vec2(0.0, 6.0));
-    let others = (0..states).step_by(states.div_ceil(500)).map(|state| subject.mdp.point(state));
+    let others = (0..states).step_by(states.div_ceil(500)).map(|state| agent_view.mdp.point(state));
     let spread: Vec<(f64, f64)> = others.map(|other| (other.at[0], lit.spread_to(other))).collect();
     let [least, most] = [(f64::min as fn(f64, f64) -> f64, 0.0), (f64::max, 1.0)]
         .map(|(end, from)| spread.iter().map(|point| point.1).fold(from, end));
@@ -153,8 +154,14 @@ fn paint_row(painter: &Painter, rect: Rect, lit: &Lit, subject: &Subject, palett
     painter.vline(across(lit.state.at[0]), rect.y_range(), Stroke::new(1.0, palette.ink));
 }
 
-fn paint_plane(painter: &Painter, plane: &Plane, lit: &Lit, subject: &Subject, palette: &Palette) {
-    let mdp = subject.mdp;
+fn paint_plane(
+    painter: &Painter,
+    plane: &Plane,
+    lit: &ActiveFeatures,
+    agent_view: &AgentView,
+    palette: &Palette,
+) {
+    let mdp = agent_view.mdp;
     let side = if lit.features.is_quick() { 64 } else { 32 };
     let patches = mdp.board().map_or([side; 2], |board| [board.columns.min(side), board.rows.min(side)]);
     plane.fill(painter, patches, |at| {

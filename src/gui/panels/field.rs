@@ -2,15 +2,15 @@
 
 use egui::{Align2, Color32, Rect, Sense, Shape, Stroke, Ui, Vec2, vec2};
 
-use super::column::Subject;
+use super::column::AgentView;
 use super::{physical, values};
 use crate::experiment::{Layer, Panel};
-use crate::gui::desk::Desk;
+use crate::format::{fixed, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::scene::{Plane, Scale};
 use crate::gui::theme::{self, ON_DARK, Palette};
 use crate::gui::widgets;
 use crate::value::{Function, Row};
-use crate::words::{fixed, significant};
 use crate::world::Physics;
 use crate::world::mesh::Mesh;
 
@@ -18,40 +18,40 @@ use crate::world::mesh::Mesh;
 const MOST_CELLS: usize = 5000;
 
 struct Field<'a> {
-    subject: &'a Subject<'a>,
+    agent_view: &'a AgentView<'a>,
     mesh: &'a Mesh,
 }
 
 impl Field<'_> {
     fn read(&self, layer: Layer, at: [f64; 4]) -> f64 {
-        let run = &self.subject.sight.run;
-        match (layer, run.beliefs_in_places()) {
+        let run = &self.agent_view.watched.run;
+        match (layer, run.estimates_at_points()) {
             (Layer::Truth, _) => self
-                .subject
+                .agent_view
                 .truth()
                 .map_or(f64::NAN, |truth| self.mesh.interpolate(at, |state| truth.values[state])),
             (Layer::Error, _) => self.read(Layer::V, at) - self.read(Layer::Truth, at),
             (Layer::Visits, _) => {
-                self.subject.visits(self.mesh.point(at).id).filter(|&n| n > 0.0).unwrap_or(f64::NAN)
+                self.agent_view.visits(self.mesh.point(at).id).filter(|&n| n > 0.0).unwrap_or(f64::NAN)
             }
-            (_, Some(beliefs)) => beliefs.state_value(self.mesh.point(at)),
-            _ => self.mesh.interpolate(at, |state| run.beliefs().state_value(state)),
+            (_, Some(estimates)) => estimates.state_value(self.mesh.point(at)),
+            _ => self.mesh.interpolate(at, |state| run.estimates().state_value(state)),
         }
     }
 
     /// None where all the actions look alike.
     fn greedy_action(&self, at: [f64; 4], row: &mut [f64]) -> Option<usize> {
-        let (run, point) = (&self.subject.sight.run, self.mesh.point(at));
-        match run.beliefs_in_places() {
-            Some(beliefs) => beliefs.greedy_policy(point, row),
-            None => run.beliefs().greedy_policy(point.id, row),
+        let (run, point) = (&self.agent_view.watched.run, self.mesh.point(at));
+        match run.estimates_at_points() {
+            Some(estimates) => estimates.greedy_policy(point, row),
+            None => run.estimates().greedy_policy(point.id, row),
         }
         (Row::new(row).ties() < row.len()).then(|| Row::new(row).best_action(0))
     }
 
     /// How many samples to take along a side. Tiles and planners are quick to ask.
     fn detail(&self) -> usize {
-        match self.subject.sight.run.beliefs().function() {
+        match self.agent_view.watched.run.estimates().function() {
             Some(Function::Linear(linear)) if linear.features.is_quick() => 64,
             None => 80,
             _ => 32,
@@ -79,33 +79,33 @@ pub fn actions_legend_ui(ui: &mut Ui, mesh: &Mesh) {
 }
 
 /// Picks which two of the cart-pole's four coordinates the maps show.
-pub fn slice_ui(ui: &mut Ui, desk: &mut Desk, physics: Physics) {
+pub fn slice_ui(ui: &mut Ui, context: &mut PanelContext, physics: Physics) {
     let axes = physics.axes();
     let slices: Vec<[usize; 2]> =
         (0..axes.len()).flat_map(|x| (x + 1..axes.len()).map(move |y| [x, y])).collect();
     let name = |[x, y]: [usize; 2]| format!("{} and {}", axes[x].0, axes[y].0);
     let options: Vec<_> = slices.iter().map(|&slice| (name(slice), "The other two are held at 0")).collect();
-    let current = name(desk.focus.slice.unwrap_or(physics.plane()));
+    let current = name(context.ui_state.slice.unwrap_or(physics.plane()));
     if let Some(picked) =
         widgets::picker(ui, "The slice that maps show", ui.available_width(), &current, &options)
     {
-        desk.focus.slice = Some(slices[picked]);
+        context.ui_state.slice = Some(slices[picked]);
     }
 }
 
 pub fn heatmap_ui(
     ui: &mut Ui,
-    desk: &mut Desk,
-    subject: &Subject,
+    context: &mut PanelContext,
+    agent_view: &AgentView,
     mesh: &Mesh,
     rect: Rect,
     panel: Panel,
     scale: Scale,
 ) {
     let (palette, field, layer) =
-        (Palette::of(ui), Field { subject, mesh }, values::layer_of(panel, desk.view));
+        (Palette::of(ui), Field { agent_view, mesh }, values::layer_of(panel, context.view));
     let (plane, mut row) =
-        (Plane::new(subject.mdp, desk.focus.slice, rect), vec![0.0; subject.mdp.action_count()]);
+        (Plane::new(agent_view.mdp, context.ui_state.slice, rect), vec![0.0; agent_view.mdp.action_count()]);
     let painter = ui.painter_at(plane.rect);
     plane.fill(&painter, [field.detail(); 2], |at| match layer {
         Layer::Policy => {
@@ -116,7 +116,7 @@ pub fn heatmap_ui(
             .map_or(palette.unvisited, |value| scale.colour(value)),
     });
     plane.paint_axes(ui.painter(), palette);
-    if !subject.spec.learner.acts() && mesh.cells.len() <= MOST_CELLS && layer != Layer::Policy {
+    if !agent_view.spec.learner.acts() && mesh.cells.len() <= MOST_CELLS && layer != Layer::Policy {
         for (_, [low, .., high]) in &mesh.cells {
             let cell =
                 Rect::from_two_pos(plane.position(mesh.place(*low)), plane.position(mesh.place(*high)));
@@ -128,9 +128,9 @@ pub fn heatmap_ui(
     }
     let on_plane =
         |places: &mut dyn Iterator<Item = [f64; 4]>| places.map(|at| plane.position(at)).collect::<Vec<_>>();
-    let here = physical::place(subject, mesh);
-    if panel == Panel::Policy || !subject.spec.learner.acts() {
-        let route = on_plane(&mut physical::greedy_path(subject, mesh).0.into_iter());
+    let here = physical::place(agent_view, mesh);
+    if panel == Panel::Policy || !agent_view.spec.learner.acts() {
+        let route = on_plane(&mut physical::greedy_path(agent_view, mesh).0.into_iter());
         painter.extend(Shape::dashed_line(
             &route,
             Stroke::new(1.5, if layer == Layer::Policy { theme::ON_LIGHT } else { ON_DARK }),
@@ -138,13 +138,15 @@ pub fn heatmap_ui(
             2.5,
         ));
     } else {
-        let trail = on_plane(&mut subject.sight.trail.iter().map(|step| step.place).chain([here]));
+        let trail = on_plane(&mut agent_view.watched.trail.iter().map(|step| step.place).chain([here]));
         painter.line(trail.clone(), Stroke::new(2.8, Color32::from_black_alpha(90)));
         painter.line(trail, Stroke::new(1.3, ON_DARK));
     }
-    painter.circle(plane.position(here), 4.5, palette.agent(subject.index), Stroke::new(1.5, ON_DARK));
-    if let Some(Err(why)) =
-        subject.verdict.map(|verdict| &verdict.truth).filter(|_| matches!(layer, Layer::Truth | Layer::Error))
+    painter.circle(plane.position(here), 4.5, palette.agent(agent_view.index), Stroke::new(1.5, ON_DARK));
+    if let Some(Err(why)) = agent_view
+        .ground_truth
+        .map(|ground_truth| &ground_truth.truth)
+        .filter(|_| matches!(layer, Layer::Truth | Layer::Error))
     {
         let galley = painter.layout(
             format!("No exact values: {why}"),
@@ -159,14 +161,14 @@ pub fn heatmap_ui(
         );
     }
 
-    let name = format!("{} of {}", panel.label(), subject.spec.label);
+    let name = format!("{} of {}", panel.label(), agent_view.spec.label);
     let response = ui.interact(plane.rect, ui.scope_id().with(&name), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, &name));
     let Some(at) = response.hover_pos().and_then(|pointer| plane.place_under(pointer)) else { return };
-    desk.focus.hovering = Some(mesh.point(at).id);
+    context.ui_state.hovering = Some(mesh.point(at).id);
     if response.clicked() {
-        (desk.focus.chosen, desk.focus.side_panel) =
-            (Some((subject.index, mesh.point(at).id)), Some(Panel::History));
+        (context.ui_state.chosen, context.ui_state.side_panel) =
+            (Some((agent_view.index, mesh.point(at).id)), Some(Panel::History));
     }
     let place: Vec<String> = mesh
         .physics
@@ -184,17 +186,17 @@ pub fn heatmap_ui(
 }
 
 /// What the surface's height is. Where every step costs, it is the cost that is still to come.
-pub fn surface_title(subject: &Subject) -> (&'static str, f64) {
-    if subject.mdp.mesh().is_some_and(|mesh| mesh.physics.reward() < 0.0) {
+pub fn surface_title(agent_view: &AgentView) -> (&'static str, f64) {
+    if agent_view.mdp.mesh().is_some_and(|mesh| mesh.physics.reward() < 0.0) {
         ("Cost to go", -1.0)
     } else {
         ("Value", 1.0)
     }
 }
 
-pub fn surface_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, rect: Rect) {
+pub fn surface_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentView, rect: Rect) {
     const SIDE: usize = 32;
-    let Some(mesh) = subject.mdp.mesh() else {
+    let Some(mesh) = agent_view.mdp.mesh() else {
         return widgets::placeholder(
             &mut widgets::region(ui, rect, "surface"),
             "Only a continuous world has a surface.",
@@ -203,19 +205,22 @@ pub fn surface_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, rect: Rect) {
     let response =
         ui.interact(rect, ui.scope_id().with("surface"), Sense::DRAG).on_hover_cursor(egui::CursorIcon::Grab);
     response.widget_info(|| {
-        egui::WidgetInfo::labeled(egui::Role::Image, true, format!("Surface of {}", subject.spec.label))
+        egui::WidgetInfo::labeled(egui::Role::Image, true, format!("Surface of {}", agent_view.spec.label))
     });
-    let turned = &mut desk.focus.turned;
+    let turned = &mut context.ui_state.turned;
     *turned += response.drag_delta() * 0.01;
     turned.y = turned.y.clamp(-0.45, 0.9);
     let (turn, tilt) = (egui::emath::Rot2::from_angle(0.6 + turned.x), 0.55 + turned.y);
 
-    let (palette, field, plane) =
-        (Palette::of(ui), Field { subject, mesh }, Plane::new(subject.mdp, desk.focus.slice, rect));
+    let (palette, field, plane) = (
+        Palette::of(ui),
+        Field { agent_view, mesh },
+        Plane::new(agent_view.mdp, context.ui_state.slice, rect),
+    );
     let share = |index: usize| vec2((index % (SIDE + 1)) as f32, (index / (SIDE + 1)) as f32) / SIDE as f32;
     let values: Vec<f64> =
         (0..(SIDE + 1).pow(2)).map(|index| field.read(Layer::V, plane.place(share(index)))).collect();
-    let sign = surface_title(subject).1;
+    let sign = surface_title(agent_view).1;
     let [low, high] = [f64::min, f64::max].map(|end| values.iter().map(|value| sign * value).fold(0.0, end));
     let scale = Scale::covering(values.clone(), crate::gui::scene::Colours::Values);
     // Gives a point on the screen, and how far away it is.

@@ -2,69 +2,71 @@
 
 use egui::Ui;
 
-use super::column::Subject;
-use super::plot::{self, Across, Frame, Trace};
+use super::column::AgentView;
+use super::plot::{self, Frame, Trace, XAxis};
 use crate::experiment::Layer;
+use crate::format::shorten;
 use crate::gui::command::Command;
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
-use crate::words::shorten;
 use crate::worker::Condition;
-use crate::worker::player::Travel;
+use crate::worker::player::CursorMove;
 
 const MAX_LINES: usize = 9;
 
-pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
-    let (palette, session) = (Palette::of(ui), desk.session);
+pub fn history_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let (palette, session) = (Palette::of(ui), context.session);
     let Some((snapshot, history)) =
         session.snapshot.as_ref().zip(session.history.as_ref()).filter(|(snapshot, history)| {
             let mdp = &snapshot.experiment.task().mdp;
             let fits = history.state < mdp.state_count() && history.action_values.len() == mdp.action_count();
-            fits && history.agent < snapshot.sights.len()
+            fits && history.agent < snapshot.agents.len()
         })
     else {
         return widgets::placeholder(ui, "Click a cell to see its values over time.");
     };
-    let (agent, state, subject) = (history.agent, history.state, Subject::new(desk, snapshot, history.agent));
-    let place = format!("{}, {}", shorten(&subject.spec.label, 24), subject.mdp.state_name(state));
+    let (agent, state, agent_view) =
+        (history.agent, history.state, AgentView::new(context, snapshot, history.agent));
+    let place = format!("{}, {}", shorten(&agent_view.spec.label, 24), agent_view.mdp.state_name(state));
     widgets::bar(
         ui,
-        desk,
+        context,
         |ui, _| _ = widgets::one_line(ui, widgets::title(place).size(12.0).color(palette.agent(agent))),
-        |ui, desk| {
+        |ui, context| {
             for (text, name, travel) in [
-                ("▶", "Next update of this state", Travel::Until(Condition::Change { agent, state })),
-                ("◀", "Previous update of this state", Travel::BackToChange { agent, state }),
+                ("▶", "Next update of this state", CursorMove::Until(Condition::Change { agent, state })),
+                ("◀", "Previous update of this state", CursorMove::BackToChange { agent, state }),
             ] {
                 if widgets::chip(ui, false, text, name).accessible_name(name).clicked() {
-                    desk.commands.push(Command::Travel(travel));
+                    context.commands.push(Command::CursorMove(travel));
                 }
             }
             ui.label(widgets::muted(widgets::hint(ui, "its updates")));
         },
     );
 
-    if subject.spec.has_actor() {
-        forbid_ui(ui, desk, &subject, state);
+    if agent_view.spec.has_actor() {
+        forbid_ui(ui, context, &agent_view, state);
     }
 
     // Each line has its name, its values and its exact value.
-    let truth = subject.truth();
+    let truth = agent_view.truth();
     let has_action_values =
         history.action_values.iter().any(|values| values.first().is_some_and(|value| value.is_finite()));
-    let lines: Vec<(String, &Vec<f64>, Option<f64>)> = if desk.view.layer == Layer::Q && has_action_values {
+    let lines: Vec<(String, &Vec<f64>, Option<f64>)> = if context.view.layer == Layer::Q && has_action_values
+    {
         let line = |action| {
             (
-                format!("Q {}", subject.mdp.action_name(action)),
+                format!("Q {}", agent_view.mdp.action_name(action)),
                 &history.action_values[action],
                 truth.map(|truth| truth.action_value(state, action)),
             )
         };
-        subject.mdp.actions(state).take(MAX_LINES).map(line).collect()
+        agent_view.mdp.actions(state).take(MAX_LINES).map(line).collect()
     } else {
         vec![(
-            desk.view.notation.letter().to_owned(),
+            context.view.notation.letter().to_owned(),
             &history.state_values,
             truth.map(|truth| truth.values[state]),
         )]
@@ -81,23 +83,23 @@ pub fn history_ui(ui: &mut Ui, desk: &mut Desk) {
         name: "Values over time",
         x_name: &format!(
             "{}   (dashed: exact{})",
-            desk.preset.clock().unit(),
+            context.preset.clock().unit(),
             widgets::hint(ui, "; click any cell")
         ),
         y_name: "value",
-        across: Across::UpTo(desk.preset.length() as f64),
+        across: XAxis::UpTo(context.preset.length() as f64),
         y_range: range,
         traces,
-        marks: plot::time_marks(ui, desk),
+        marks: plot::time_marks(ui, context),
     }
     .show(ui);
-    plot::pressed_x(&shown).into_iter().for_each(|tick| plot::seek_to_tick(desk, tick));
+    plot::pressed_x(&shown).into_iter().for_each(|tick| plot::seek_to_tick(context, tick));
 }
 
 /// Constraints on an actor's policy: a chip for each action, which is dark while that is forbidden here.
-fn forbid_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, state: usize) {
-    let (agent, place) = (subject.index, subject.mdp.state_name(state));
-    let banned = subject
+fn forbid_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentView, state: usize) {
+    let (agent, place) = (agent_view.index, agent_view.mdp.state_name(state));
+    let banned = agent_view
         .spec
         .clone()
         .constraints()
@@ -105,10 +107,11 @@ fn forbid_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, state: usize) {
         .unwrap_or_default();
     ui.horizontal(|ui| {
         ui.label(widgets::muted("Forbid here"));
-        for action in subject.mdp.actions(state).take(MAX_LINES).map(|action| subject.mdp.action_name(action))
+        for action in
+            agent_view.mdp.actions(state).take(MAX_LINES).map(|action| agent_view.mdp.action_name(action))
         {
             let is_banned = banned.contains(&action);
-            let may_change = is_banned || banned.len() + 1 < subject.mdp.actions(state).count();
+            let may_change = is_banned || banned.len() + 1 < agent_view.mdp.actions(state).count();
             let chip = ui
                 .add_enabled_ui(may_change, |ui| {
                     widgets::chip(
@@ -123,7 +126,7 @@ fn forbid_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, state: usize) {
                 let (place, others) =
                     (place.clone(), banned.iter().filter(|other| **other != action).cloned());
                 let now: Vec<String> = others.chain((!is_banned).then(|| action.clone())).collect();
-                desk.edit(move |preset| {
+                context.edit(move |preset| {
                     if let Some(constraints) =
                         preset.agents.get_mut(agent).and_then(|agent| agent.constraints())
                     {

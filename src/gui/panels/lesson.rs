@@ -3,23 +3,27 @@
 use egui::{Button, RichText, Ui};
 
 use crate::gui::command::Command;
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::world::FiniteMdp;
 
-pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
-    let (palette, lesson) = (Palette::of(ui), &desk.preset.lesson);
-    let is_driving = desk.focus.is_driving && !desk.preset.world.is_game();
-    let driven =
-        desk.session.snapshot.as_ref().filter(|_| is_driving).map(|snapshot| &snapshot.experiment.task().mdp);
-    let (warning, news) = (warning(desk), news(desk).filter(|_| !is_driving));
+pub fn lesson_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let (palette, lesson) = (Palette::of(ui), &context.preset.lesson);
+    let is_driving = context.ui_state.is_driving && !context.preset.world.is_game();
+    let driven = context
+        .session
+        .snapshot
+        .as_ref()
+        .filter(|_| is_driving)
+        .map(|snapshot| &snapshot.experiment.task().mdp);
+    let (warning, news) = (warning(context), news(context).filter(|_| !is_driving));
     if lesson.text.is_empty()
         && lesson.try_this.is_empty()
         && warning.is_none()
         && news.is_none()
         && !is_driving
-        && desk.import.is_none()
+        && context.import.is_none()
     {
         return;
     }
@@ -33,11 +37,11 @@ pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
                 .show(ui, |ui| ui.label(&lesson.text));
         }
         if !lesson.try_this.is_empty() {
-            ui.horizontal_wrapped(|ui| buttons_ui(ui, desk));
+            ui.horizontal_wrapped(|ui| buttons_ui(ui, context));
         }
-        import_ui(ui, desk);
+        import_ui(ui, context);
         if let Some(mdp) = driven {
-            driving_ui(ui, desk, mdp);
+            driving_ui(ui, context, mdp);
         }
         if let Some(text) = warning {
             ui.label(RichText::new(text).size(12.5).color(palette.warning));
@@ -48,25 +52,28 @@ pub fn lesson_ui(ui: &mut Ui, desk: &mut Desk) {
 }
 
 /// How the open file was read. The rules follow every edit.
-fn import_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some((import, snapshot)) = desk.import.zip(desk.session.snapshot.as_ref()) else { return };
+fn import_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let Some((import, snapshot)) = context.import.zip(context.session.snapshot.as_ref()) else { return };
     ui.horizontal_top(|ui| {
         if widgets::chip(ui, false, "Read it differently…", "Choose the file's rules, columns or start")
             .clicked()
         {
-            desk.commands.push(Command::AskHowToRead);
+            context.commands.push(Command::AskHowToRead);
         }
         ui.add(egui::Label::new(RichText::new(import.describe(&snapshot.experiment)).size(12.5)).wrap());
     });
 }
 
-fn buttons_ui(ui: &mut Ui, desk: &mut Desk) {
+fn buttons_ui(ui: &mut Ui, context: &mut PanelContext) {
     let palette = Palette::of(ui);
     ui.label(RichText::new("Try this").font(theme::bold(theme::SMALL)).weak());
-    for (index, button) in desk.preset.lesson.try_this.iter().enumerate() {
-        let is_down = desk.pressed.is_some_and(|pressed| pressed.button == index);
-        let key =
-            if desk.focus.is_presenting && index < 4 { format!("{}  ", index + 1) } else { String::new() };
+    for (index, button) in context.preset.lesson.try_this.iter().enumerate() {
+        let is_down = context.pressed.is_some_and(|pressed| pressed.button == index);
+        let key = if context.ui_state.is_presenting && index < 4 {
+            format!("{}  ", index + 1)
+        } else {
+            String::new()
+        };
         let label = format!("{key}{}", button.text);
         let (fill, ink) =
             if is_down { (palette.ink, palette.card) } else { (palette.suggestion, palette.ink) };
@@ -76,13 +83,13 @@ fn buttons_ui(ui: &mut Ui, desk: &mut Desk) {
             ui.add(Button::new(RichText::new(&label).size(12.0).color(ink)).fill(fill)).on_hover_text(help);
         response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_down, &label));
         if response.clicked() {
-            desk.commands.push(Command::Try(index));
+            context.commands.push(Command::Try(index));
         }
     }
 }
 
 /// A button for every action, since there may be more of them than there are number keys.
-fn driving_ui(ui: &mut Ui, desk: &mut Desk, mdp: &FiniteMdp) {
+fn driving_ui(ui: &mut Ui, context: &mut PanelContext, mdp: &FiniteMdp) {
     let arrows = if mdp.board().is_some() { "the arrow keys, " } else { "" };
     let text = format!("You are driving, with {arrows}the number keys or these buttons. Esc lets go.");
     egui::ScrollArea::vertical().id_salt("actions").max_height(76.0).min_scrolled_height(0.0).show(
@@ -97,7 +104,7 @@ fn driving_ui(ui: &mut Ui, desk: &mut Desk, mdp: &FiniteMdp) {
                     let response = widgets::chip(ui, false, &label, "Take this action")
                         .accessible_name(format!("Take {name}"));
                     if response.clicked() {
-                        desk.commands.push(Command::Drive(action));
+                        context.commands.push(Command::Drive(action));
                     }
                 }
             });
@@ -106,32 +113,38 @@ fn driving_ui(ui: &mut Ui, desk: &mut Desk, mdp: &FiniteMdp) {
 }
 
 /// Why the set-up cannot run, or does not do what it says.
-fn warning(desk: &Desk) -> Option<String> {
+fn warning(context: &PanelContext) -> Option<String> {
     // The editor gives its own hints, where they do not shift the map under the brush.
-    if let Some(problem) = desk.session.problem.as_ref().filter(|_| !desk.focus.is_editing_map) {
+    if let Some(problem) = context.session.problem.as_ref().filter(|_| !context.ui_state.is_editing_map) {
         return Some(format!("This cannot run yet: {problem}"));
     }
-    let experiment = &desk.session.snapshot.as_ref()?.experiment;
-    if let Some(warning) =
-        experiment.rules().warning.as_ref().filter(|_| desk.import.is_some() || desk.preset.log.is_some())
+    let experiment = &context.session.snapshot.as_ref()?.experiment;
+    if let Some(warning) = experiment
+        .rules()
+        .warning
+        .as_ref()
+        .filter(|_| context.import.is_some() || context.preset.log.is_some())
     {
         return Some(format!("⚠ {warning}"));
     }
     let uncovered = experiment.uncovered_target().cloned();
-    let problem = uncovered.or_else(|| desk.preset.check_changes_happen(desk.preset.length()).err())?;
+    let problem = uncovered.or_else(|| context.preset.check_changes_happen(context.preset.length()).err())?;
     Some(format!("⚠ {problem}."))
 }
 
 /// What has just happened, or what to look for.
-fn news(desk: &Desk) -> Option<String> {
-    let expectation = desk.pressed.and_then(|pressed| {
+fn news(context: &PanelContext) -> Option<String> {
+    let expectation = context.pressed.and_then(|pressed| {
         let aside = if pressed.sets_edits_aside {
             " Your own edits come back when you release the button."
         } else {
             ""
         };
-        Some(format!("{}{aside}", desk.preset.lesson.try_this.get(pressed.button)?.expect))
+        Some(format!("{}{aside}", context.preset.lesson.try_this.get(pressed.button)?.expect))
     });
-    let remark = desk.session.snapshot.as_ref()?.remark.clone();
-    [remark, Some(desk.focus.notice.clone()), expectation].into_iter().flatten().find(|text| !text.is_empty())
+    let remark = context.session.snapshot.as_ref()?.remark.clone();
+    [remark, Some(context.ui_state.notice.clone()), expectation]
+        .into_iter()
+        .flatten()
+        .find(|text| !text.is_empty())
 }

@@ -1,10 +1,9 @@
-//! The panels. Each reads the [`Desk`] and emits commands; only view state is kept between frames.
+//! The panels. Each reads the [`PanelContext`] and emits commands; only view state is kept between frames.
 
+mod agent_loop;
 mod agents;
-mod anatomy;
 pub mod backgammon;
 mod bandit;
-mod circuit;
 pub mod column;
 mod coverage;
 pub mod curves;
@@ -29,25 +28,26 @@ pub mod setup;
 mod sweep;
 mod trace;
 mod trial;
+mod update_detail;
 mod values;
 mod world;
 
 use egui::Ui;
 
-use super::desk::Desk;
+use super::context::PanelContext;
 use super::layout::AT_THE_SIDE;
 use super::widgets;
 use crate::experiment::Panel;
 
 /// The small panels, which share a card.
-pub fn side_ui(ui: &mut Ui, desk: &mut Desk, front: Panel) {
-    let has_model = desk
+pub fn side_ui(ui: &mut Ui, context: &mut PanelContext, front: Panel) {
+    let has_model = context
         .session
         .snapshot
         .iter()
-        .flat_map(|snapshot| &snapshot.sights)
-        .any(|sight| sight.run.beliefs().model().is_some());
-    let second_curve = desk.view.second_curve;
+        .flat_map(|snapshot| &snapshot.agents)
+        .any(|watched| watched.run.estimates().model().is_some());
+    let second_curve = context.view.second_curve;
     let name =
         move |panel: Panel| if panel == Panel::SecondCurve { second_curve.label() } else { panel.label() };
     let short_name = |panel: Panel| match panel {
@@ -59,16 +59,16 @@ pub fn side_ui(ui: &mut Ui, desk: &mut Desk, front: Panel) {
     };
     let is_offered = |panel: &Panel| match panel {
         Panel::Model => has_model,
-        Panel::Coverage => desk.preset.agents.iter().any(|agent| agent.learner.learns_from_a_log()),
-        Panel::SecondCurve => desk.view.panels.contains(panel) && panel.fits(&desk.preset.world),
-        _ => panel.fits(&desk.preset.world),
+        Panel::Coverage => context.preset.agents.iter().any(|agent| agent.learner.learns_from_a_log()),
+        Panel::SecondCurve => context.view.panels.contains(panel) && panel.fits(&context.preset.world),
+        _ => panel.fits(&context.preset.world),
     };
     let offered: Vec<Panel> =
         AT_THE_SIDE.into_iter().filter(|panel| *panel == front || is_offered(panel)).collect();
     let needed: f32 = offered.iter().map(|&panel| 6.6 * short_name(panel).len() as f32 + 15.0).sum();
     let has_tabs = ui.available_width() > needed + 26.0 && !widgets::is_print(ui);
     let mut picked = None;
-    let tabs = |ui: &mut Ui, _: &mut Desk| {
+    let tabs = |ui: &mut Ui, _: &mut PanelContext| {
         if !has_tabs {
             widgets::one_line(ui, widgets::title(name(front)));
             let others = widgets::icon(ui, "▾", "Other panels");
@@ -83,20 +83,21 @@ pub fn side_ui(ui: &mut Ui, desk: &mut Desk, front: Panel) {
                 .then_some(panel));
         }
     };
-    widgets::bar(ui, desk, tabs, |ui, desk| desk.enlarge_button(ui, front));
+    widgets::bar(ui, context, tabs, |ui, context| context.enlarge_button(ui, front));
     if picked.is_some() {
-        (desk.focus.side_panel, desk.focus.enlarged) = (picked, desk.focus.enlarged.and(picked));
+        (context.ui_state.side_panel, context.ui_state.enlarged) =
+            (picked, context.ui_state.enlarged.and(picked));
     }
     match front {
-        Panel::SecondCurve => curves::feed_ui(ui, desk, &desk.session.second_curves, true),
-        Panel::Model => model::model_ui(ui, desk),
-        Panel::Openings => backgammon::openings::openings_ui(ui, desk),
-        Panel::Units => backgammon::units::units_ui(ui, desk),
-        Panel::Sweep => sweep::sweep_ui(ui, desk),
-        Panel::Results => results::results_ui(ui, desk),
-        Panel::Coverage => coverage::coverage_ui(ui, desk),
-        Panel::Seeds => seeds::seeds_ui(ui, desk),
-        Panel::History => history::history_ui(ui, desk),
-        _ => policies::policies_ui(ui, desk),
+        Panel::SecondCurve => curves::feed_ui(ui, context, &context.session.second_curves, true),
+        Panel::Model => model::model_ui(ui, context),
+        Panel::Openings => backgammon::openings::openings_ui(ui, context),
+        Panel::Units => backgammon::units::units_ui(ui, context),
+        Panel::Sweep => sweep::sweep_ui(ui, context),
+        Panel::Results => results::results_ui(ui, context),
+        Panel::Coverage => coverage::coverage_ui(ui, context),
+        Panel::Seeds => seeds::seeds_ui(ui, context),
+        Panel::History => history::history_ui(ui, context),
+        _ => policies::policies_ui(ui, context),
     }
 }

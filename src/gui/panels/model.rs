@@ -4,55 +4,56 @@ use std::collections::BTreeMap;
 
 use egui::Ui;
 
-use super::column::Subject;
-use crate::gui::desk::Desk;
+use super::column::AgentView;
+use crate::format::{counted, fixed, shorten, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
-use crate::words::{counted, fixed, shorten, significant};
 
 const MAX_CHIPS: usize = 5;
 
-pub fn model_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some(snapshot) = &desk.session.snapshot else { return };
+pub fn model_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let Some(snapshot) = &context.session.snapshot else { return };
     let has_model = |agent: &usize| {
-        snapshot.sights.get(*agent).is_some_and(|sight| sight.run.beliefs().model().is_some())
+        snapshot.agents.get(*agent).is_some_and(|watched| watched.run.estimates().model().is_some())
     };
-    let chosen = desk.focus.chosen.map(|(agent, _)| agent);
-    let Some(agent) = chosen.into_iter().chain(0..snapshot.sights.len()).find(has_model) else {
+    let chosen = context.ui_state.chosen.map(|(agent, _)| agent);
+    let Some(agent) = chosen.into_iter().chain(0..snapshot.agents.len()).find(has_model) else {
         return widgets::placeholder(ui, "None of these agents learns a model.");
     };
-    let (subject, palette) = (Subject::new(desk, snapshot, agent), Palette::of(ui));
-    let (mdp, Some(model)) = (subject.mdp, subject.sight.run.beliefs().model()) else { return };
-    let state = desk
-        .focus
+    let (agent_view, palette) = (AgentView::new(context, snapshot, agent), Palette::of(ui));
+    let (mdp, Some(model)) = (agent_view.mdp, agent_view.watched.run.estimates().model()) else { return };
+    let state = context
+        .ui_state
         .chosen
         .map(|(_, state)| state)
         .filter(|&state| state < mdp.state_count())
         .unwrap_or(mdp.starts()[0].0);
     let most_tried = model.leaving(state).max_by_key(|pair| pair.tries).map(|pair| pair.action);
     let actions: Vec<usize> = mdp.actions(state).collect();
-    let action = desk
-        .focus
+    let action = context
+        .ui_state
         .chosen_action
         .filter(|action| actions.contains(action))
         .or(most_tried)
         .unwrap_or(actions[0]);
 
-    let place = format!("{}, {}", shorten(&subject.spec.label, 24), mdp.state_name(state));
-    let heading = |ui: &mut Ui, _: &mut Desk| {
+    let place = format!("{}, {}", shorten(&agent_view.spec.label, 24), mdp.state_name(state));
+    let heading = |ui: &mut Ui, _: &mut PanelContext| {
         _ = widgets::one_line(ui, widgets::title(place).size(12.0).color(palette.agent(agent)))
             .on_hover_text("Click a cell to choose another state")
     };
-    widgets::bar(ui, desk, heading, |ui, desk| {
+    widgets::bar(ui, context, heading, |ui, context| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 6.0);
         if actions.len() > MAX_CHIPS {
             let options: Vec<_> = actions.iter().map(|&action| (mdp.action_name(action), "")).collect();
             let picked = widgets::picker(ui, "Action", 110.0, &mdp.action_name(action), &options);
-            desk.focus.chosen_action = picked.map(|picked| actions[picked]).or(desk.focus.chosen_action);
+            context.ui_state.chosen_action =
+                picked.map(|picked| actions[picked]).or(context.ui_state.chosen_action);
         }
         for &option in actions.iter().rev().filter(|_| actions.len() <= MAX_CHIPS) {
             if widgets::chip(ui, option == action, &mdp.action_name(option), "Show this action").clicked() {
-                desk.focus.chosen_action = Some(option);
+                context.ui_state.chosen_action = Some(option);
             }
         }
     });

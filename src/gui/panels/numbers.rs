@@ -2,29 +2,30 @@
 
 use egui::Ui;
 
-use super::column::Subject;
+use super::column::AgentView;
+use crate::format::{count, fixed};
 use crate::gui::figure::sheet;
 use crate::gui::scene::Scene;
 use crate::gui::widgets;
 use crate::run::Notation;
-use crate::words::{count, fixed};
 use crate::world::Role;
 
 const LISTED_ACTIONS: usize = 12;
 
 /// Every layer's numbers: a row for each state, and then one for each of its actions.
-pub fn offer_sheet(ui: &Ui, subject: &Subject) {
-    let (mdp, beliefs, truth) = (subject.mdp, subject.sight.run.beliefs(), subject.truth());
+pub fn offer_sheet(ui: &Ui, agent_view: &AgentView) {
+    let (mdp, estimates, truth) = (agent_view.mdp, agent_view.watched.run.estimates(), agent_view.truth());
     let rows = |state: usize| {
         let [mut values, mut chances] = [(); 2].map(|()| vec![0.0; mdp.action_count()]);
-        beliefs.action_values(state, &mut values);
-        beliefs.behaviour_policy(state, &mut chances);
+        estimates.action_values(state, &mut values);
+        estimates.behaviour_policy(state, &mut chances);
         let row = move |action: String, numbers: [Option<f64>; 4]| {
-            let names = [&subject.spec.label, &mdp.state_name(state), &action].map(|name| sheet::text(name));
+            let names =
+                [&agent_view.spec.label, &mdp.state_name(state), &action].map(|name| sheet::text(name));
             [&names[..], &numbers.map(|number| sheet::number(number.unwrap_or(f64::NAN)))].concat()
         };
         let of_action = move |action: usize| {
-            let visits = subject.sight.run.visits(state).map(|visits| visits[action].into());
+            let visits = agent_view.watched.run.visits(state).map(|visits| visits[action].into());
             row(
                 mdp.action_name(action),
                 [
@@ -38,10 +39,10 @@ pub fn offer_sheet(ui: &Ui, subject: &Subject) {
         let own = row(
             String::new(),
             [
-                Some(beliefs.state_value(state)),
+                Some(estimates.state_value(state)),
                 truth.map(|truth| truth.values[state]),
                 None,
-                subject.visits(state),
+                agent_view.visits(state),
             ],
         );
         std::iter::once(own)
@@ -52,18 +53,18 @@ pub fn offer_sheet(ui: &Ui, subject: &Subject) {
 }
 
 /// All that is known about one state, for its tooltip.
-pub fn numbers_ui(ui: &mut Ui, subject: &Subject, state: usize, notation: Notation) {
-    let (mdp, run, truth) = (subject.mdp, &subject.sight.run, subject.truth());
+pub fn numbers_ui(ui: &mut Ui, agent_view: &AgentView, state: usize, notation: Notation) {
+    let (mdp, run, truth) = (agent_view.mdp, &agent_view.watched.run, agent_view.truth());
     let tile = mdp.board().map(|board| board.tile(state)).filter(|tile| tile.letter != '.');
     let place = format!("{} {}", mdp.state_name(state), tile.map_or("", |tile| &tile.name));
-    ui.label(widgets::title(format!("{}, state {}", subject.spec.label, place.trim())));
+    ui.label(widgets::title(format!("{}, state {}", agent_view.spec.label, place.trim())));
     if !Scene::is_valued(mdp, state) {
         ui.label(widgets::muted("No action is taken here."));
         return;
     }
     let [mut values, mut chances] = [(); 2].map(|()| vec![0.0; mdp.action_count()]);
-    run.beliefs().action_values(state, &mut values);
-    run.beliefs().behaviour_policy(state, &mut chances);
+    run.estimates().action_values(state, &mut values);
+    run.estimates().behaviour_policy(state, &mut chances);
     let visits = run.visits(state);
     egui::Grid::new("numbers").spacing([14.0, 1.0]).min_row_height(16.0).show(ui, |ui| {
         let mut row = |cells: [String; 5], is_heading| widgets::table_row(ui, is_heading, cells);
@@ -73,11 +74,11 @@ pub fn numbers_ui(ui: &mut Ui, subject: &Subject, state: usize, notation: Notati
             true,
         );
         let exact = |value: Option<f64>| fixed(value.unwrap_or(f64::NAN), 4);
-        let total = subject.visits(state).map_or_else(String::new, |visits| count(visits as u64));
+        let total = agent_view.visits(state).map_or_else(String::new, |visits| count(visits as u64));
         row(
             [
                 notation.letter().to_owned(),
-                fixed(run.beliefs().state_value(state), 4),
+                fixed(run.estimates().state_value(state), 4),
                 exact(truth.map(|truth| truth.values[state])),
                 String::new(),
                 total,
@@ -100,6 +101,8 @@ pub fn numbers_ui(ui: &mut Ui, subject: &Subject, state: usize, notation: Notati
             );
         }
     });
-    let aim = subject.verdict.map_or_else(String::new, |verdict| format!("Exact: {}. ", verdict.aim.label()));
+    let aim = agent_view
+        .ground_truth
+        .map_or_else(String::new, |ground_truth| format!("Exact: {}. ", ground_truth.aim.label()));
     ui.label(widgets::muted(format!("{aim}Click to follow it over time.")));
 }

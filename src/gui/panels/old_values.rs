@@ -2,27 +2,27 @@
 
 use egui::{Align2, Rect, Stroke, Ui, vec2};
 
-use super::column::Subject;
+use super::column::AgentView;
 use crate::agent::probe::Source;
-use crate::gui::desk::Desk;
+use crate::format::{count, fixed};
+use crate::gui::context::PanelContext;
 use crate::gui::scene::{self, Heat, Scale, Scene};
 use crate::gui::theme::{self, GAP, Palette};
 use crate::gui::widgets;
-use crate::run::Worked;
-use crate::words::{count, fixed};
+use crate::run::WorkedUpdate;
 
 const CAPTION_HEIGHT: f32 = 16.0;
 
 /// Draws the array that a sweep reads, in half of `rect`. It gives the other half, for the array that the sweep writes.
 pub fn old_array_ui(
     ui: &mut Ui,
-    desk: &mut Desk,
-    subject: &Subject,
+    context: &mut PanelContext,
+    agent_view: &AgentView,
     old: &[f64],
     rect: Rect,
     scale: Scale,
 ) -> Rect {
-    let (mdp, palette, aspect) = (subject.mdp, Palette::of(ui), scene::aspect(subject.mdp));
+    let (mdp, palette, aspect) = (agent_view.mdp, Palette::of(ui), scene::aspect(agent_view.mdp));
     let height_within = |size: egui::Vec2| (size.y - CAPTION_HEIGHT).min(size.x / aspect);
     let halves = if height_within(rect.size() * vec2(0.5, 1.0)) >= height_within(rect.size() * vec2(1.0, 0.5))
     {
@@ -31,7 +31,7 @@ pub fn old_array_ui(
     } else {
         rect.split_top_bottom_at_fraction(0.5).into()
     };
-    let sweep = count(subject.sight.run.progress().episode + 1);
+    let sweep = count(agent_view.watched.run.progress().episode + 1);
     let captions =
         [format!("Old array: sweep {sweep} reads it"), format!("New array: sweep {sweep} writes it")];
     let [old_rect, new_rect] = [0, 1].map(|index| {
@@ -44,9 +44,15 @@ pub fn old_array_ui(
         map
     });
 
-    let name = format!("Old values of {}", subject.spec.label);
-    let scene =
-        Scene::new(ui, old_rect, &name, mdp, desk.focus.pinned_layer.unwrap_or(0), &mut desk.focus.camera);
+    let name = format!("Old values of {}", agent_view.spec.label);
+    let scene = Scene::new(
+        ui,
+        old_rect,
+        &name,
+        mdp,
+        context.ui_state.pinned_layer.unwrap_or(0),
+        &mut context.ui_state.camera,
+    );
     let heat = Heat {
         scale: Some(scale),
         values: &|state, values| values.push(old[state]),
@@ -54,8 +60,8 @@ pub fn old_array_ui(
         is_count: false,
     };
     scene.paint_heat(mdp, &|state| Scene::is_valued(mdp, state), &heat);
-    for source in subject
-        .sight
+    for source in agent_view
+        .watched
         .explanation
         .iter()
         .flat_map(|explanation| &explanation.sources)
@@ -67,18 +73,18 @@ pub fn old_array_ui(
 }
 
 /// Writes a source's number on its cell, if the estimate there is not, or is no longer, what the update read.
-pub fn tag(scene: &Scene, subject: &Subject, source: &Source, palette: &Palette) {
-    let (beliefs, cell) = (subject.sight.run.beliefs(), scene.rect_of(source.state));
+pub fn tag(scene: &Scene, agent_view: &AgentView, source: &Source, palette: &Palette) {
+    let (estimates, cell) = (agent_view.watched.run.estimates(), scene.rect_of(source.state));
     let shown = source.action.map_or_else(
-        || beliefs.state_value(source.state),
+        || estimates.state_value(source.state),
         |action| {
-            let mut row = vec![0.0; subject.mdp.action_count()];
-            beliefs.action_values(source.state, &mut row);
+            let mut row = vec![0.0; agent_view.mdp.action_count()];
+            estimates.action_values(source.state, &mut row);
             row[action]
         },
     );
-    let update = subject.sight.explanation.as_ref().and_then(|explanation| explanation.updates.first());
-    let decimals = update.map_or(2, |update| Worked::decimals(update, 2));
+    let update = agent_view.watched.explanation.as_ref().and_then(|explanation| explanation.updates.first());
+    let decimals = update.map_or(2, |update| WorkedUpdate::decimals(update, 2));
     if cell.height() >= 24.0 && shown.is_finite() && fixed(shown, decimals) != fixed(source.value, decimals) {
         let text = format!("used {}", fixed(source.value, decimals));
         let galley = scene.painter.layout_no_wrap(text, theme::regular(10.0), palette.card);

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Painter, Rect, Shape, Stroke, Ui, Vec2, pos2, vec2};
 
-use super::column::Subject;
+use super::column::AgentView;
 use crate::gui::theme::{self, Palette};
 use crate::run::rollout::{greedy_driver, path};
 use crate::world::Physics;
@@ -12,32 +12,32 @@ use crate::world::mesh::Mesh;
 const LONGEST_PATH: u64 = 300;
 
 /// Where the greedy policy goes from the middle of the starts, and whether the episode ends.
-pub fn greedy_path(subject: &Subject, mesh: &Mesh) -> (Vec<[f64; 4]>, bool) {
+pub fn greedy_path(agent_view: &AgentView, mesh: &Mesh) -> (Vec<[f64; 4]>, bool) {
     let start = mesh.physics.typical_starts(1).next().unwrap_or_default();
-    path(mesh, start, LONGEST_PATH, &mut greedy_driver(&*subject.sight.run, mesh))
+    path(mesh, start, LONGEST_PATH, &mut greedy_driver(&*agent_view.watched.run, mesh))
 }
 
 /// Where the agent is. A planner is nowhere, so its greedy car takes a step with each sweep.
-pub fn place(subject: &Subject, mesh: &Mesh) -> [f64; 4] {
-    let progress = subject.sight.run.progress();
+pub fn place(agent_view: &AgentView, mesh: &Mesh) -> [f64; 4] {
+    let progress = agent_view.watched.run.progress();
     if progress.state.is_some() {
         return progress.place;
     }
-    let (path, _) = greedy_path(subject, mesh);
+    let (path, _) = greedy_path(agent_view, mesh);
     path[progress.episode as usize % path.len()]
 }
 
-pub fn physical_ui(ui: &mut Ui, subject: &Subject, mesh: &Mesh, rect: Rect) {
+pub fn physical_ui(ui: &mut Ui, agent_view: &AgentView, mesh: &Mesh, rect: Rect) {
     let (palette, painter) = (Palette::of(ui), ui.painter_at(rect));
-    let (at, colour) = (place(subject, mesh), palette.agent(subject.index));
-    let push = subject.sight.trail.last().map_or(0.0, |step| {
+    let (at, colour) = (place(agent_view, mesh), palette.agent(agent_view.index));
+    let push = agent_view.watched.trail.last().map_or(0.0, |step| {
         2.0 * step.experience.action as f32 / (mesh.physics.actions().len() - 1) as f32 - 1.0
     });
     if mesh.physics == Physics::CartPole {
         return paint_cart(&painter, rect, at, push, colour, palette);
     }
     paint_car(&painter, rect, at[0], push, colour, palette);
-    let (path, arrives) = greedy_path(subject, mesh);
+    let (path, arrives) = greedy_path(agent_view, mesh);
     let text = if arrives {
         format!("greedy from −0.5: {} steps", path.len() - 1)
     } else {

@@ -5,18 +5,18 @@ use egui_plot::{AxisHints, GridMark, LineStyle, Plot, PlotBounds, PlotResponse, 
 
 use super::trace::EndLabel;
 pub use super::trace::Trace;
+use crate::format::significant;
 use crate::gui::command::Command;
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::words::significant;
 
 const LABEL_HEIGHT: f32 = 13.5;
 
 /// What the x axis covers.
 #[derive(Clone, Copy)]
-pub enum Across<'a> {
+pub enum XAxis<'a> {
     /// Whole numbers from 0.
     UpTo(f64),
     /// Names for x = 1, 2 and so on.
@@ -26,7 +26,7 @@ pub enum Across<'a> {
     Log([f64; 2]),
 }
 
-impl Across<'_> {
+impl XAxis<'_> {
     pub fn place(self, x: f64) -> f64 {
         if matches!(self, Self::Log(_)) { x.log10() } else { x }
     }
@@ -48,7 +48,7 @@ pub struct Frame<'a> {
     pub name: &'a str,
     pub x_name: &'a str,
     pub y_name: &'a str,
-    pub across: Across<'a>,
+    pub across: XAxis<'a>,
     pub y_range: [f64; 2],
     pub traces: Vec<Trace>,
     pub marks: Vec<VLine>,
@@ -121,7 +121,7 @@ impl Frame<'_> {
         let (x_name, caption) = self.x_name.split_once("   ").unwrap_or((self.x_name, ""));
         let row = |trace: &Trace, point: usize| {
             let x = match (self.across, trace.x.get(point)) {
-                (Across::Named(names), Some(&x)) => sheet::text(&names[x as usize - 1]),
+                (XAxis::Named(names), Some(&x)) => sheet::text(&names[x as usize - 1]),
                 (_, x) => sheet::number(x.copied().unwrap_or(f64::NAN)),
             };
             let numbers = [&trace.y, &trace.band[0], &trace.band[1]]
@@ -157,19 +157,19 @@ impl Frame<'_> {
         };
         let (across, [left, right]) = (self.across, self.across.bounds());
         let (names, spacing) =
-            if let Across::Named(names) = across { (names.to_vec(), 36.0) } else { (Vec::new(), 90.0) };
-        let is_log = matches!(across, Across::Log(_));
+            if let XAxis::Named(names) = across { (names.to_vec(), 36.0) } else { (Vec::new(), 90.0) };
+        let is_log = matches!(across, XAxis::Log(_));
         let x_tick = move |mark: GridMark, range: &_| match (mark.value as usize).checked_sub(1) {
             _ if is_log => tick(GridMark { value: 10_f64.powf(mark.value), ..mark }, range),
             _ if names.is_empty() => tick(mark, range),
             index => index.and_then(|index| names.get(index)).cloned().unwrap_or_default(),
         };
         let x_marks = move |input: egui_plot::GridInput| match across {
-            Across::Log(_) => log_marks(input.bounds, rect.width() / 50.0),
-            Across::Span(_) => marks(input.bounds, rect.width() / spacing, 0.0),
+            XAxis::Log(_) => log_marks(input.bounds, rect.width() / 50.0),
+            XAxis::Span(_) => marks(input.bounds, rect.width() / spacing, 0.0),
             _ => marks(input.bounds, rect.width() / spacing, 1.0),
         };
-        let y_name = crate::words::shorten(self.y_name, ((rect.height() - 30.0) / 5.6).max(6.0) as usize);
+        let y_name = crate::format::shorten(self.y_name, ((rect.height() - 30.0) / 5.6).max(6.0) as usize);
         let plot = Plot::new(self.name)
             .custom_x_axes(axis(
                 AxisHints::new_x().formatter(x_tick),
@@ -240,12 +240,12 @@ impl Frame<'_> {
 }
 
 /// Lines for the cursor and for the preset's changes, where the x axis is the preset's clock.
-pub fn time_marks(ui: &Ui, desk: &Desk) -> Vec<VLine> {
-    let (palette, cursor) = (Palette::of(ui), desk.session.cursor.ticks_begun());
-    let changes = desk.preset.changes.iter().map(|change| {
+pub fn time_marks(ui: &Ui, context: &PanelContext) -> Vec<VLine> {
+    let (palette, cursor) = (Palette::of(ui), context.session.cursor.ticks_begun());
+    let changes = context.preset.changes.iter().map(|change| {
         VLine::new("", change.after as f64).color(palette.next).style(LineStyle::dotted_dense())
     });
-    let is_marked = !widgets::is_print(ui) || (1..desk.preset.length()).contains(&cursor);
+    let is_marked = !widgets::is_print(ui) || (1..context.preset.length()).contains(&cursor);
     changes.chain(is_marked.then(|| VLine::new("", cursor as f64).color(palette.ink))).collect()
 }
 
@@ -258,9 +258,9 @@ pub fn pressed_x(shown: &PlotResponse<()>) -> Option<f64> {
     Some(shown.transform.value_from_position(position).x)
 }
 
-pub fn seek_to_tick(desk: &mut Desk, tick: f64) {
-    let moment = desk.preset.clock().after(tick.round() as u64).min(desk.preset.end());
-    if moment != desk.session.cursor {
-        desk.commands.push(Command::Seek(moment));
+pub fn seek_to_tick(context: &mut PanelContext, tick: f64) {
+    let moment = context.preset.clock().after(tick.round() as u64).min(context.preset.end());
+    if moment != context.session.cursor {
+        context.commands.push(Command::Seek(moment));
     }
 }

@@ -2,17 +2,17 @@
 
 use egui::{Align, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
 
-use super::column::Subject;
-use crate::gui::desk::Desk;
+use super::column::AgentView;
+use crate::format::{count, fixed};
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::run::PolicyValue;
 use crate::solver::Aim;
-use crate::words::{count, fixed};
-use crate::worker::exact::Appraisal;
+use crate::worker::exact::PolicyValues;
 
-type Cell = fn(&Subject) -> String;
+type Cell = fn(&AgentView) -> String;
 
 const ROWS: [(&str, &str, &str, Cell); 6] = [
     ("Acts by (behaviour)", "Acts by", "The policy that chooses its moves", acts_by),
@@ -43,28 +43,28 @@ const ROWS: [(&str, &str, &str, Cell); 6] = [
     ("Falls so far", "Falls", "In the watched run, up to the cursor", falls),
 ];
 
-fn acts_by(subject: &Subject) -> String {
-    subject
+fn acts_by(agent_view: &AgentView) -> String {
+    agent_view
         .spec
         .explore
         .as_ref()
-        .filter(|_| subject.spec.learner.acts())
+        .filter(|_| agent_view.spec.learner.acts())
         .map_or_else(|| "–".to_owned(), |explore| explore.name())
 }
 
-fn learns_about(subject: &Subject) -> String {
-    match (subject.sight.run.beliefs().aim(), &subject.spec.explore) {
+fn learns_about(agent_view: &AgentView) -> String {
+    match (agent_view.watched.run.estimates().aim(), &agent_view.spec.explore) {
         (_, None)
-            if !matches!(subject.sight.run.beliefs().aim(), Aim::Optimal)
-                || subject.mdp.action_count() == 1 =>
+            if !matches!(agent_view.watched.run.estimates().aim(), Aim::Optimal)
+                || agent_view.mdp.action_count() == 1 =>
         {
             "–".to_owned()
         }
-        (_, Some(_)) if subject.spec.target.is_some() => "its target".to_owned(),
-        (Aim::Optimal, _) if !subject.spec.has_actor() => "greedy".to_owned(),
+        (_, Some(_)) if agent_view.spec.target.is_some() => "its target".to_owned(),
+        (Aim::Optimal, _) if !agent_view.spec.has_actor() => "greedy".to_owned(),
         (_, None) => "greedy".to_owned(),
         (_, Some(explore)) => {
-            subject.spec.leader().map_or_else(|| explore.name(), |leader| format!("{leader}'s"))
+            agent_view.spec.leader().map_or_else(|| explore.name(), |leader| format!("{leader}'s"))
         }
     }
 }
@@ -73,21 +73,21 @@ fn value(value: f64) -> String {
     fixed(value, if value.abs() < 10.0 { 3 } else { 1 })
 }
 
-fn estimate(subject: &Subject) -> String {
-    value(subject.mdp.at_start(|state| subject.sight.run.beliefs().state_value(state)))
+fn estimate(agent_view: &AgentView) -> String {
+    value(agent_view.mdp.at_start(|state| agent_view.watched.run.estimates().state_value(state)))
 }
 
-fn exploring(subject: &Subject) -> String {
-    appraised(subject, |appraisal| appraisal.exploring.filter(|_| subject.spec.learner.acts()))
+fn exploring(agent_view: &AgentView) -> String {
+    appraised(agent_view, |policy_values| policy_values.exploring.filter(|_| agent_view.spec.learner.acts()))
 }
 
-fn greedy(subject: &Subject) -> String {
-    appraised(subject, |appraisal| appraisal.greedy)
+fn greedy(agent_view: &AgentView) -> String {
+    appraised(agent_view, |policy_values| policy_values.greedy)
 }
 
-fn appraised(subject: &Subject, pick: impl Fn(Appraisal) -> Option<PolicyValue>) -> String {
-    let task = subject.sight.run.task();
-    match subject.verdict.and_then(|verdict| verdict.appraisal).map(pick) {
+fn appraised(agent_view: &AgentView, pick: impl Fn(PolicyValues) -> Option<PolicyValue>) -> String {
+    let task = agent_view.watched.run.task();
+    match agent_view.ground_truth.and_then(|ground_truth| ground_truth.policy_values).map(pick) {
         None => "…".to_owned(),
         Some(None) => "–".to_owned(),
         Some(Some(policy)) if !(policy.may_never_end && task.is_meant_to_end()) => value(policy.value),
@@ -96,24 +96,30 @@ fn appraised(subject: &Subject, pick: impl Fn(Appraisal) -> Option<PolicyValue>)
     }
 }
 
-fn falls(subject: &Subject) -> String {
-    if subject.spec.learner.acts() { count(subject.sight.run.progress().falls) } else { "–".to_owned() }
+fn falls(agent_view: &AgentView) -> String {
+    if agent_view.spec.learner.acts() {
+        count(agent_view.watched.run.progress().falls)
+    } else {
+        "–".to_owned()
+    }
 }
 
-pub fn policies_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some(snapshot) = &desk.session.snapshot else { return };
-    let (palette, is_enlarged) = (Palette::of(ui), desk.focus.enlarged.is_some());
-    let subjects = (0..snapshot.sights.len()).map(|index| Subject::new(desk, snapshot, index));
-    let subjects: Vec<Subject> = subjects
-        .filter(|subject| is_enlarged || desk.focus.has_column(subject.index, &subject.spec.label))
+pub fn policies_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let Some(snapshot) = &context.session.snapshot else { return };
+    let (palette, is_enlarged) = (Palette::of(ui), context.ui_state.enlarged.is_some());
+    let subjects = (0..snapshot.agents.len()).map(|index| AgentView::new(context, snapshot, index));
+    let subjects: Vec<AgentView> = subjects
+        .filter(|agent_view| {
+            is_enlarged || context.ui_state.has_column(agent_view.index, &agent_view.spec.label)
+        })
         .collect();
     let rows = &ROWS[..ROWS.len() - usize::from(!snapshot.experiment.task().mdp.has_falls())];
     sheet::offer(ui, &["agent", "row", "value"], || {
         let cell =
             |text: String| text.replace('−', "-").parse().map_or_else(|_| sheet::text(&text), sheet::number);
-        subjects.iter().flat_map(move |subject| {
+        subjects.iter().flat_map(move |agent_view| {
             rows.iter().map(move |row| {
-                vec![sheet::text(&subject.spec.label), row.0.to_owned(), cell(row.3(subject))]
+                vec![sheet::text(&agent_view.spec.label), row.0.to_owned(), cell(row.3(agent_view))]
             })
         })
     });
@@ -137,13 +143,13 @@ pub fn policies_ui(ui: &mut Ui, desk: &mut Desk) {
         }
         widgets::one_line(&mut ui.new_child(UiBuilder::new().max_rect(place).layout(layout)), text)
     };
-    for (column, subject) in subjects.iter().enumerate() {
+    for (column, agent_view) in subjects.iter().enumerate() {
         cell(
             0,
             Some(column),
-            RichText::new(&subject.spec.label)
+            RichText::new(&agent_view.spec.label)
                 .font(theme::bold(size - 0.5))
-                .color(palette.agent(subject.index)),
+                .color(palette.agent(agent_view.index)),
         );
     }
     for (row, (name, short_name, help, read)) in (1..).zip(rows) {
@@ -155,8 +161,8 @@ pub fn policies_ui(ui: &mut Ui, desk: &mut Desk) {
             RichText::new(if is_roomy { name } else { short_name }.replace("Exact", how)).size(size),
         )
         .on_hover_text(*help);
-        subjects.iter().enumerate().for_each(|(column, subject)| {
-            _ = cell(row, Some(column), RichText::new(read(subject)).size(size))
+        subjects.iter().enumerate().for_each(|(column, agent_view)| {
+            _ = cell(row, Some(column), RichText::new(read(agent_view)).size(size))
         });
     }
 }

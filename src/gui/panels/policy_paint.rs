@@ -3,7 +3,7 @@
 use egui::Align2;
 
 use crate::experiment::{AgentSpec, ExploreSpec};
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::scene::Scene;
 use crate::gui::theme;
 use crate::world::Grid;
@@ -14,18 +14,18 @@ pub fn has_fixed_policy(agent: &AgentSpec) -> bool {
 }
 
 /// The first fixed policy as a map of arrows. One that is not painted yet is read from its agent.
-pub fn painted_policy(desk: &Desk, board: &Board) -> Option<Grid> {
-    let agent = desk.preset.agents.iter().position(has_fixed_policy)?;
-    let painted = desk.preset.agents.iter().find_map(|agent| match &agent.explore {
+pub fn painted_policy(context: &PanelContext, board: &Board) -> Option<Grid> {
+    let agent = context.preset.agents.iter().position(has_fixed_policy)?;
+    let painted = context.preset.agents.iter().find_map(|agent| match &agent.explore {
         Some(ExploreSpec::Arrows(rows)) => Some(rows.clone()),
         _ => None,
     });
     let rows = painted.or_else(|| {
-        let run = &desk.session.snapshot.as_ref()?.sights.get(agent)?.run;
+        let run = &context.session.snapshot.as_ref()?.agents.get(agent)?.run;
         let known = run.task().mdp.board().filter(|known| known.cell_count() == board.cell_count())?;
         let mut chances = vec![0.0; known.directions.len()];
         let mut arrow = |state| {
-            run.beliefs().behaviour_policy(state, &mut chances);
+            run.estimates().behaviour_policy(state, &mut chances);
             chances
                 .iter()
                 .position(|&chance| chance == 1.0)
@@ -42,7 +42,7 @@ pub fn painted_policy(desk: &Desk, board: &Board) -> Option<Grid> {
 
 /// Draws the arrows, and gives every agent with a fixed policy the stroke's result.
 pub fn paint_policy(
-    desk: &mut Desk,
+    context: &mut PanelContext,
     scene: &Scene,
     board: &Board,
     mut arrows: Grid,
@@ -70,7 +70,7 @@ pub fn paint_policy(
     }
     if !cells.is_empty() {
         arrows.paint(cells, arrow);
-        desk.edit(move |preset| {
+        context.edit(move |preset| {
             for agent in preset.agents.iter_mut().filter(|agent| has_fixed_policy(agent)) {
                 agent.explore = Some(ExploreSpec::Arrows(arrows.map.clone()));
             }

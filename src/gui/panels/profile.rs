@@ -2,8 +2,8 @@
 
 use egui::{Rect, Ui};
 
-use super::column::Subject;
-use super::plot::{self, Across, Frame, Trace};
+use super::column::AgentView;
+use super::plot::{self, Frame, Trace, XAxis};
 use crate::gui::scene::Scene;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
@@ -11,20 +11,22 @@ use crate::gui::widgets;
 /// A larger world is sampled down to this many states.
 const MAX_POINTS: usize = 500;
 
-pub fn profile_ui(ui: &mut Ui, subject: &Subject, rect: Rect) {
-    let (palette, mdp) = (Palette::of(ui), subject.mdp);
+pub fn profile_ui(ui: &mut Ui, agent_view: &AgentView, rect: Rect) {
+    let (palette, mdp) = (Palette::of(ui), agent_view.mdp);
     let sampled = (0..mdp.state_count()).step_by(mdp.state_count().div_ceil(MAX_POINTS));
     let states: Vec<usize> = sampled.filter(|&state| Scene::is_valued(mdp, state)).collect();
     let x: Vec<f64> = (1..=states.len()).map(|position| position as f64).collect();
     let estimates: Vec<f64> =
-        states.iter().map(|&state| subject.sight.run.beliefs().state_value(state)).collect();
-    let truth: Vec<f64> =
-        states.iter().map(|&state| subject.truth().map_or(f64::NAN, |truth| truth.values[state])).collect();
+        states.iter().map(|&state| agent_view.watched.run.estimates().state_value(state)).collect();
+    let truth: Vec<f64> = states
+        .iter()
+        .map(|&state| agent_view.truth().map_or(f64::NAN, |truth| truth.values[state]))
+        .collect();
 
-    let colour = palette.agent(subject.index);
+    let colour = palette.agent(agent_view.index);
     let range = plot::padded(estimates.iter().chain(&truth).copied().chain([0.0])).map(|end| end * 1.04);
     let names: Vec<String> = states.iter().map(|&state| mdp.state_name(state)).collect();
-    let name = format!("Values of {} in a row", subject.spec.label);
+    let name = format!("Values of {} in a row", agent_view.spec.label);
     let traces = vec![
         Trace::new("exact", &x, &truth, palette.muted).dashed().labelled(),
         Trace::new("estimate", &x, &estimates, colour).dotted().labelled(),
@@ -33,7 +35,7 @@ pub fn profile_ui(ui: &mut Ui, subject: &Subject, rect: Rect) {
         name: &name,
         x_name: "state",
         y_name: "value",
-        across: Across::Named(&names),
+        across: XAxis::Named(&names),
         y_range: range,
         traces,
         marks: Vec::new(),

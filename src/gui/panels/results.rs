@@ -4,11 +4,11 @@ use egui::{RichText, Ui};
 
 use super::curves::waiting_ui;
 use crate::experiment::{AgentSummary, Difference, MAX_KEPT_SCORES, Statistic};
-use crate::gui::desk::Desk;
+use crate::format::{count, counted, fixed, percent, shorten};
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
-use crate::words::{count, counted, fixed, percent, shorten};
 use crate::worker::curves::Curves;
 
 /// What a seed's score is, such as "Greedy return without loops over episodes 401 to 500, read at 20 points".
@@ -48,8 +48,8 @@ fn offer_sheet(ui: &Ui, curves: &Curves) {
     });
 }
 
-pub fn results_ui(ui: &mut Ui, desk: &mut Desk) {
-    let feed = &desk.session.curves;
+pub fn results_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let feed = &context.session.curves;
     let Some(curves) = feed.latest.as_ref().filter(|curves| curves.summaries[0].seeds > 0) else {
         return waiting_ui(ui, feed.share());
     };
@@ -88,11 +88,11 @@ pub fn results_ui(ui: &mut Ui, desk: &mut Desk) {
                 count(MAX_KEPT_SCORES)
             )));
         } else if agents.len() > 1 && curves.varies.contains(&true) {
-            let pair = desk.focus.compared.get_or_insert([1, 0]);
+            let pair = context.ui_state.compared.get_or_insert([1, 0]);
             *pair = pair.map(|agent| agent.min(agents.len() - 1));
             let difference = Difference::of_agents(pair.map(|agent| &summaries[agent]), 0, statistic);
-            let verdict = difference.verdict(&agents[pair[0]].label, &agents[pair[1]].label);
-            ui.label(RichText::new(verdict).size(12.0).color(if difference.is_clear() {
+            let ground_truth = difference.verdict(&agents[pair[0]].label, &agents[pair[1]].label);
+            ui.label(RichText::new(ground_truth).size(12.0).color(if difference.is_clear() {
                 palette.ink
             } else {
                 palette.warning

@@ -3,19 +3,19 @@
 use egui::{Align2, Color32, Sense, Stroke, Ui, pos2, vec2};
 
 use crate::experiment::Preset;
+use crate::format::{counted, significant};
 use crate::gui::theme::{self, Palette};
 use crate::param::Setting;
-use crate::param::schedule::{Course, Pace, Shape};
+use crate::param::schedule::{Pace, ScheduleCurve, Shape};
 use crate::run::{Clock, Progress};
-use crate::words::{counted, significant};
 
 /// A schedule's six parts follow its parameter in a list of settings.
 pub const PARTS: usize = 6;
 
 /// The schedule that these settings begin with, if they do.
-pub fn course(settings: &[&mut dyn Setting]) -> Option<Course> {
+pub fn course(settings: &[&mut dyn Setting]) -> Option<ScheduleCurve> {
     let parts = settings.get(..PARTS).filter(|parts| parts[0].param().kind == Shape::PARAM.kind)?;
-    Some(Course::from_numbers(std::array::from_fn(|index| parts[index].number())))
+    Some(ScheduleCurve::from_numbers(std::array::from_fn(|index| parts[index].number())))
 }
 
 /// Which of the six parts matter to a schedule of this shape.
@@ -29,7 +29,7 @@ pub fn relevant_parts(shape: Shape) -> &'static [usize] {
 }
 
 /// What a schedule has counted so far. Visits have no one count.
-pub fn elapsed(course: Course, progress: &Progress) -> Option<f64> {
+pub fn elapsed(course: ScheduleCurve, progress: &Progress) -> Option<f64> {
     match course.pace {
         Pace::Episode => Some(progress.finished_episodes() as f64),
         Pace::Step => Some(progress.total_steps as f64),
@@ -40,7 +40,7 @@ pub fn elapsed(course: Course, progress: &Progress) -> Option<f64> {
 /// The value through the run, or through a typical count where the run is not measured in that clock.
 pub fn preview_ui(
     ui: &mut Ui,
-    course: Course,
+    course: ScheduleCurve,
     start: f64,
     elapsed: Option<f64>,
     preset: &Preset,

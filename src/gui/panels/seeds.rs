@@ -4,11 +4,11 @@ use egui::{Align2, Sense, Stroke, Ui, pos2, vec2};
 
 use super::{curves, plot, results};
 use crate::experiment::{AgentSummary, MAX_KEPT_SCORES, Statistic, WatchSeed};
-use crate::gui::desk::Desk;
+use crate::format::{count, percent, shorten, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::words::{count, percent, shorten, significant};
 use crate::worker::curves::Curves;
 
 /// More dots than this would only be a smear. They are thinned by rank, so both ends remain.
@@ -79,8 +79,8 @@ fn offer_sheet(ui: &Ui, curves: &Curves) {
     });
 }
 
-pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
-    let feed = &desk.session.curves;
+pub fn seeds_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let feed = &context.session.curves;
     let Some(curves) = feed.latest.as_ref().filter(|curves| curves.summaries[0].seeds > 0) else {
         return curves::waiting_ui(ui, feed.share());
     };
@@ -99,7 +99,7 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
         ui.spacing_mut().item_spacing.y = 2.0;
         for (index, (summary, agent)) in curves.summaries.iter().zip(&curves.preset.agents).enumerate() {
             let ranked = ranked(curves, summary);
-            let (mut picked, watched) = (None, desk.preset.watch_seed.0 as usize);
+            let (mut picked, watched) = (None, context.preset.watch_seed.0 as usize);
             let colour = Palette::of(ui).agent(index);
             widgets::bar(
                 ui,
@@ -135,7 +135,7 @@ pub fn seeds_ui(ui: &mut Ui, desk: &mut Desk) {
                 },
             );
             if let Some(seed) = strip_ui(ui, &ranked, range, watched, colour, height).or(picked) {
-                desk.edit(move |preset| preset.watch_seed = WatchSeed(seed as f64));
+                context.edit(move |preset| preset.watch_seed = WatchSeed(seed as f64));
             }
         }
     });

@@ -4,39 +4,39 @@ use egui::Ui;
 
 use super::agents;
 use crate::experiment::{Change, Preset};
+use crate::format::{count, counted};
 use crate::gui::command::{Action, Command};
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::dialogs::FileKind;
 use crate::gui::exporting::Export;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::param::{Setting, Tunable};
 use crate::run::Clock;
-use crate::words::{count, counted};
 use crate::world::WorldSpec;
 
 /// This many of a grid's parameters are always in view.
 const MAIN_GRID_SETTINGS: usize = 2;
 
-pub fn setup_ui(ui: &mut Ui, desk: &mut Desk) {
-    let mut shown = desk.shown_preset();
+pub fn setup_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let mut shown = context.shown_preset();
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         egui::Frame::new().inner_margin(egui::Margin::symmetric(11, 8)).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 4.0;
-            world_ui(ui, desk, &mut shown);
+            world_ui(ui, context, &mut shown);
             ui.add_space(6.0);
-            agents::agents_ui(ui, desk, &mut shown);
+            agents::agents_ui(ui, context, &mut shown);
             ui.add_space(6.0);
-            run_ui(ui, desk, &mut shown);
+            run_ui(ui, context, &mut shown);
         });
     });
 }
 
 /// A row for one of the preset's or the world's settings. `prefix` leads its name.
-fn setting_ui(ui: &mut Ui, desk: &mut Desk, prefix: &str, setting: &dyn Setting) {
+fn setting_ui(ui: &mut Ui, context: &mut PanelContext, prefix: &str, setting: &dyn Setting) {
     let param = setting.param();
     if let Some(value) = widgets::parameter(ui, "", param, setting.number(), Palette::of(ui).ink) {
-        desk.commands.push(Command::Set([(format!("{prefix}{}", param.name), value)].into()));
+        context.commands.push(Command::Set([(format!("{prefix}{}", param.name), value)].into()));
     }
 }
 
@@ -49,12 +49,12 @@ pub fn more_ui(ui: &mut Ui, name: &str) -> bool {
     is_open
 }
 
-fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
+fn world_ui(ui: &mut Ui, context: &mut PanelContext, shown: &mut Preset) {
     widgets::section(ui, "WORLD");
     if shown.world.is_game() {
-        return weights_ui(ui, desk);
+        return weights_ui(ui, context);
     }
-    let mdp = desk.session.snapshot.as_ref().map(|snapshot| &snapshot.experiment.task().mdp);
+    let mdp = context.session.snapshot.as_ref().map(|snapshot| &snapshot.experiment.task().mdp);
     let name = match (&shown.world, mdp) {
         (WorldSpec::Grid(grid), _) => format!("Grid {} × {}", grid.size().1, grid.size().0),
         (WorldSpec::Bandit(_), _) => "Bandit".to_owned(),
@@ -78,49 +78,52 @@ fn world_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
     ];
     let is_grid = shown.world.grid().is_some();
     match widgets::picker(ui, "The world", ui.available_width(), &name, &options[usize::from(!is_grid)..]) {
-        Some(0) if is_grid => desk.commands.push(Command::PasteMap),
-        Some(_) => desk.act(Action::Open),
+        Some(0) if is_grid => context.commands.push(Command::PasteMap),
+        Some(_) => context.act(Action::Open),
         None => {}
     }
     let (gamma, has_wind) = (shown.gamma, shown.world.grid().is_some_and(|grid| !grid.wind.is_empty()));
     if let WorldSpec::Episodes(lines) = &shown.world {
-        episodes_ui(ui, desk, lines);
+        episodes_ui(ui, context, lines);
     }
     if shown.world == WorldSpec::CartPole {
-        super::field::slice_ui(ui, desk, crate::world::Physics::CartPole);
+        super::field::slice_ui(ui, context, crate::world::Physics::CartPole);
     }
     let settings = shown.world.settings();
     let (main, rest) = settings.split_at(if is_grid { MAIN_GRID_SETTINGS } else { settings.len() });
-    main.iter().for_each(|setting| setting_ui(ui, desk, "world.", &**setting));
-    setting_ui(ui, desk, "", &gamma);
+    main.iter().for_each(|setting| setting_ui(ui, context, "world.", &**setting));
+    setting_ui(ui, context, "", &gamma);
     if is_grid {
         let buttons = ui.horizontal(|ui| {
-            if widgets::chip(ui, desk.focus.is_editing_map, "Edit map", &Action::EditMap.tooltip(ui))
+            if widgets::chip(ui, context.ui_state.is_editing_map, "Edit map", &Action::EditMap.tooltip(ui))
                 .clicked()
             {
-                desk.act(Action::EditMap);
+                context.act(Action::EditMap);
             }
             more_ui(ui, "More about the world")
         });
         for setting in
             rest.iter().filter(|setting| buttons.inner && (has_wind || setting.param().name != "gusts"))
         {
-            setting_ui(ui, desk, "world.", &**setting);
+            setting_ui(ui, context, "world.", &**setting);
         }
     }
 }
 
-fn weights_ui(ui: &mut Ui, desk: &mut Desk) {
+fn weights_ui(ui: &mut Ui, context: &mut PanelContext) {
     ui.label("Backgammon, without the cube");
-    super::backgammon::network_picker_ui(ui, desk, ui.available_width());
+    super::backgammon::network_picker_ui(ui, context, ui.available_width());
     ui.horizontal(|ui| {
-        let network = desk.session.gammon.network(&desk.focus.gammon, desk.focus.gammon.network);
+        let network =
+            context.session.gammon.network(&context.ui_state.gammon, context.ui_state.gammon.network);
         let save = widgets::chip(ui, false, "Save weights…", "Write the network chosen above to a file");
         if let Some((_, player)) = network.filter(|_| save.clicked()) {
             let suffix = format!("{}-games", player.games);
-            desk.commands.push(Command::Export(Export::new(FileKind::Weights, &suffix, move |file, _| {
-                file.write_all(&player.to_bytes())
-            })));
+            context.commands.push(Command::Export(Export::new(
+                FileKind::Weights,
+                &suffix,
+                move |file, _| file.write_all(&player.to_bytes()),
+            )));
         }
         if widgets::chip(
             ui,
@@ -130,34 +133,34 @@ fn weights_ui(ui: &mut Ui, desk: &mut Desk) {
         )
         .clicked()
         {
-            desk.commands.push(Command::Import(FileKind::Weights));
+            context.commands.push(Command::Import(FileKind::Weights));
         }
     });
 }
 
-fn episodes_ui(ui: &mut Ui, desk: &mut Desk, lines: &[String]) {
+fn episodes_ui(ui: &mut Ui, context: &mut PanelContext, lines: &[String]) {
     let mut text = lines.join("\n");
     let editor =
         egui::TextEdit::multiline(&mut text).code_editor().lock_focus(false).desired_width(f32::INFINITY);
     let help = "One episode to a line: each state, and then the reward for leaving it";
     if ui.add(editor).accessible_name("Episodes to learn from").on_hover_text(help).changed() {
-        desk.edit(move |preset| {
+        context.edit(move |preset| {
             preset.world = WorldSpec::Episodes(text.split('\n').map(String::from).collect())
         });
     }
 }
 
-fn run_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
+fn run_ui(ui: &mut Ui, context: &mut PanelContext, shown: &mut Preset) {
     widgets::section(ui, "RUN");
-    setting_ui(ui, desk, "", shown.length_setting());
+    setting_ui(ui, context, "", shown.length_setting());
     if shown.world.is_game() {
-        setting_ui(ui, desk, "", &shown.watch_seed);
+        setting_ui(ui, context, "", &shown.watch_seed);
     } else if shown.agents.iter().any(|agent| agent.draws_at_random()) {
         for setting in [&shown.seeds as &dyn Setting, &shown.watch_seed, &shown.max_episode_steps] {
-            setting_ui(ui, desk, "", setting);
+            setting_ui(ui, context, "", setting);
         }
-    } else if desk.import.is_some() && !matches!(shown.world, WorldSpec::Log(_)) {
-        setting_ui(ui, desk, "", &shown.max_episode_steps);
+    } else if context.import.is_some() && !matches!(shown.world, WorldSpec::Log(_)) {
+        setting_ui(ui, context, "", &shown.max_episode_steps);
     }
     ui.label(egui::RichText::new("Changes apply").size(12.5));
     ui.horizontal(|ui| {
@@ -169,28 +172,33 @@ fn run_ui(ui: &mut Ui, desk: &mut Desk, shown: &mut Preset) {
                 "An edit takes effect at the cursor, in every seed, and is marked on the timeline",
             ),
         ] {
-            if widgets::chip(ui, desk.focus.from_here == from_here, text, help).clicked() {
-                desk.focus.from_here = from_here;
+            if widgets::chip(ui, context.ui_state.from_here == from_here, text, help).clicked() {
+                context.ui_state.from_here = from_here;
             }
         }
     });
-    for (index, change) in desk.preset.changes.iter().enumerate() {
-        removable_ui(ui, desk, &describe_change(change, shown.clock()), move |preset| {
+    for (index, change) in context.preset.changes.iter().enumerate() {
+        removable_ui(ui, context, &describe_change(change, shown.clock()), move |preset| {
             _ = preset.changes.remove(index)
         });
     }
-    let moves: usize = desk.preset.moves.iter().map(|moves| moves.actions.len()).sum();
+    let moves: usize = context.preset.moves.iter().map(|moves| moves.actions.len()).sum();
     if moves > 0 {
-        removable_ui(ui, desk, &format!("{} of your own", counted(moves as u64, "move")), |preset| {
+        removable_ui(ui, context, &format!("{} of your own", counted(moves as u64, "move")), |preset| {
             preset.moves.clear()
         });
     }
 }
 
-fn removable_ui(ui: &mut Ui, desk: &mut Desk, text: &str, remove: impl FnOnce(&mut Preset) + 'static) {
+fn removable_ui(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    text: &str,
+    remove: impl FnOnce(&mut Preset) + 'static,
+) {
     ui.horizontal_top(|ui| {
         if widgets::icon(ui, "✕", &format!("Remove: {text}")).clicked() {
-            desk.edit(remove);
+            context.edit(remove);
         }
         ui.add(egui::Label::new(widgets::muted(text).color(Palette::of(ui).next)).wrap());
     });

@@ -2,15 +2,15 @@
 
 use egui::{Align2, Color32, Mesh, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::column::Subject;
+use super::column::AgentView;
+use crate::format::{count, fixed};
 use crate::gui::command::Command;
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
 use crate::gui::scene::{Colours, Scale};
 use crate::gui::theme::{self, Palette, ROW, SMALL};
 use crate::gui::widgets;
 use crate::run::Clock;
-use crate::words::{count, fixed};
 use crate::world::trial::Trial;
 
 const TESTS: [(&str, bool, bool); 3] = [
@@ -20,9 +20,9 @@ const TESTS: [(&str, bool, bool); 3] = [
 ];
 const AXIS: f32 = 30.0;
 
-pub fn trial_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, trial: &Trial, rect: Rect) {
-    let Some(trials) = &desk.session.trials else { return };
-    let Some((tests, history)) = trials.tests.get(subject.index).zip(trials.history.get(subject.index))
+pub fn trial_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentView, trial: &Trial, rect: Rect) {
+    let Some(trials) = &context.session.trials else { return };
+    let Some((tests, history)) = trials.tests.get(agent_view.index).zip(trials.history.get(agent_view.index))
     else {
         return;
     };
@@ -31,15 +31,20 @@ pub fn trial_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, trial: &Trial, 
         let trials = history.iter().map(|(before, errors)| ((before + 1).to_string(), errors)).chain(tests);
         trials.flat_map(|(name, errors)| {
             errors.iter().enumerate().map(move |(time, &error)| {
-                vec![sheet::text(&subject.spec.label), name.clone(), time.to_string(), sheet::number(error)]
+                vec![
+                    sheet::text(&agent_view.spec.label),
+                    name.clone(),
+                    time.to_string(),
+                    sheet::number(error),
+                ]
             })
         })
     });
     let errors = history.iter().flat_map(|row| &row.1).chain(tests.iter().flatten());
     let reach = errors.fold(1e-9_f64, |most, error| most.max(error.abs()));
     let (left, right) = rect.split_left_right_at_fraction(0.5);
-    tests_ui(ui, subject, trial, tests, reach, left.with_max_x(left.right() - 14.0));
-    history_ui(ui, desk, subject, trial, history, reach, right);
+    tests_ui(ui, agent_view, trial, tests, reach, left.with_max_x(left.right() - 14.0));
+    history_ui(ui, context, agent_view, trial, history, reach, right);
 }
 
 /// The middle of a moment, across a plot.
@@ -75,11 +80,18 @@ fn is_labelled(errors: &[f64], time: usize, reach: f64) -> bool {
     errors[time].abs() > 0.15 * reach && !neighbours.iter().any(beyond) && !is_as_long_as_the_last
 }
 
-fn tests_ui(ui: &mut Ui, subject: &Subject, trial: &Trial, tests: &[Vec<f64>; 3], reach: f64, rect: Rect) {
+fn tests_ui(
+    ui: &mut Ui,
+    agent_view: &AgentView,
+    trial: &Trial,
+    tests: &[Vec<f64>; 3],
+    reach: f64,
+    rect: Rect,
+) {
     let (palette, painter) = (Palette::of(ui), ui.painter());
     let heading = format!(
         "TD error δ if tested after {} trials",
-        count(subject.sight.run.progress().finished_episodes())
+        count(agent_view.watched.run.progress().finished_episodes())
     );
     painter.text(
         rect.left_top() + vec2(0.0, ROW / 2.0),
@@ -129,7 +141,7 @@ fn tests_ui(ui: &mut Ui, subject: &Subject, trial: &Trial, tests: &[Vec<f64>; 3]
             painter.rect_filled(
                 Rect::from_two_pos(pos2(x - half, zero), pos2(x + half, tip)),
                 1.5,
-                palette.agent(subject.index),
+                palette.agent(agent_view.index),
             );
             if is_labelled(errors, time, reach) {
                 let align = if error > 0.0 { Align2::CENTER_BOTTOM } else { Align2::CENTER_TOP };
@@ -149,8 +161,8 @@ fn tests_ui(ui: &mut Ui, subject: &Subject, trial: &Trial, tests: &[Vec<f64>; 3]
 
 fn history_ui(
     ui: &mut Ui,
-    desk: &mut Desk,
-    subject: &Subject,
+    context: &mut PanelContext,
+    agent_view: &AgentView,
     trial: &Trial,
     history: &[(u64, Vec<f64>)],
     reach: f64,
@@ -191,13 +203,13 @@ fn history_ui(
         );
     }
     time_axis(ui, plot, trial);
-    let progress = subject.sight.run.progress();
+    let progress = agent_view.watched.run.progress();
     let y = egui::lerp(plot.y_range(), ((progress.episode as f32 + 0.5) / all as f32).min(1.0));
     painter.hline(plot.x_range(), y, Stroke::new(1.2, theme::ON_LIGHT));
     painter.circle(
         pos2(across(plot, trial, progress.step as f64), y),
         4.0,
-        palette.agent(subject.index),
+        palette.agent(agent_view.index),
         Stroke::new(1.0, Color32::WHITE),
     );
 
@@ -210,10 +222,10 @@ fn history_ui(
         return;
     };
     if response.is_pointer_button_down_on()
-        && desk.preset.clock() == Clock::Episodes
+        && context.preset.clock() == Clock::Episodes
         && progress.episode != before
     {
-        desk.commands.push(Command::Seek(Clock::Episodes.after(before + 1)));
+        context.commands.push(Command::Seek(Clock::Episodes.after(before + 1)));
     }
     response.on_hover_text_at_pointer(format!(
         "Trial {}, time {}: δ = {}",

@@ -2,10 +2,10 @@
 
 use egui::{Align2, Rect, Shape, Stroke, Ui};
 
-use super::column::Subject;
+use super::column::AgentView;
 use super::old_values;
 use crate::experiment::{Layer, Panel, View};
-use crate::gui::desk::Desk;
+use crate::gui::context::PanelContext;
 use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
@@ -29,9 +29,9 @@ fn help(layer: Layer) -> &'static str {
     }
 }
 
-impl Subject<'_> {
+impl AgentView<'_> {
     pub fn visits(&self, state: usize) -> Option<f64> {
-        Some(self.sight.run.visits(state)?.iter().map(|&visits| f64::from(visits)).sum())
+        Some(self.watched.run.visits(state)?.iter().map(|&visits| f64::from(visits)).sum())
     }
 
     fn is_unvisited(&self, state: usize) -> bool {
@@ -42,15 +42,15 @@ impl Subject<'_> {
 
     /// Appends a state's numbers in a layer. NaN stands for one that is untried, or not known yet.
     fn read(&self, layer: Layer, state: usize, values: &mut Vec<f64>) {
-        let (beliefs, truth) =
-            (self.sight.run.beliefs(), || self.truth().map_or(f64::NAN, |truth| truth.values[state]));
+        let (estimates, truth) =
+            (self.watched.run.estimates(), || self.truth().map_or(f64::NAN, |truth| truth.values[state]));
         match layer {
             Layer::Truth if self.is_by_action && self.mdp.role(state) == Role::Ordinary => {
                 let exact = |action| self.truth().map_or(f64::NAN, |truth| truth.action_value(state, action));
                 values.extend((0..self.mdp.action_count()).map(exact));
             }
             Layer::Truth => values.push(truth()),
-            Layer::Error => values.push(beliefs.state_value(state) - truth()),
+            Layer::Error => values.push(estimates.state_value(state) - truth()),
             Layer::Visits => {
                 values.push(self.visits(state).filter(|&visits| visits > 0.0).unwrap_or(f64::NAN))
             }
@@ -59,14 +59,14 @@ impl Subject<'_> {
             Layer::Q if self.mdp.role(state) == Role::Ordinary => {
                 let first = values.len();
                 values.resize(first + self.mdp.action_count(), 0.0);
-                beliefs.action_values(state, &mut values[first..]);
+                estimates.action_values(state, &mut values[first..]);
                 // An agent that keeps no action values shows its state values.
                 if values[first..].iter().all(|value| !value.is_finite()) {
                     values.truncate(first);
-                    return values.push(beliefs.state_value(state));
+                    return values.push(estimates.state_value(state));
                 }
                 let visits = self
-                    .sight
+                    .watched
                     .run
                     .visits(state)
                     .filter(|_| self.spec.features.is_none())
@@ -78,12 +78,12 @@ impl Subject<'_> {
                     .filter(|(_, visits)| **visits == 0)
                     .for_each(|(value, _)| *value = f64::NAN);
             }
-            Layer::Q | Layer::V => values.push(beliefs.state_value(state)),
+            Layer::Q | Layer::V => values.push(estimates.state_value(state)),
         }
     }
 
     fn arrows(&self, layer: Layer, state: usize, arrows: &mut Vec<Arrow>) {
-        let (beliefs, actions) = (self.sight.run.beliefs(), self.mdp.action_count());
+        let (estimates, actions) = (self.watched.run.estimates(), self.mdp.action_count());
         if layer == Layer::Truth {
             let action = self
                 .truth()
@@ -96,11 +96,11 @@ impl Subject<'_> {
             }));
         }
         let (mut greedy, mut chances) = (vec![0.0; actions], vec![0.0; actions]);
-        beliefs.greedy_policy(state, &mut greedy);
+        estimates.greedy_policy(state, &mut greedy);
         let is_undecided =
             self.mdp.actions(state).count() > 1 && self.mdp.actions(state).all(|action| greedy[action] > 0.0);
         if layer == Layer::Policy {
-            beliefs.behaviour_policy(state, &mut chances);
+            estimates.behaviour_policy(state, &mut chances);
         } else if layer == Layer::Visits || is_undecided {
             return;
         } else {
@@ -108,7 +108,7 @@ impl Subject<'_> {
         }
         let best = self
             .truth()
-            .filter(|_| layer != Layer::Q && !is_undecided && !self.mdp.is_blind())
+            .filter(|_| layer != Layer::Q && !is_undecided && !self.mdp.is_aliased())
             .map(|truth| truth.best_actions(state));
         for (action, &probability) in chances.iter().enumerate().filter(|(_, chance)| **chance > 0.0) {
             let is_wrong = greedy[action] > 0.0 && best.as_ref().is_some_and(|best| !best.contains(&action));
@@ -119,31 +119,32 @@ impl Subject<'_> {
 
 /// For each agent, the scales of its values panel and of its true values. Where the two are side by
 /// side and hold the same kind of number, they have one scale.
-pub fn scales(subjects: &[Subject], view: &View, shows_truth: bool) -> Vec<[Scale; 2]> {
+pub fn scales(subjects: &[AgentView], view: &View, shows_truth: bool) -> Vec<[Scale; 2]> {
     let colours = match view.layer {
         Layer::Error => Colours::Errors,
         Layer::Visits => Colours::Counts,
         _ => Colours::Values,
     };
-    let sample = |subject: &Subject, layer, role| {
-        let (states, mut values) = (subject.mdp.state_count(), Vec::new());
+    let sample = |agent_view: &AgentView, layer, role| {
+        let (states, mut values) = (agent_view.mdp.state_count(), Vec::new());
         // Features and networks take far longer to read than a table.
-        let most = if subject.spec.features.is_some() { SAMPLED_STATES / 8 } else { SAMPLED_STATES };
+        let most = if agent_view.spec.features.is_some() { SAMPLED_STATES / 8 } else { SAMPLED_STATES };
         // A prime stride does not fall in step with the rows of a grid.
         let stride = if states <= most { 1 } else { 1_000_003 };
         let sampled = (0..states.min(most) as u64).map(|index| (index * stride % states as u64) as usize);
-        let near_agent = subject.sight.trail.iter().map(|step| step.experience.state).filter(|_| stride > 1);
+        let near_agent =
+            agent_view.watched.trail.iter().map(|step| step.experience.state).filter(|_| stride > 1);
         sampled
             .chain(near_agent)
-            .filter(|&state| subject.mdp.role(state) == role && Scene::is_valued(subject.mdp, state))
-            .for_each(|state| subject.read(layer, state, &mut values));
+            .filter(|&state| agent_view.mdp.role(state) == role && Scene::is_valued(agent_view.mdp, state))
+            .for_each(|state| agent_view.read(layer, state, &mut values));
         values
     };
-    let fit = |subjects: &[Subject]| {
+    let fit = |subjects: &[AgentView]| {
         let scale = |layers: &[Layer], colours| {
             let gather = |role| -> Vec<f64> {
                 let sample_all =
-                    |&layer| subjects.iter().flat_map(move |subject| sample(subject, layer, role));
+                    |&layer| subjects.iter().flat_map(move |agent_view| sample(agent_view, layer, role));
                 layers.iter().flat_map(sample_all).collect()
             };
             // An exit is far from its neighbours in value, and would wash them out.
@@ -172,25 +173,31 @@ pub fn layer_of(panel: Panel, view: &View) -> Layer {
     }
 }
 
-pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel, scale: Scale) {
-    let (layer, width) = (layer_of(panel, desk.view), ui.available_width());
-    let aim = subject.verdict.map_or_else(String::new, |verdict| verdict.aim.label());
-    let has_layers = subject.mdp.board().is_some_and(|board| board.layers > 1);
-    let legend = |ui: &mut Ui, desk: &mut Desk| {
-        desk.enlarge_button(ui, panel);
+pub fn toolbar_ui(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    agent_view: &AgentView,
+    panel: Panel,
+    scale: Scale,
+) {
+    let (layer, width) = (layer_of(panel, context.view), ui.available_width());
+    let aim = agent_view.ground_truth.map_or_else(String::new, |ground_truth| ground_truth.aim.label());
+    let has_layers = agent_view.mdp.board().is_some_and(|board| board.layers > 1);
+    let legend = |ui: &mut Ui, context: &mut PanelContext| {
+        context.enlarge_button(ui, panel);
         if layer != Layer::Policy {
             scale.legend_ui(ui, (width * 0.14).clamp(36.0, 120.0), help(layer));
-        } else if let Some(mesh) = subject.mdp.mesh() {
+        } else if let Some(mesh) = agent_view.mdp.mesh() {
             super::field::actions_legend_ui(ui, mesh);
         }
     };
-    let controls = |ui: &mut Ui, desk: &mut Desk| {
+    let controls = |ui: &mut Ui, context: &mut PanelContext| {
         if panel != Panel::Values {
             widgets::one_line(
                 ui,
                 widgets::title(if panel == Panel::Truth {
-                    format!("{}: {aim}", if subject.mdp.mesh().is_some() { "Solved" } else { "Exact" })
-                } else if subject.mdp.mesh().is_some() {
+                    format!("{}: {aim}", if agent_view.mdp.mesh().is_some() { "Solved" } else { "Exact" })
+                } else if agent_view.mdp.mesh().is_some() {
                     "Policy".to_owned()
                 } else {
                     panel.label().to_owned()
@@ -198,86 +205,87 @@ pub fn toolbar_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject, panel: Panel,
             );
             return;
         }
-        let notation = desk.view.notation;
+        let notation = context.view.notation;
         let name = |layer: Layer| if layer == Layer::V { notation.letter() } else { layer.label() };
         let layers: Vec<Layer> = Layer::ALL
             .iter()
             .copied()
-            .filter(|&layer| layer != Layer::Q || subject.mdp.mesh().is_none())
-            .filter(|&layer| layer != Layer::Visits || subject.visits(0).is_some())
+            .filter(|&layer| layer != Layer::Q || agent_view.mdp.mesh().is_none())
+            .filter(|&layer| layer != Layer::Visits || agent_view.visits(0).is_some())
             .collect();
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);
         if ui.available_width() > if has_layers { 350.0 } else { 262.0 } {
             for &option in &layers {
                 if widgets::chip(ui, option == layer, name(option), help(option)).clicked() {
-                    desk.view.layer = option;
+                    context.view.layer = option;
                 }
             }
         } else {
             let options: Vec<_> = layers.iter().map(|&layer| (name(layer).to_owned(), help(layer))).collect();
-            desk.view.layer = widgets::picker(ui, "What the map shows", 76.0, name(layer), &options)
+            context.view.layer = widgets::picker(ui, "What the map shows", 76.0, name(layer), &options)
                 .map_or(layer, |picked| layers[picked]);
         }
         if has_layers {
-            let (text, next) = match desk.focus.pinned_layer {
+            let (text, next) = match context.ui_state.pinned_layer {
                 None => ("door: as is", Some(0)),
                 Some(0) => ("door: shut", Some(1)),
                 Some(_) => ("door: open", None),
             };
             if widgets::chip(
                 ui,
-                desk.focus.pinned_layer.is_some(),
+                context.ui_state.pinned_layer.is_some(),
                 text,
                 "Every cell is two states: with the door shut, and open",
             )
             .clicked()
             {
-                desk.focus.pinned_layer = next;
+                context.ui_state.pinned_layer = next;
             }
         }
     };
-    widgets::bar(ui, desk, controls, legend);
+    widgets::bar(ui, context, controls, legend);
 }
 
 pub fn heatmap_ui(
     ui: &mut Ui,
-    desk: &mut Desk,
-    subject: &Subject,
+    context: &mut PanelContext,
+    agent_view: &AgentView,
     mut rect: Rect,
     panel: Panel,
     layer: Layer,
     scale: Scale,
 ) {
-    if scene::is_table(subject.mdp) && rect.height() > 80.0 {
+    if scene::is_table(agent_view.mdp) && rect.height() > 80.0 {
         rect.max.y -= 17.0;
         let key =
             Rect::from_min_size(rect.left_bottom() + egui::vec2(0.0, 3.0), egui::vec2(rect.width(), 15.0));
         let text = "States run down. Each stripe is an action.";
         widgets::one_line(&mut widgets::region(ui, key, (panel.label(), "key")), widgets::muted(text));
     }
-    let old_array = subject.sight.run.old_values().filter(|_| panel == Panel::Values && layer == Layer::V);
+    let old_array =
+        agent_view.watched.run.old_values().filter(|_| panel == Panel::Values && layer == Layer::V);
     if let Some(old) = old_array {
-        rect = old_values::old_array_ui(ui, desk, subject, old, rect, scale);
+        rect = old_values::old_array_ui(ui, context, agent_view, old, rect, scale);
     }
-    let (palette, scene) = (Palette::of(ui), subject.scene(ui, desk, rect, panel));
+    let (palette, scene) = (Palette::of(ui), agent_view.scene(ui, context, rect, panel));
     let is_valued = |state| {
-        Scene::is_valued(subject.mdp, state)
-            && (layer != Layer::Policy || subject.mdp.role(state) == Role::Ordinary)
+        Scene::is_valued(agent_view.mdp, state)
+            && (layer != Layer::Policy || agent_view.mdp.role(state) == Role::Ordinary)
     };
     let heat = Heat {
         scale: (layer != Layer::Policy).then_some(scale),
-        values: &|state, values| subject.read(layer, state, values),
-        arrows: &|state, arrows| subject.arrows(layer, state, arrows),
+        values: &|state, values| agent_view.read(layer, state, values),
+        arrows: &|state, arrows| agent_view.arrows(layer, state, arrows),
         is_count: layer == Layer::Visits,
     };
-    scene.paint_heat(subject.mdp, &is_valued, &heat);
-    if let Some(explanation) = subject.sight.explanation.as_ref().filter(|_| panel == Panel::Values) {
+    scene.paint_heat(agent_view.mdp, &is_valued, &heat);
+    if let Some(explanation) = agent_view.watched.explanation.as_ref().filter(|_| panel == Panel::Values) {
         let mark = |state: usize, action: Option<usize>, colour, inset| {
             scene.outline(state, Stroke::new(2.2, colour), inset);
-            let has_wedges = layer == Layer::Q && subject.mdp.role(state) == Role::Ordinary;
+            let has_wedges = layer == Layer::Q && agent_view.mdp.role(state) == Role::Ordinary;
             if let Some(action) = action.filter(|_| has_wedges && scene.rect_of(state).height() > 24.0) {
                 scene.painter.add(Shape::closed_line(
-                    scene.piece(state, action, subject.mdp.action_count()),
+                    scene.piece(state, action, agent_view.mdp.action_count()),
                     Stroke::new(1.2, colour),
                 ));
             }
@@ -293,13 +301,13 @@ pub fn heatmap_ui(
         for source in &used {
             mark(source.state, source.action.filter(|_| used.len() == 1), palette.next, 2.2);
             if matches!(layer, Layer::Q | Layer::V) && (source.action.is_none() || used.len() == 1) {
-                old_values::tag(&scene, subject, source, palette);
+                old_values::tag(&scene, agent_view, source, palette);
             }
         }
     }
-    for &state in subject
-        .verdict
-        .and_then(|verdict| verdict.coverage.as_ref())
+    for &state in agent_view
+        .ground_truth
+        .and_then(|ground_truth| ground_truth.coverage.as_ref())
         .iter()
         .flat_map(|coverage| &coverage.blind_spots)
         .take(SAMPLED_STATES)
@@ -307,12 +315,13 @@ pub fn heatmap_ui(
         scene.outline(state, Stroke::new(1.8, palette.wrong), 2.0);
     }
     if matches!(layer, Layer::Truth | Layer::Error) {
-        let (name, failure) = match subject.verdict.map(|verdict| (&verdict.aim, &verdict.truth)) {
-            None => (String::new(), Some("Solving…".to_owned())),
-            Some((aim, truth)) => {
-                (aim.label(), truth.as_ref().err().map(|why| format!("No exact values: {why}")))
-            }
-        };
+        let (name, failure) =
+            match agent_view.ground_truth.map(|ground_truth| (&ground_truth.aim, &ground_truth.truth)) {
+                None => (String::new(), Some("Solving…".to_owned())),
+                Some((aim, truth)) => {
+                    (aim.label(), truth.as_ref().err().map(|why| format!("No exact values: {why}")))
+                }
+            };
         if let Some(failure) = failure {
             note(&scene, Align2::CENTER_CENTER, failure, palette);
         } else if panel == Panel::Values {
@@ -324,7 +333,7 @@ pub fn heatmap_ui(
             );
         }
     }
-    subject.respond(desk, scene, palette);
+    agent_view.respond(context, scene, palette);
 }
 
 fn note(scene: &Scene, align: Align2, text: String, palette: &Palette) {

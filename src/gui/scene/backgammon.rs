@@ -12,14 +12,14 @@ const FRAME: Vec2 = vec2(0.3, 0.55);
 /// A taller stack shows its count on the top chequer.
 const TALLEST: u8 = 5;
 
-pub struct Table {
+pub struct BoardGeometry {
     painter: Painter,
     pub rect: Rect,
     /// A chequer's width.
     unit: f32,
 }
 
-impl Table {
+impl BoardGeometry {
     pub fn fitted(painter: &Painter, room: Rect) -> Self {
         let unit = (room.size() / SIZE).min_elem().max(1.0);
         Self { painter: painter.clone(), rect: Rect::from_center_size(room.center(), SIZE * unit), unit }

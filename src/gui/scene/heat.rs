@@ -6,8 +6,8 @@ use egui::{Color32, Mesh, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
 use super::graph::arrow_head;
 use super::{Geometry, Scale, Scene};
+use crate::format::{fixed, significant};
 use crate::gui::theme::{self, ON_DARK, ON_LIGHT};
-use crate::words::{fixed, significant};
 use crate::world::grid::{Board, Direction, Effect};
 use crate::world::{FiniteMdp, Role, World};
 
@@ -338,7 +338,7 @@ impl Scene<'_> {
         if strip.height() >= 32.0 {
             let (ink, name) = (
                 theme::ink_on(self.shade(heat, values[0])),
-                crate::words::shorten(&mdp.state_name(state), (strip.width() / 7.0) as usize),
+                crate::format::shorten(&mdp.state_name(state), (strip.width() / 7.0) as usize),
             );
             self.painter.text(
                 strip.left_bottom() + vec2(2.0, -1.0),

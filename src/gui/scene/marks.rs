@@ -5,10 +5,10 @@ use egui::{Align2, Color32, Pos2, Shape, Stroke, Vec2, vec2};
 use super::graph::arrow_head;
 use super::{Geometry, Scene};
 use crate::agent::Explanation;
-use crate::agent::probe::Motive;
+use crate::agent::probe::ChoiceReason;
 use crate::gui::theme;
-use crate::run::{Footstep, RouteEnd, Sight};
-use crate::world::Incident;
+use crate::run::{AgentSnapshot, RouteEnd, TrailStep};
+use crate::world::MoveDetails;
 use crate::world::grid::{Effect, Rewards};
 
 /// Only this many of the latest moves are marked, since a long wander would bury the map.
@@ -20,15 +20,15 @@ impl Scene<'_> {
     }
 
     /// The line of one move. On a grid it ends in the cell that was entered, even if that sent the agent on.
-    fn line_of(&self, state: usize, action: usize, next: usize, incident: Incident) -> Vec<Pos2> {
+    fn line_of(&self, state: usize, action: usize, next: usize, details: MoveDetails) -> Vec<Pos2> {
         let from = self.rect_of(state).center();
         match &self.geometry {
             Geometry::Graph(_, graph) => graph.path(state, next),
             Geometry::Table(..) => vec![from, self.rect_of(next).center()],
             Geometry::Grid { board, .. } if board.tile(state).effect == Effect::End => Vec::new(),
             Geometry::Grid { board, .. } => {
-                let moved = incident.slip().unwrap_or(action);
-                let landing = board.landing(state, moved, incident.gust);
+                let moved = details.slip().unwrap_or(action);
+                let landing = board.landing(state, moved, details.gust);
                 let is_sent = board.rewards == Rewards::OnLeaving && board.cell(landing) != board.cell(next);
                 match self.rect_of(if is_sent { next } else { landing }).center() {
                     to if to == from && !is_sent => {
@@ -48,12 +48,12 @@ impl Scene<'_> {
 }
 
 /// The greedy route, dashed, with a branch for every tie. A loop is drawn solid and named.
-fn route_marks(scene: &Scene, Sight { route, tied_moves, .. }: &Sight, colour: Color32) {
+fn route_marks(scene: &Scene, AgentSnapshot { route, tied_moves, .. }: &AgentSnapshot, colour: Color32) {
     let loop_start = if let RouteEnd::Loops(index) = route.end { index } else { usize::MAX };
     let (painter, warning) = (&scene.painter, scene.palette.warning);
     for (index, &(state, action, outcome)) in route.moves.iter().chain(tied_moves).enumerate() {
         let is_in_loop = (loop_start..route.moves.len()).contains(&index);
-        let line = scene.line_of(state, action, outcome.next as usize, outcome.incident);
+        let line = scene.line_of(state, action, outcome.next as usize, outcome.details);
         if !line.iter().any(|&point| painter.clip_rect().expand(80.0).contains(point)) {
             continue;
         } else if let (true, [.., before, tip]) = (is_in_loop, &line[..]) {
@@ -81,19 +81,14 @@ fn route_marks(scene: &Scene, Sight { route, tied_moves, .. }: &Sight, colour: C
 }
 
 /// The trail with its falls, slips and exploratory moves, and the agent at its end.
-pub fn agent_marks(scene: &Scene, sight: &Sight, colour: Color32) {
+pub fn agent_marks(scene: &Scene, watched: &AgentSnapshot, colour: Color32) {
     let (painter, palette, unit) = (&scene.painter, scene.palette, scene.unit());
-    let line_of = |step: &Footstep| {
-        scene.line_of(
-            step.experience.state,
-            step.experience.action,
-            step.experience.next_state,
-            step.incident,
-        )
+    let line_of = |step: &TrailStep| {
+        scene.line_of(step.experience.state, step.experience.action, step.experience.next_state, step.details)
     };
     // Opaque, so that a cell crossed fifty times does not turn dark. Older moves are paler.
-    for (index, step) in sight.trail.iter().enumerate() {
-        let age = (sight.trail.len() - index) as f32;
+    for (index, step) in watched.trail.iter().enumerate() {
+        let age = (watched.trail.len() - index) as f32;
         let tint = palette.floor.lerp_to_gamma(colour, 0.1 + 0.24 * (1.0 - age / 120.0).max(0.0));
         let (line, width) = (line_of(step), (unit * 0.16).max(2.0));
         line.first()
@@ -103,25 +98,25 @@ pub fn agent_marks(scene: &Scene, sight: &Sight, colour: Color32) {
         painter.line(line, Stroke::new(width, tint));
     }
     // With nothing to choose, or nothing to choose by, there is no route to speak of.
-    let mdp = &sight.run.task().mdp;
-    if mdp.action_count() > 1 && !mdp.is_blind() {
-        route_marks(scene, sight, colour);
+    let mdp = &watched.run.task().mdp;
+    if mdp.action_count() > 1 && !mdp.is_aliased() {
+        route_marks(scene, watched, colour);
     }
 
-    let recent = sight.trail.len().saturating_sub(MARKED_MOVES);
-    for (index, step) in sight.trail.iter().enumerate() {
+    let recent = watched.trail.len().saturating_sub(MARKED_MOVES);
+    for (index, step) in watched.trail.iter().enumerate() {
         let line = line_of(step);
         let (Some(&from), Some(&to)) = (line.first(), line.last()) else { continue };
-        if step.incident.fell {
+        if step.details.fell {
             let mark = if scene.lattice().is_some() { to.lerp(from, 0.33) } else { to };
             painter.text(mark, Align2::CENTER_CENTER, "✖", theme::regular(unit * 0.36), palette.wrong);
         }
-        if index >= recent && step.motive == Motive::Exploratory {
+        if index >= recent && step.reason == ChoiceReason::Exploratory {
             let middle = if line.len() > 2 { line[line.len() / 2] } else { from.lerp(to, 0.42) };
             painter.circle(middle, (unit * 0.09).max(2.0), palette.card, Stroke::new(1.5, colour));
         }
     }
-    let Some(state) = sight.run.progress().state else { return };
+    let Some(state) = watched.run.progress().state else { return };
     let (place, radius) = (scene.rect_of(state), (unit * 0.24).max(3.5));
     let is_node = scene.lattice().is_none();
     let centre = if is_node { place.center() + vec2(0.36, -0.36) * place.width() } else { place.center() };
@@ -133,10 +128,9 @@ pub fn agent_marks(scene: &Scene, sight: &Sight, colour: Color32) {
     );
 
     // A slip shows both moves: the one that was meant, dotted, and the one that happened.
-    if let Some(step) = sight.trail.last().filter(|step| step.incident.slip().is_some()) {
+    if let Some(step) = watched.trail.last().filter(|step| step.details.slip().is_some()) {
         let from = scene.rect_of(step.experience.state).center();
-        for (action, is_actual) in
-            [(step.experience.action, false), (step.incident.slip().unwrap_or(0), true)]
+        for (action, is_actual) in [(step.experience.action, false), (step.details.slip().unwrap_or(0), true)]
         {
             let (way, ink) = (scene.way(action), if is_actual { palette.ink } else { palette.muted });
             let tip = from + way * scene.rect_of(0).width().max(12.0) * if is_actual { 0.68 } else { 0.48 };
@@ -152,9 +146,9 @@ pub fn agent_marks(scene: &Scene, sight: &Sight, colour: Color32) {
 }
 
 /// Eligibility traces, as a glow in each state that fades behind the agent.
-pub fn trace_marks(scene: &Scene, sight: &Sight, colour: Color32) {
+pub fn trace_marks(scene: &Scene, watched: &AgentSnapshot, colour: Color32) {
     let mut strongest = std::collections::BTreeMap::<usize, f64>::new();
-    for traced in sight.explanation.iter().flat_map(|explanation| &explanation.traced) {
+    for traced in watched.explanation.iter().flat_map(|explanation| &explanation.traced) {
         strongest
             .entry(traced.state)
             .and_modify(|trace| *trace = trace.max(traced.trace))

@@ -11,7 +11,7 @@ mod terrain;
 
 use egui::{Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
-pub use backgammon::Table;
+pub use backgammon::BoardGeometry;
 pub use graph::arrow_head;
 pub use heat::{Arrow, Heat};
 pub use marks::{agent_marks, planning_marks, trace_marks};

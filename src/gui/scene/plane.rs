@@ -2,8 +2,8 @@
 
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
 
+use crate::format::significant;
 use crate::gui::theme::{self, Palette};
-use crate::words::significant;
 use crate::world::FiniteMdp;
 
 pub struct Plane {

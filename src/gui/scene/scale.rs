@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use egui::{Color32, Rect, Sense, Ui, vec2};
 
 use crate::experiment::statistics::quantile;
+use crate::format::significant;
 use crate::gui::widgets;
-use crate::words::significant;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Colours {

@@ -7,8 +7,8 @@ use egui::{Align2, Color32, FontId, Rect, Stroke, StrokeKind, Vec2, vec2};
 use super::graph::Graph;
 use super::lattice::Lattice;
 use super::{Geometry, Scene};
+use crate::format::significant;
 use crate::gui::theme::{self, Palette};
-use crate::words::significant;
 use crate::world::grid::{Board, Effect, Tile};
 use crate::world::{FiniteMdp, Role};
 

@@ -1,18 +1,18 @@
 //! Backgammon without the doubling cube. It is a game, not a world: it has two players, and too many
 //! positions to number.
 
-mod bout;
 mod game;
+mod human_game;
 mod moves;
 mod notation;
 mod position_id;
 
-pub use bout::{Bout, Journey};
 pub use game::{Dice, Game};
+pub use human_game::{ChequerMove, HumanGame};
 pub use moves::{PartTurn, Step};
 
 use super::{FiniteMdp, Layout, Outcome, Role};
-use crate::words::Invalid;
+use crate::error::Invalid;
 
 /// How many each side has.
 pub const CHEQUERS: u8 = 15;

@@ -5,7 +5,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::{BAR, CHEQUERS, OFF, Position, from_the_other_side, points_with};
-use crate::words::{Invalid, require, shorten};
+use crate::error::{Invalid, require};
+use crate::format::shorten;
 
 const CHARACTERS: usize = 14;
 const BYTES: usize = 10;

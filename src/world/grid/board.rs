@@ -1,7 +1,7 @@
 //! A map once its letters are read: which tile lies where, and where a move lands.
 
 use super::{Coordinates, Direction, Effect, Grid, Rewards, Tile};
-use crate::words::{Invalid, require};
+use crate::error::{Invalid, require};
 use crate::world::FiniteMdp;
 
 const MAX_LETTERS: usize = 200;

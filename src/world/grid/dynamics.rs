@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Board, Direction, Effect, Grid, Rewards, SlipTo, Start};
-use crate::words::{Invalid, require};
-use crate::world::{FiniteMdp, Incident, Layout, MAX_REWARD, Outcome, Role, Size};
+use crate::error::{Invalid, require};
+use crate::world::{FiniteMdp, Layout, MAX_REWARD, MoveDetails, Outcome, Role, Size};
 
 struct Dynamics<'a> {
     grid: &'a Grid,
@@ -134,9 +134,9 @@ impl<'a> Dynamics<'a> {
                     next = board.cell(next) + board.cell_count();
                 }
                 let slipped_to = if moved == action { 0 } else { moved as u8 + 1 };
-                let incident = Incident { slipped_to, gust, fell: false };
+                let details = MoveDetails { slipped_to, gust, fell: false };
                 let outcome =
-                    Outcome { incident, ..Outcome::new(slip_chance * gust_chance, next, reward, false) };
+                    Outcome { details, ..Outcome::new(slip_chance * gust_chance, next, reward, false) };
                 if on_leaving { outcomes.push(outcome) } else { self.take_effect(outcome, outcomes) }
             }
         }
@@ -150,7 +150,7 @@ impl<'a> Dynamics<'a> {
     fn take_effect(&self, mut outcome: Outcome, outcomes: &mut Vec<Outcome>) {
         let state = outcome.next as usize;
         let tile = self.board.tile(state);
-        outcome.incident.fell = tile.is_fall();
+        outcome.details.fell = tile.is_fall();
         let cells = match tile.effect {
             Effect::Restart => &self.starts,
             Effect::Jump(letter) => &self.landings[&letter],

@@ -6,24 +6,25 @@ use egui_plot::VLine;
 use super::{colour_name, last_move, watched};
 use crate::agent::td_gammon::{Chances, GameUpdate, Scratch};
 use crate::experiment::Panel;
-use crate::gui::desk::Desk;
+use crate::format::fixed;
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
-use crate::gui::panels::plot::{self, Across, Frame, Trace};
+use crate::gui::panels::plot::{self, Frame, Trace, XAxis};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::words::fixed;
 use crate::world::backgammon::Game;
 
 const WORKING_HEIGHT: f32 = 92.0;
 
-pub(super) fn course_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some((sight, run, turn)) = watched(desk) else { return };
+pub(super) fn course_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let Some((watched, run, turn)) = watched(context) else { return };
     let (palette, game) = (Palette::of(ui), &run.game);
-    let title = |ui: &mut Ui, _: &mut Desk| _ = widgets::one_line(ui, widgets::title("Through the game"));
-    widgets::bar(ui, desk, title, |ui, desk| desk.enlarge_button(ui, Panel::Update));
+    let title =
+        |ui: &mut Ui, _: &mut PanelContext| _ = widgets::one_line(ui, widgets::title("Through the game"));
+    widgets::bar(ui, context, title, |ui, context| context.enlarge_button(ui, Panel::Update));
 
     // Once the game is over the weights have moved on, and the updates tell what the estimates were.
-    let learned = sight.explanation.as_ref().map_or(&[][..], |explanation| &explanation.game_updates);
+    let learned = watched.explanation.as_ref().map_or(&[][..], |explanation| &explanation.game_updates);
     let for_white =
         |update: &GameUpdate| if game.is_whites(update.turn) { *update } else { update.for_the_opponent() };
     let updates: Vec<GameUpdate> = learned.iter().rev().map(for_white).collect();
@@ -43,7 +44,7 @@ pub(super) fn course_ui(ui: &mut Ui, desk: &mut Desk) {
     let (upper, lower) = plots.split_top_bottom_at_fraction(0.54);
     let x: Vec<f64> = (0..wins.len()).map(|turn| turn as f64).collect();
     let (colour, largest) = (
-        palette.agent(desk.focus.gammon.agent),
+        palette.agent(context.ui_state.gammon.agent),
         errors.iter().fold(10.0, |most: f64, error| most.max(error.abs())),
     );
     let chance = vec![
@@ -64,13 +65,13 @@ pub(super) fn course_ui(ui: &mut Ui, desk: &mut Desk) {
         (upper, "White's chance of winning", "", "White wins, %", [-4.0, 104.0], chance),
         (lower, "TD errors", &turn_name, "δ, % points", [-1.1 * largest, 1.1 * largest], error),
     ] {
-        let across = Across::UpTo((game.turns().max(1).next_multiple_of(20)) as f64);
+        let across = XAxis::UpTo((game.turns().max(1).next_multiple_of(20)) as f64);
         let marks = vec![VLine::new("", turn as f64).color(palette.ink)];
         let shown = Frame { name, x_name, y_name, across, y_range, traces, marks }
             .show(&mut widgets::region(ui, rect, name));
         if let Some(x) = plot::pressed_x(&shown) {
-            desk.focus.gammon.looking_at =
-                Some((sight.run.progress().episode, x.round() as usize)).filter(|at| at.1 < game.turns());
+            context.ui_state.gammon.looking_at =
+                Some((watched.run.progress().episode, x.round() as usize)).filter(|at| at.1 < game.turns());
         }
     }
     ui.painter().rect_filled(working, 6.0, palette.page);

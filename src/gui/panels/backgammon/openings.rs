@@ -2,20 +2,22 @@
 
 use egui::{RichText, Ui};
 
-use crate::gui::desk::Desk;
+use crate::format::count;
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
-use crate::words::count;
-use crate::worker::career::opening_rolls;
+use crate::worker::strength_history::opening_rolls;
 
 const COLUMN: f32 = 96.0;
 
-pub fn openings_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some(career) = &desk.session.gammon.career else { return widgets::placeholder(ui, "Training…") };
+pub fn openings_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let Some(strength_history) = &context.session.gammon.strength_history else {
+        return widgets::placeholder(ui, "Training…");
+    };
     let palette = Palette::of(ui);
     sheet::offer(ui, &["games", "roll", "move"], || {
-        career.milestones.iter().flat_map(|milestone| {
+        strength_history.milestones.iter().flat_map(|milestone| {
             opening_rolls().zip(&milestone.openings).map(|(dice, played)| {
                 vec![milestone.games.to_string(), format!("{} and {}", dice.0, dice.1), played.clone()]
             })
@@ -23,8 +25,9 @@ pub fn openings_ui(ui: &mut Ui, desk: &mut Desk) {
     });
     // As many milestones as fit, evenly spread, and always the latest.
     let (all, room) =
-        (career.milestones.len(), ((ui.available_width() - 44.0) / COLUMN - 1.0).max(1.0) as usize);
-    let mut shown: Vec<_> = career.milestones.iter().rev().step_by(all.div_ceil(room).max(1)).collect();
+        (strength_history.milestones.len(), ((ui.available_width() - 44.0) / COLUMN - 1.0).max(1.0) as usize);
+    let mut shown: Vec<_> =
+        strength_history.milestones.iter().rev().step_by(all.div_ceil(room).max(1)).collect();
     shown.reverse();
     widgets::one_line(
         ui,
@@ -38,7 +41,8 @@ pub fn openings_ui(ui: &mut Ui, desk: &mut Desk) {
                 true,
                 ["roll".to_owned()].into_iter().chain(games).chain(["shipped".to_owned()]),
             );
-            for (roll, (dice, shipped)) in opening_rolls().zip(&career.shipped_openings).enumerate() {
+            for (roll, (dice, shipped)) in opening_rolls().zip(&strength_history.shipped_openings).enumerate()
+            {
                 ui.label(widgets::title(dice.to_string()).size(12.0));
                 for played in shown.iter().map(|milestone| &milestone.openings[roll]) {
                     ui.label(RichText::new(played).size(12.0).color(if played == shipped {

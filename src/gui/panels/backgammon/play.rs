@@ -4,25 +4,29 @@ use egui::{Button, RichText, Sense, Ui};
 
 use super::{draw_last_move, last_move, network_picker_ui};
 use crate::agent::td_gammon::MAX_PLIES;
-use crate::gui::desk::Desk;
-use crate::gui::gammon::{GammonFocus, fresh_seed};
-use crate::gui::scene::Table;
+use crate::format::{counted, fixed};
+use crate::gui::context::PanelContext;
+use crate::gui::gammon::{GammonUiState, fresh_seed};
+use crate::gui::scene::BoardGeometry;
 use crate::gui::widgets;
-use crate::words::{counted, fixed};
-use crate::worker::adviser::Advice;
-use crate::world::backgammon::{BAR, Bout, Game, OFF, Position};
+use crate::worker::move_search::MoveSuggestion;
+use crate::world::backgammon::{BAR, Game, HumanGame, OFF, Position};
 
 /// Draws the game and lets White move. It gives the position that is shown, and whether White is on roll.
-pub(super) fn table_ui(ui: &mut Ui, desk: &mut Desk, table: &Table) -> Option<(Position, bool)> {
-    let GammonFocus { bout, picked, .. } = &mut desk.focus.gammon;
-    let bout = bout.as_mut()?;
-    let (game, turn) = (bout.game(), bout.turn());
+pub(super) fn table_ui(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    table: &BoardGeometry,
+) -> Option<(Position, bool)> {
+    let GammonUiState { human_game, picked, .. } = &mut context.ui_state.gammon;
+    let human_game = human_game.as_mut()?;
+    let (game, turn) = (human_game.game(), human_game.turn());
     let is_white = game.is_whites(game.turns());
-    let can_leave = |place| bout.journeys().iter().any(|journey| journey.from == place);
+    let can_leave = |place| human_game.journeys().iter().any(|journey| journey.from == place);
     *picked = picked.filter(|&place| can_leave(place)).or(can_leave(BAR).then_some(BAR));
     let held = *picked;
     let can_reach =
-        |place| bout.journeys().iter().any(|journey| (Some(journey.from), journey.to) == (held, place));
+        |place| human_game.journeys().iter().any(|journey| (Some(journey.from), journey.to) == (held, place));
 
     let (mut moved, mut dragged) = (None, None);
     for place in (OFF..=BAR).filter(|&place| can_leave(place) || can_reach(place)) {
@@ -62,7 +66,7 @@ pub(super) fn table_ui(ui: &mut Ui, desk: &mut Desk, table: &Table) -> Option<(P
     if let Some(previous) = game.turns().checked_sub(1) {
         table.draw_dice(!is_white, game.rolls[previous], &[]);
     }
-    if bout.is_whites_turn().is_some() {
+    if human_game.is_whites_turn().is_some() {
         table.draw_dice(is_white, game.dice(), &turn.dice_left);
     }
     match dragged {
@@ -73,7 +77,7 @@ pub(super) fn table_ui(ui: &mut Ui, desk: &mut Desk, table: &Table) -> Option<(P
     }
     let shown = (turn.position, is_white);
     if let Some((from, to)) = moved {
-        bout.move_chequer(from, to);
+        human_game.move_chequer(from, to);
         *picked = None;
     }
     if moved.is_some() || *picked != held {
@@ -82,74 +86,81 @@ pub(super) fn table_ui(ui: &mut Ui, desk: &mut Desk, table: &Table) -> Option<(P
     Some(shown)
 }
 
-pub(super) fn controls_ui(ui: &mut Ui, desk: &mut Desk) {
+pub(super) fn controls_ui(ui: &mut Ui, context: &mut PanelContext) {
     widgets::bar(
         ui,
-        desk,
+        context,
         |ui, _| _ = ui.label(widgets::title("You are White")),
-        |ui, desk| {
+        |ui, context| {
             for plies in (1..=MAX_PLIES).rev() {
-                let focus = &mut desk.focus.gammon;
+                let ui_state = &mut context.ui_state.gammon;
                 let help = "How many turns the network looks ahead, for its moves and for hints";
-                if widgets::chip(ui, focus.extra_plies + 1 == plies, &format!("{plies}-ply"), help).clicked()
+                if widgets::chip(ui, ui_state.extra_plies + 1 == plies, &format!("{plies}-ply"), help)
+                    .clicked()
                 {
-                    focus.extra_plies = plies - 1;
+                    ui_state.extra_plies = plies - 1;
                 }
             }
         },
     );
-    network_picker_ui(ui, desk, ui.available_width());
-    let focus = &mut desk.focus.gammon;
-    let Some(bout) = &mut focus.bout else { return };
-    ui.label(status(bout));
+    network_picker_ui(ui, context, ui.available_width());
+    let ui_state = &mut context.ui_state.gammon;
+    let Some(human_game) = &mut ui_state.human_game else { return };
+    ui.label(status(human_game));
     let mut starts_again = false;
     ui.horizontal(|ui| {
-        if bout.is_whites_turn() == Some(true)
-            && bout.journeys().is_empty()
+        if human_game.is_whites_turn() == Some(true)
+            && human_game.journeys().is_empty()
             && widgets::chip(ui, true, "Pass", "No move is legal").clicked()
         {
-            bout.play(bout.game().position().swapped());
+            human_game.play(human_game.game().position().swapped());
         }
         if ui
-            .add_enabled(bout.can_undo(), Button::new("Take back"))
+            .add_enabled(human_game.can_undo(), Button::new("Take back"))
             .on_hover_text("Undo your last move. The dice stay the same")
             .clicked()
         {
-            bout.undo();
+            human_game.undo();
         }
         widgets::toggle(
             ui,
-            &mut focus.shows_hint,
+            &mut ui_state.shows_hint,
             "Hint",
             "Rank your moves by this network's equity: the points that it expects",
         );
         starts_again = ui.button("New game").on_hover_text("Give this game up, and start another").clicked();
     });
-    let advice = desk.session.gammon.advice(bout).filter(|_| focus.shows_hint && !bout.journeys().is_empty());
+    let advice = context
+        .session
+        .gammon
+        .advice(human_game)
+        .filter(|_| ui_state.shows_hint && !human_game.journeys().is_empty());
     if advice.is_none() {
-        record_ui(ui, bout.game());
+        record_ui(ui, human_game.game());
     }
     if let Some(result) = advice.and_then(|advice| hints_ui(ui, advice)) {
-        bout.play(result);
+        human_game.play(result);
     }
     if starts_again {
-        focus.begin(Game::new(fresh_seed(), 0));
+        ui_state.begin(Game::new(fresh_seed(), 0));
     }
 }
 
-fn status(bout: &Bout) -> String {
-    let game = bout.game();
+fn status(human_game: &HumanGame) -> String {
+    let game = human_game.game();
     let reply = last_move(game, game.turns()).filter(|_| game.is_whites(game.turns()));
     let reply =
         reply.map_or_else(String::new, |played| format!("It played {played}, counting from its own side.\n"));
-    match (game.whites_points(), bout.is_whites_turn()) {
+    match (game.whites_points(), human_game.is_whites_turn()) {
         (Some(points), _) => format!(
             "{reply}You {} {}.",
             if points > 0.0 { "win" } else { "lose" },
             counted(points.abs() as u64, "point")
         ),
         (_, Some(false)) => "It is thinking…\n".to_owned(),
-        _ if bout.journeys().is_empty() => format!("{reply}You rolled {}, and cannot move.", game.dice()),
+        _ if human_game.journeys().is_empty() => {
+            format!("{reply}You rolled {}, and cannot move.", game.dice())
+        }
         _ => format!("{reply}You rolled {}. Click or drag a ringed chequer.", game.dice()),
     }
 }
@@ -172,7 +183,7 @@ fn record_ui(ui: &mut Ui, game: &Game) {
 }
 
 /// It gives the result of the move that was clicked.
-fn hints_ui(ui: &mut Ui, advice: &Advice) -> Option<Position> {
+fn hints_ui(ui: &mut Ui, advice: &MoveSuggestion) -> Option<Position> {
     let (best, mut chosen) = (advice.moves[0].0.chances.equity(), None);
     egui::ScrollArea::both().auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
         egui::Grid::new("hints").spacing([14.0, 2.0]).show(ui, |ui| {

@@ -3,20 +3,22 @@
 use egui::{Align2, Rect, Sense, Ui, vec2};
 
 use crate::agent::td_gammon::{Player, inputs};
-use crate::gui::desk::Desk;
+use crate::format::fixed;
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
-use crate::gui::scene::{Colours, Scale, Table};
+use crate::gui::scene::{BoardGeometry, Colours, Scale};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::words::fixed;
 use crate::world::backgammon::BAR;
 
 /// The least room for one unit's two boards.
 const TILE: egui::Vec2 = vec2(330.0, 170.0);
 const CAPTION: f32 = 15.0;
 
-pub fn units_ui(ui: &mut Ui, desk: &mut Desk) {
-    let Some((_, player)) = desk.session.gammon.network(&desk.focus.gammon, desk.focus.gammon.network) else {
+pub fn units_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let Some((_, player)) =
+        context.session.gammon.network(&context.ui_state.gammon, context.ui_state.gammon.network)
+    else {
         return;
     };
     let network = &player.network;
@@ -36,7 +38,7 @@ pub fn units_ui(ui: &mut Ui, desk: &mut Desk) {
         (0..network.units()).flat_map(move |unit| places().map(move |place| row(unit, place)))
     });
     let grid = ((ui.available_size() - vec2(0.0, theme::ROW + 6.0)) / TILE).floor().max(vec2(1.0, 1.0));
-    let (page, first) = ((grid.x * grid.y) as usize, desk.focus.gammon.first_unit.min(units.len() - 1));
+    let (page, first) = ((grid.x * grid.y) as usize, context.ui_state.gammon.first_unit.min(units.len() - 1));
     let shown = &units[first..units.len().min(first + page)];
     let weights = shown.iter().flat_map(|&unit| {
         places().map(move |(side, point, height)| (inputs::on_point(side, point, height), unit))
@@ -48,14 +50,14 @@ pub fn units_ui(ui: &mut Ui, desk: &mut Desk) {
 
     widgets::bar(
         ui,
-        desk,
-        |ui, desk| super::network_picker_ui(ui, desk, ui.available_width().min(270.0)),
-        |ui, desk| {
+        context,
+        |ui, context| super::network_picker_ui(ui, context, ui.available_width().min(270.0)),
+        |ui, context| {
             for (symbol, name, to) in
                 [("›", "Next units", first + page), ("‹", "Previous units", first.saturating_sub(page))]
             {
                 if widgets::icon(ui, symbol, name).clicked() && to < units.len() {
-                    desk.focus.gammon.first_unit = to;
+                    context.ui_state.gammon.first_unit = to;
                 }
             }
             scale.legend_ui(ui, 50.0, "The weight from a point's first, second, third and further chequers. Orange turns the unit on");
@@ -88,7 +90,8 @@ fn unit_ui(ui: &Ui, rect: Rect, player: &Player, unit: usize, scale: Scale) {
     );
     painter.text(rect.center_top(), Align2::CENTER_TOP, title, theme::bold(11.0), palette.ink);
     let halves = rect.shrink2(vec2(0.0, CAPTION)).split_left_right_at_fraction(0.5);
-    let tables = [halves.0, halves.1].map(|half| Table::fitted(painter, half.shrink2(vec2(3.0, 0.0))));
+    let tables =
+        [halves.0, halves.1].map(|half| BoardGeometry::fitted(painter, half.shrink2(vec2(3.0, 0.0))));
     for (table, whose) in tables.iter().zip(["own chequers", "opponent's chequers"]) {
         table.draw_outline(palette.page, palette.border);
         painter.text(

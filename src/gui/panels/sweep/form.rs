@@ -2,13 +2,14 @@
 
 use egui::{Button, RichText, TextEdit, Ui};
 
+use crate::error::Invalid;
 use crate::experiment::{Sweep, Varied};
-use crate::gui::desk::Desk;
+use crate::format::{count, counted, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::param::{Kind, Param};
 use crate::run::Metric;
-use crate::words::{Invalid, count, counted, significant};
 
 /// The form as it is being filled in.
 #[derive(Clone, Default)]
@@ -43,9 +44,9 @@ fn suggestion(param: &Param) -> String {
 }
 
 impl Draft {
-    fn of(desk: &Desk) -> Self {
+    fn of(context: &PanelContext) -> Self {
         let sweep =
-            desk.preset.sweep.clone().unwrap_or(Sweep { metric: desk.view.curve, ..Sweep::default() });
+            context.preset.sweep.clone().unwrap_or(Sweep { metric: context.view.curve, ..Sweep::default() });
         let typed = |varied: &Varied| {
             (
                 varied.name.clone(),
@@ -59,7 +60,7 @@ impl Draft {
         }
     }
 
-    fn sweep(&self, desk: &Desk) -> Result<Sweep, Invalid> {
+    fn sweep(&self, context: &PanelContext) -> Result<Sweep, Invalid> {
         let rows = self.rows.iter().filter(|row| !row.0.is_empty());
         let vary = rows.map(|(name, values)| {
             Varied::parse(&format!("{name}={values}"))
@@ -70,14 +71,16 @@ impl Draft {
             metric: self.metric,
             tail: (self.tail > 0).then_some(self.tail),
         };
-        sweep.check(desk.preset, desk.preset.agents.len() as u64 * desk.preset.seeds.0 as u64).map(|()| sweep)
+        sweep
+            .check(context.preset, context.preset.agents.len() as u64 * context.preset.seeds.0 as u64)
+            .map(|()| sweep)
     }
 }
 
-pub(super) fn form_ui(ui: &mut Ui, desk: &mut Desk) {
-    let id = egui::Id::unique(("sweep draft", &desk.preset.title));
-    let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| Draft::of(desk));
-    let mut parameters = desk.preset.parameters();
+pub(super) fn form_ui(ui: &mut Ui, context: &mut PanelContext) {
+    let id = egui::Id::unique(("sweep draft", &context.preset.title));
+    let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| Draft::of(context));
+    let mut parameters = context.preset.parameters();
     parameters.retain(|(name, ..)| !["seeds", "first_seed", "watch_seed"].contains(&&name[..]));
     let options: Vec<_> = [("nothing".to_owned(), "")]
         .into_iter()
@@ -118,27 +121,27 @@ pub(super) fn form_ui(ui: &mut Ui, desk: &mut Desk) {
                     .map_or(draft.tail, |tail| tail as u64);
         });
         ui.horizontal_wrapped(|ui| {
-            let sweep = draft.sweep(desk);
+            let sweep = draft.sweep(context);
             let wanted = sweep.clone().ok().map(|sweep| Some(sweep).filter(|sweep| !sweep.vary.is_empty()));
-            let text = if wanted == Some(None) && desk.preset.sweep.is_some() {
+            let text = if wanted == Some(None) && context.preset.sweep.is_some() {
                 "Remove the sweep"
             } else {
                 "Run the sweep"
             };
             let can_act =
-                wanted.as_ref().is_some_and(|wanted| wanted.is_some() || desk.preset.sweep.is_some());
+                wanted.as_ref().is_some_and(|wanted| wanted.is_some() || context.preset.sweep.is_some());
             if ui
                 .add_enabled(can_act, Button::new(text))
                 .on_hover_text("It is saved with the preset")
                 .clicked()
             {
-                desk.edit(|preset| preset.sweep = wanted.flatten());
-                if !desk.view.panels.contains(&crate::experiment::Panel::Sweep) {
-                    desk.view.panels.push(crate::experiment::Panel::Sweep);
+                context.edit(|preset| preset.sweep = wanted.flatten());
+                if !context.view.panels.contains(&crate::experiment::Panel::Sweep) {
+                    context.view.panels.push(crate::experiment::Panel::Sweep);
                 }
                 is_answered = true;
             }
-            is_answered |= desk.preset.sweep.is_some() && ui.button("Cancel").clicked();
+            is_answered |= context.preset.sweep.is_some() && ui.button("Cancel").clicked();
             match sweep {
                 Ok(sweep) if sweep.vary.is_empty() => {
                     ui.label(widgets::muted("One parameter gives curves, and two a heatmap."))
@@ -149,7 +152,7 @@ pub(super) fn form_ui(ui: &mut Ui, desk: &mut Desk) {
         });
     });
     if is_answered {
-        (desk.focus.is_editing_sweep, desk.focus.has_stopped_sweep) = (false, false);
+        (context.ui_state.is_editing_sweep, context.ui_state.has_stopped_sweep) = (false, false);
     }
     ui.data_mut(|data| if is_answered { data.remove::<Draft>(id) } else { _ = data.insert_temp(id, draft) });
 }

@@ -4,20 +4,20 @@ use egui::epaint::TextShape;
 use egui::{Align2, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
 
 use super::{mark, present, tally, tooltip_ui};
-use crate::gui::desk::Desk;
+use crate::format::{shorten, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::scene::{Colours, Scale};
 use crate::gui::theme::{self, GAP, Palette};
 use crate::gui::widgets;
-use crate::words::{shorten, significant};
 use crate::worker::sweeps::Swept;
 
 /// Room for the names and the values along the left and the bottom.
 const MARGIN: egui::Vec2 = vec2(52.0, 30.0);
 
 /// It gives the setting that was clicked.
-pub(super) fn heatmaps_ui(ui: &mut Ui, desk: &Desk, swept: &Swept) -> Option<usize> {
+pub(super) fn heatmaps_ui(ui: &mut Ui, context: &PanelContext, swept: &Swept) -> Option<usize> {
     let agents: Vec<usize> = (0..swept.preset.agents.len())
-        .filter(|&agent| desk.focus.has_column(agent, &swept.preset.agents[agent].label))
+        .filter(|&agent| context.ui_state.has_column(agent, &swept.preset.agents[agent].label))
         .collect();
     let means = agents.iter().flat_map(|&agent| {
         (0..swept.summaries.len()).map(move |setting| tally(swept, setting, agent).mean())
@@ -43,12 +43,18 @@ pub(super) fn heatmaps_ui(ui: &mut Ui, desk: &Desk, swept: &Swept) -> Option<usi
                 }
             },
         );
-        picked = picked.or(heatmap_ui(ui, desk, swept, agent, scale));
+        picked = picked.or(heatmap_ui(ui, context, swept, agent, scale));
     }
     picked
 }
 
-fn heatmap_ui(ui: &mut Ui, desk: &Desk, swept: &Swept, agent: usize, scale: Scale) -> Option<usize> {
+fn heatmap_ui(
+    ui: &mut Ui,
+    context: &PanelContext,
+    swept: &Swept,
+    agent: usize,
+    scale: Scale,
+) -> Option<usize> {
     let (palette, room, [across, down]) =
         (Palette::of(ui), ui.available_rect_before_wrap(), [0, 1].map(|axis| &swept.sweep.vary[axis]));
     let map = Rect::from_min_max(room.min + vec2(MARGIN.x, -4.0), room.max - vec2(0.0, MARGIN.y));
@@ -125,7 +131,7 @@ fn heatmap_ui(ui: &mut Ui, desk: &Desk, swept: &Swept, agent: usize, scale: Scal
     let foot = egui::pos2(room.left(), map.center().y + y_name.size().x / 2.0);
     painter.add(TextShape::new(foot, y_name, palette.muted).with_angle(-std::f32::consts::FRAC_PI_2));
     if let Some((column, row)) =
-        present(desk, across).zip(present(desk, down)).filter(|_| !widgets::is_print(ui))
+        present(context, across).zip(present(context, down)).filter(|_| !widgets::is_print(ui))
     {
         painter.rect_stroke(
             cell(column * rows + row),

@@ -6,40 +6,40 @@ mod heatmap;
 use egui::{RichText, Ui};
 use egui_plot::VLine;
 
-use super::plot::{self, Across, Frame, Trace};
+use super::plot::{self, Frame, Trace, XAxis};
 use crate::experiment::statistics::Tally;
 use crate::experiment::{AgentSummary, Change, Panel, Statistic, Varied};
-use crate::gui::desk::Desk;
+use crate::format::{count, counted, percent, shorten, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;
 use crate::gui::scene::{Colours, Scale};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::param::Value;
-use crate::words::{count, counted, percent, shorten, significant};
 use crate::worker::sweeps::Swept;
 
-pub fn sweep_ui(ui: &mut Ui, desk: &mut Desk) {
-    if desk.focus.is_editing_sweep || desk.preset.sweep.is_none() {
-        return form::form_ui(ui, desk);
+pub fn sweep_ui(ui: &mut Ui, context: &mut PanelContext) {
+    if context.ui_state.is_editing_sweep || context.preset.sweep.is_none() {
+        return form::form_ui(ui, context);
     }
-    let swept = desk.session.sweep.latest.as_ref().filter(|swept| !swept.sweep.vary.is_empty());
-    widgets::bar(ui, desk, |ui, desk| status_ui(ui, desk, swept), controls_ui);
-    let Some(swept) = swept else { return super::curves::waiting_ui(ui, desk.session.sweep.share()) };
+    let swept = context.session.sweep.latest.as_ref().filter(|swept| !swept.sweep.vary.is_empty());
+    widgets::bar(ui, context, |ui, context| status_ui(ui, context, swept), controls_ui);
+    let Some(swept) = swept else { return super::curves::waiting_ui(ui, context.session.sweep.share()) };
     offer_sheet(ui, swept);
-    let picked = if swept.sweep.vary.len() == 2 && !desk.view.sweep_as_curves {
-        heatmap::heatmaps_ui(ui, desk, swept)
+    let picked = if swept.sweep.vary.len() == 2 && !context.view.sweep_as_curves {
+        heatmap::heatmaps_ui(ui, context, swept)
     } else {
-        curves_ui(ui, desk, swept)
+        curves_ui(ui, context, swept)
     };
     if let Some(setting) = picked {
         let change = Change { set: swept.sweep.assignments(setting), ..Change::default() };
-        desk.focus.next_notice = format!("You opened the run with {}.", describe(swept, setting));
-        desk.edit(move |preset| _ = preset.apply(&change));
-        (desk.focus.side_panel, desk.focus.enlarged) = (Some(Panel::Sweep), None);
+        context.ui_state.next_notice = format!("You opened the run with {}.", describe(swept, setting));
+        context.edit(move |preset| _ = preset.apply(&change));
+        (context.ui_state.side_panel, context.ui_state.enlarged) = (Some(Panel::Sweep), None);
     }
 }
 
-fn status_ui(ui: &mut Ui, desk: &Desk, swept: Option<&Swept>) {
+fn status_ui(ui: &mut Ui, context: &PanelContext, swept: Option<&Swept>) {
     let Some(swept) = swept else { return };
     let text = match &swept.problem {
         Some(problem) => RichText::new(&problem.0).color(Palette::of(ui).warning),
@@ -60,7 +60,7 @@ fn status_ui(ui: &mut Ui, desk: &Desk, swept: Option<&Swept>) {
             widgets::muted(format!("{diverged}{what} over {}, {}", swept.coverage, counted(seeds, "seed")))
         }
         None => {
-            let state = if desk.focus.has_stopped_sweep { "Stopped" } else { "Running" };
+            let state = if context.ui_state.has_stopped_sweep { "Stopped" } else { "Running" };
             widgets::muted(format!(
                 "{state}: {} of {} settings done",
                 count(swept.finished),
@@ -71,27 +71,27 @@ fn status_ui(ui: &mut Ui, desk: &Desk, swept: Option<&Swept>) {
     widgets::one_line(ui, text);
 }
 
-fn controls_ui(ui: &mut Ui, desk: &mut Desk) {
+fn controls_ui(ui: &mut Ui, context: &mut PanelContext) {
     if widgets::is_print(ui) {
         return;
     }
-    desk.focus.is_editing_sweep ^=
+    context.ui_state.is_editing_sweep ^=
         widgets::chip(ui, false, "Vary…", "Choose the parameters, their values and the score").clicked();
-    if desk.preset.sweep.as_ref().is_some_and(|sweep| sweep.vary.len() == 2) {
+    if context.preset.sweep.as_ref().is_some_and(|sweep| sweep.vary.len() == 2) {
         widgets::toggle(
             ui,
-            &mut desk.view.sweep_as_curves,
+            &mut context.view.sweep_as_curves,
             "As curves",
             "A curve for each value of the second parameter",
         );
     }
-    if desk.focus.has_stopped_sweep || desk.session.sweep.is_busy() {
-        let (text, help) = if desk.focus.has_stopped_sweep {
+    if context.ui_state.has_stopped_sweep || context.session.sweep.is_busy() {
+        let (text, help) = if context.ui_state.has_stopped_sweep {
             ("Carry on", "Run the rest")
         } else {
             ("Stop", "Keep the results so far")
         };
-        desk.focus.has_stopped_sweep ^= widgets::chip(ui, false, text, help).clicked();
+        context.ui_state.has_stopped_sweep ^= widgets::chip(ui, false, text, help).clicked();
     }
 }
 
@@ -175,12 +175,12 @@ fn tooltip_ui(ui: &mut Ui, swept: &Swept, setting: usize) {
 }
 
 /// The position among its values of the one that the preset has now.
-fn present(desk: &Desk, varied: &Varied) -> Option<usize> {
-    let (_, param, number) = desk.preset.parameters().into_iter().find(|known| known.0 == varied.name)?;
+fn present(context: &PanelContext, varied: &Varied) -> Option<usize> {
+    let (_, param, number) = context.preset.parameters().into_iter().find(|known| known.0 == varied.name)?;
     varied.values.iter().position(|value| param.check(value) == Ok(number))
 }
 
-fn curves_ui(ui: &mut Ui, desk: &Desk, swept: &Swept) -> Option<usize> {
+fn curves_ui(ui: &mut Ui, context: &PanelContext, swept: &Swept) -> Option<usize> {
     let (palette, first, second) = (Palette::of(ui), &swept.sweep.vary[0], swept.sweep.vary.get(1));
     let place =
         |(index, value): (usize, &Value)| if let Value::Number(x) = value { *x } else { index as f64 + 1.0 };
@@ -193,9 +193,9 @@ fn curves_ui(ui: &mut Ui, desk: &Desk, swept: &Swept) -> Option<usize> {
         Vec::from_iter(first.values.iter().map(Value::to_string)),
     );
     let across = match first.values[0] {
-        Value::Name(_) => Across::Named(&names),
-        _ if low > 0.0 && high >= 10.0 * low && middle < 0.36 * (low + high) => Across::Log([low, high]),
-        _ => Across::Span([low, high]),
+        Value::Name(_) => XAxis::Named(&names),
+        _ if low > 0.0 && high >= 10.0 * low && middle < 0.36 * (low + high) => XAxis::Log([low, high]),
+        _ => XAxis::Span([low, high]),
     };
 
     let families = second.map_or(1, |second| second.values.len());
@@ -219,7 +219,7 @@ fn curves_ui(ui: &mut Ui, desk: &Desk, swept: &Swept) -> Option<usize> {
     }
     let heights: Vec<Vec<f64>> = traces.iter().map(|trace| trace.y.clone()).collect();
     let edges = traces.iter().flat_map(|trace| trace.band.iter().flatten().chain(&trace.y)).copied();
-    let marks = present(desk, first)
+    let marks = present(context, first)
         .filter(|_| !widgets::is_print(ui))
         .map(|index| VLine::new("", across.place(places[index])).color(palette.ink));
     let shown = Frame {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::command::{Action, Command};
 use super::document::Pressed;
-use super::gammon::GammonFocus;
+use super::gammon::GammonUiState;
 use super::scene::Camera;
 use super::session::Session;
 use super::widgets;
@@ -15,20 +15,20 @@ use crate::run::Moment;
 /// How many agents have a column, unless the user says otherwise.
 const COLUMNS: usize = 3;
 
-pub struct Desk<'a> {
+pub struct PanelContext<'a> {
     /// The preset as it is now. A snapshot may be of a slightly older one.
     pub preset: &'a Preset,
     pub pressed: Option<Pressed>,
     pub import: Option<&'a Import>,
     pub session: &'a Session,
     pub view: &'a mut View,
-    pub focus: &'a mut Focus,
+    pub ui_state: &'a mut UiState,
     pub commands: Vec<Command>,
 }
 
 /// View state that is not saved with a preset.
 #[derive(Clone, Default)]
-pub struct Focus {
+pub struct UiState {
     /// The state under the pointer in the last frame, and in this one so far.
     pub hovered: Option<usize>,
     pub hovering: Option<usize>,
@@ -63,10 +63,10 @@ pub struct Focus {
     pub has_stopped_sweep: bool,
     /// The two agents whose difference the results give.
     pub compared: Option<[usize; 2]>,
-    pub gammon: GammonFocus,
+    pub gammon: GammonUiState,
 }
 
-impl Focus {
+impl UiState {
     pub fn for_preset(preset: &Preset) -> Self {
         let Opening { enlarged, side, columns, chosen, .. } = preset.view.opening.clone().unwrap_or_default();
         let is_exception = |&(index, agent): &(usize, &AgentSpec)| {
@@ -115,7 +115,7 @@ impl Focus {
     }
 }
 
-impl Desk<'_> {
+impl PanelContext<'_> {
     pub fn act(&mut self, action: Action) {
         self.commands.push(Command::Act(action));
     }
@@ -133,10 +133,10 @@ impl Desk<'_> {
 
     /// The button that makes a panel fill the window, or puts it back.
     pub fn enlarge_button(&mut self, ui: &mut egui::Ui, panel: Panel) {
-        let is_enlarged = self.focus.enlarged == Some(panel);
+        let is_enlarged = self.ui_state.enlarged == Some(panel);
         let (symbol, verb) = if is_enlarged { ("✕", "Put back") } else { ("⇱", "Enlarge") };
         if widgets::icon(ui, symbol, &format!("{verb}: {}", panel.label())).clicked() {
-            self.focus.enlarged = (!is_enlarged).then_some(panel);
+            self.ui_state.enlarged = (!is_enlarged).then_some(panel);
         }
     }
 
@@ -147,6 +147,6 @@ impl Desk<'_> {
 
     /// The preset as it stands where edits take effect.
     pub fn edited_preset(&self) -> Preset {
-        self.preset.as_of(self.focus.edits_at(self.session.cursor))
+        self.preset.as_of(self.ui_state.edits_at(self.session.cursor))
     }
 }

@@ -1,16 +1,16 @@
 //! The two ways in which an agent sees a world: a table by state numbers, and features by places.
 
-use crate::agent::Beliefs;
-use crate::world::{FiniteMdp, InPlaces, Point, State, World};
+use crate::agent::Estimates;
+use crate::world::{FiniteMdp, Point, State, WithCoordinates, World};
 
-pub trait Seen: State {
+pub trait Observation: State {
     fn of(mdp: &FiniteMdp, state: usize) -> Self;
     fn world(mdp: &FiniteMdp) -> impl World<State = Self>;
     fn faster_world(mdp: &FiniteMdp) -> Option<impl World<State = Self>>;
-    fn in_places(beliefs: &dyn Beliefs<Self>) -> Option<&dyn Beliefs<Point>>;
+    fn at_points(estimates: &dyn Estimates<Self>) -> Option<&dyn Estimates<Point>>;
 }
 
-impl Seen for usize {
+impl Observation for usize {
     fn of(_: &FiniteMdp, state: usize) -> Self {
         state
     }
@@ -20,29 +20,29 @@ impl Seen for usize {
     }
 
     fn faster_world(mdp: &FiniteMdp) -> Option<impl World<State = Self>> {
-        mdp.sure_moves()
+        mdp.deterministic_world()
     }
 
-    fn in_places(_: &dyn Beliefs) -> Option<&dyn Beliefs<Point>> {
+    fn at_points(_: &dyn Estimates) -> Option<&dyn Estimates<Point>> {
         None
     }
 }
 
-impl Seen for Point {
+impl Observation for Point {
     #[inline(always)]
     fn of(mdp: &FiniteMdp, state: usize) -> Self {
         mdp.point(state)
     }
 
     fn world(mdp: &FiniteMdp) -> impl World<State = Self> {
-        InPlaces(mdp)
+        WithCoordinates(mdp)
     }
 
     fn faster_world(_: &FiniteMdp) -> Option<impl World<State = Self>> {
-        None::<InPlaces>
+        None::<WithCoordinates>
     }
 
-    fn in_places(beliefs: &dyn Beliefs<Self>) -> Option<&dyn Beliefs<Point>> {
-        Some(beliefs)
+    fn at_points(estimates: &dyn Estimates<Self>) -> Option<&dyn Estimates<Point>> {
+        Some(estimates)
     }
 }

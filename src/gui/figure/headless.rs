@@ -8,13 +8,13 @@ use egui::ColorImage;
 
 use super::Picture;
 use crate::experiment::{Experiment, Figure, Format};
-use crate::gauge::Gauge;
+use crate::gauge::ProgressMeter;
 use crate::gui::app::{App, Launch};
-use crate::gui::desk::Focus;
+use crate::gui::context::UiState;
 use crate::gui::dialogs::Absent;
 use crate::run::{Clock, Moment};
 use crate::solver::{Interrupt, PATIENT};
-use crate::worker::player::Travel;
+use crate::worker::player::CursorMove;
 
 /// In hundredths of a second. The last frame stays, so that the outcome can be seen.
 const FRAME_DELAY: u16 = 14;
@@ -25,7 +25,7 @@ pub fn draw_figure(
     experiment: Experiment,
     figure: &Figure,
     out: &mut dyn Write,
-    gauge: &Gauge,
+    gauge: &ProgressMeter,
 ) -> io::Result<()> {
     if figure.format == Format::Gif {
         return animate(experiment, None, figure, out, PATIENT, gauge);
@@ -35,13 +35,13 @@ pub fn draw_figure(
     picture.write(out)
 }
 
-pub fn still(experiment: Experiment, figure: &Figure, gauge: &Gauge) -> io::Result<Picture> {
-    let mut app = studio(experiment, None, figure);
+pub fn still(experiment: Experiment, figure: &Figure, gauge: &ProgressMeter) -> io::Result<Picture> {
+    let mut app = headless(experiment, None, figure);
     settle_at(&mut app, figure.at, PATIENT, gauge)?;
     Ok(app.picture(figure))
 }
 
-fn studio(experiment: Experiment, focus: Option<Focus>, figure: &Figure) -> App {
+fn headless(experiment: Experiment, ui_state: Option<UiState>, figure: &Figure) -> App {
     let source = crate::experiment::built_in::DEFAULT.into();
     let launch = Launch {
         experiment,
@@ -52,19 +52,19 @@ fn studio(experiment: Experiment, focus: Option<Focus>, figure: &Figure) -> App 
         preferences_file: None,
     };
     let mut app = App::new(&egui::Context::default(), launch);
-    app.focus = focus.unwrap_or(app.focus);
+    app.ui_state = ui_state.unwrap_or(app.ui_state);
     // Nothing is computed for a panel that will not be drawn.
     if let Some(panel) = figure.panel {
-        (app.view.panels, app.focus.enlarged, app.focus.side_panel) = (vec![panel], None, None);
+        (app.view.panels, app.ui_state.enlarged, app.ui_state.side_panel) = (vec![panel], None, None);
     }
     app
 }
 
-fn settle_at(app: &mut App, moment: Moment, interrupt: Interrupt, gauge: &Gauge) -> io::Result<()> {
-    app.session.go(moment, Travel::Stay);
+fn settle_at(app: &mut App, moment: Moment, interrupt: Interrupt, gauge: &ProgressMeter) -> io::Result<()> {
+    app.session.go(moment, CursorMove::Stay);
     loop {
         app.session.receive().map_err(io::Error::other)?;
-        if !app.session.request(&app.view, &mut app.focus) && !app.session.is_busy() {
+        if !app.session.request(&app.view, &mut app.ui_state) && !app.session.is_busy() {
             let problem =
                 app.session.problem.clone().or_else(|| app.session.sweep.latest.as_ref()?.problem.clone());
             return problem.map_or(Ok(()), |problem| Err(io::Error::other(problem)));
@@ -89,7 +89,7 @@ fn moments(app: &mut App, figure: &Figure, interrupt: Interrupt) -> io::Result<V
         moments.extend(spread(from, to, frames - 1).map(|ticks| clock.after(ticks)));
     } else {
         for tick in from..to {
-            settle_at(app, clock.after(tick + 1), interrupt, &Gauge::default())?;
+            settle_at(app, clock.after(tick + 1), interrupt, &ProgressMeter::default())?;
             let steps = app.snapshot().map_or(0, |snapshot| snapshot.step);
             moments.extend(
                 spread(0, steps, ((frames - 1) / (to - from)).max(1)).map(|step| Moment { tick, step }),
@@ -103,13 +103,13 @@ fn moments(app: &mut App, figure: &Figure, interrupt: Interrupt) -> io::Result<V
 /// Writes a span of the run as a GIF.
 pub fn animate(
     experiment: Experiment,
-    focus: Option<Focus>,
+    ui_state: Option<UiState>,
     figure: &Figure,
     out: &mut dyn Write,
     interrupt: Interrupt,
-    gauge: &Gauge,
+    gauge: &ProgressMeter,
 ) -> io::Result<()> {
-    let mut app = studio(experiment, focus, figure);
+    let mut app = headless(experiment, ui_state, figure);
     gauge.begin("Training");
     settle_at(&mut app, figure.at, interrupt, gauge)?;
     gauge.begin("Drawing frames");
@@ -119,7 +119,7 @@ pub fn animate(
     let (moments, mut before) = (moments(&mut app, figure, interrupt)?, None::<ColorImage>);
     for (index, &moment) in moments.iter().enumerate() {
         gauge.set_share(index as f64 / moments.len() as f64);
-        settle_at(&mut app, moment, interrupt, &Gauge::default())?;
+        settle_at(&mut app, moment, interrupt, &ProgressMeter::default())?;
         let image = app.picture(figure).image();
         // What has not changed is left clear, which makes the file several times smaller.
         let mut changed = image.clone();

@@ -5,26 +5,26 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use super::app::App;
-use super::desk::Focus;
+use super::context::UiState;
 use super::dialogs::{Dialogs, Picked, Purpose};
 use super::document::Document;
 use super::exporting::{Export, Writing};
-use super::gammon::Network;
+use super::gammon::NetworkChoice;
 use super::import_form::ImportForm;
 use super::preferences::Preferences;
 use super::prompts::Prompt;
 use super::session::Session;
+use crate::error::Invalid;
 use crate::experiment::{Experiment, Preset, built_in};
 use crate::files::{self, Import, ImportOptions, Kind, Recovery, Stamp};
-use crate::words::Invalid;
-use crate::worker::{Outlet, Service, Wake, Worker};
+use crate::worker::{Service, Wake, Worker, WorkerLink};
 use crate::world::{Grid, WorldSpec};
 
 const STILL_WRITING: &str = "A file is still being written. Wait for it, or cancel it.";
 
 /// Something that would replace the open preset.
 #[derive(Clone)]
-pub enum Errand {
+pub enum PendingAction {
     New,
     ChooseFile,
     Open(PathBuf),
@@ -53,7 +53,7 @@ impl Worker for Loader {
     type Request = (PathBuf, ImportOptions);
     type Answer = Loaded;
 
-    fn handle(&mut self, (source, options): Self::Request, _: &Outlet<Loaded>) -> Option<Loaded> {
+    fn handle(&mut self, (source, options): Self::Request, _: &WorkerLink<Loaded>) -> Option<Loaded> {
         let kind = Kind::of(&source);
         let stamp = if kind.is_none() { Stamp::of(&source) } else { None };
         let opened = files::open(&source, &options)
@@ -73,12 +73,12 @@ impl Worker for Loader {
     }
 }
 
-pub struct Filing {
+pub struct FileOperations {
     dialogs: Arc<dyn Dialogs>,
     /// The dialog that is open, and what is to follow a save.
-    dialog: Option<(Receiver<Picked>, Purpose, Option<Errand>)>,
+    dialog: Option<(Receiver<Picked>, Purpose, Option<PendingAction>)>,
     /// The same for one that gave no path. A dialog that fails slowly looks cancelled, so typing one is offered.
-    pub unanswered: Option<(Purpose, Option<Errand>)>,
+    pub unanswered: Option<(Purpose, Option<PendingAction>)>,
     loader: Service<Loader>,
     /// The preset that the user has agreed to leave. An edit made since then is asked about again.
     given_up: Option<Arc<Preset>>,
@@ -89,7 +89,7 @@ pub struct Filing {
     pub written: Option<PathBuf>,
 }
 
-impl Filing {
+impl FileOperations {
     pub fn new(dialogs: Arc<dyn Dialogs>, wake: &Wake) -> Self {
         Self {
             dialogs,
@@ -149,27 +149,29 @@ impl App {
     }
 
     /// Runs an errand, once any unsaved changes have been dealt with.
-    pub(super) fn leave_for(&mut self, errand: Errand) {
+    pub(super) fn leave_for(&mut self, pending_action: PendingAction) {
         self.keep_typed_lesson();
         if self.has_typed_text() {
-            self.next_prompt = Some(Prompt::Leaving(errand));
+            self.next_prompt = Some(Prompt::Leaving(pending_action));
         } else if self.document.is_modified() {
-            self.prompt = Some(Prompt::Unsaved(errand));
+            self.prompt = Some(Prompt::Unsaved(pending_action));
         } else {
-            self.run_errand(errand);
+            self.run_pending_action(pending_action);
         }
     }
 
-    pub(super) fn run_errand(&mut self, errand: Errand) {
-        self.filing.given_up = Some(self.document.own().clone());
-        match errand {
-            Errand::New => self.begin_afresh(),
-            Errand::ChooseFile => self.ask_for_path(Purpose::Open, None),
-            Errand::Open(source) => self.load(source),
-            Errand::Import(source, options) => self.filing.load(source, options),
-            Errand::Quit if self.filing.is_writing() => self.complain("Not closed", STILL_WRITING.to_owned()),
-            Errand::Quit => {
-                self.filing.is_quitting = true;
+    pub(super) fn run_pending_action(&mut self, pending_action: PendingAction) {
+        self.file_operations.given_up = Some(self.document.own().clone());
+        match pending_action {
+            PendingAction::New => self.begin_afresh(),
+            PendingAction::ChooseFile => self.ask_for_path(Purpose::Open, None),
+            PendingAction::Open(source) => self.load(source),
+            PendingAction::Import(source, options) => self.file_operations.load(source, options),
+            PendingAction::Quit if self.file_operations.is_writing() => {
+                self.complain("Not closed", STILL_WRITING.to_owned())
+            }
+            PendingAction::Quit => {
+                self.file_operations.is_quitting = true;
                 self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
             }
         }
@@ -178,7 +180,8 @@ impl App {
     /// A log is drawn on the open world, if it could have come from there.
     fn load(&mut self, source: PathBuf) {
         let world = Some(self.document.preset().clone());
-        self.filing.load(source, ImportOptions { world, is_world_a_guess: true, ..ImportOptions::default() });
+        self.file_operations
+            .load(source, ImportOptions { world, is_world_a_guess: true, ..ImportOptions::default() });
     }
 
     /// Opens the form for the file that is open.
@@ -194,11 +197,11 @@ impl App {
     }
 
     pub(super) fn export(&mut self, export: Export) {
-        if self.filing.is_writing() {
+        if self.file_operations.is_writing() {
             self.complain("Not written", STILL_WRITING.to_owned());
-        } else if self.filing.dialog.is_none() {
+        } else if self.file_operations.dialog.is_none() {
             let purpose = Purpose::Export(export.kind);
-            self.filing.export = Some(export);
+            self.file_operations.export = Some(export);
             self.ask_for_path(purpose, None);
         }
     }
@@ -207,8 +210,8 @@ impl App {
         match files::read_weights(path) {
             Ok(player) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                (self.focus.gammon.loaded, self.focus.gammon.network) =
-                    (Some((name, Arc::new(player))), Network::Loaded);
+                (self.ui_state.gammon.loaded, self.ui_state.gammon.network) =
+                    (Some((name, Arc::new(player))), NetworkChoice::Loaded);
             }
             Err(problem) => self.complain("Not opened", problem.0),
         }
@@ -216,13 +219,14 @@ impl App {
 
     fn suggested_path(&self, purpose: Purpose) -> PathBuf {
         let preset = self.path_for_the_preset();
-        let Some(export) = self.filing.export.as_ref().filter(|_| matches!(purpose, Purpose::Export(_)))
+        let Some(export) =
+            self.file_operations.export.as_ref().filter(|_| matches!(purpose, Purpose::Export(_)))
         else {
             return preset;
         };
         let stem = preset.file_stem().unwrap_or_default().to_string_lossy();
         let name = format!("{stem}-{}.{}", export.suffix, export.kind.extension());
-        self.filing.written.as_ref().unwrap_or(&preset).with_file_name(name)
+        self.file_operations.written.as_ref().unwrap_or(&preset).with_file_name(name)
     }
 
     fn path_for_the_preset(&self) -> PathBuf {
@@ -241,18 +245,18 @@ impl App {
         })
     }
 
-    pub(super) fn ask_for_path(&mut self, purpose: Purpose, then: Option<Errand>) {
-        if self.filing.dialog.is_none() {
-            self.filing.unanswered = None;
+    pub(super) fn ask_for_path(&mut self, purpose: Purpose, then: Option<PendingAction>) {
+        if self.file_operations.dialog.is_none() {
+            self.file_operations.unanswered = None;
             let (wait, wake) =
-                (self.filing.dialogs.ask(purpose, &self.suggested_path(purpose)), self.wake.clone());
+                (self.file_operations.dialogs.ask(purpose, &self.suggested_path(purpose)), self.wake.clone());
             let (answer, receiver) = channel();
             std::thread::spawn(move || answer.send(wait()).map(|()| wake()));
-            self.filing.dialog = Some((receiver, purpose, then));
+            self.file_operations.dialog = Some((receiver, purpose, then));
         }
     }
 
-    pub(super) fn ask_for_typed_path(&mut self, purpose: Purpose, then: Option<Errand>) {
+    pub(super) fn ask_for_typed_path(&mut self, purpose: Purpose, then: Option<PendingAction>) {
         let text = if purpose.writes().is_some() {
             self.suggested_path(purpose).display().to_string()
         } else {
@@ -267,7 +271,7 @@ impl App {
         purpose: Purpose,
         mut path: PathBuf,
         mut may_replace: bool,
-        then: Option<Errand>,
+        then: Option<PendingAction>,
     ) {
         let extension = match purpose.writes() {
             Some(extension) => extension,
@@ -288,11 +292,12 @@ impl App {
         } else if purpose == Purpose::Save {
             self.write(path, then);
         } else {
-            self.filing.writing = self.filing.export.take().map(|export| export.write_to(path, &self.wake));
+            self.file_operations.writing =
+                self.file_operations.export.take().map(|export| export.write_to(path, &self.wake));
         }
     }
 
-    pub(super) fn save(&mut self, then: Option<Errand>) {
+    pub(super) fn save(&mut self, then: Option<PendingAction>) {
         match self.document.file.clone() {
             Some((path, known)) if Stamp::of(&path).is_some_and(|now| Some(now) != known) => {
                 self.ask(Prompt::ChangedOnDisk { path, then })
@@ -302,7 +307,7 @@ impl App {
         }
     }
 
-    pub(super) fn write(&mut self, path: PathBuf, then: Option<Errand>) {
+    pub(super) fn write(&mut self, path: PathBuf, then: Option<PendingAction>) {
         if let Err(problem) = self.session.check(self.document.own()) {
             return self
                 .complain("Not saved", format!("As it stands, it could not be opened again: {problem}"));
@@ -313,35 +318,35 @@ impl App {
         }
         self.preferences.remember(&path);
         self.document.mark_saved(path);
-        if let Some(errand) = then {
-            self.run_errand(errand);
+        if let Some(pending_action) = then {
+            self.run_pending_action(pending_action);
         }
     }
 
     /// Takes in the answers of the dialog and the loader.
     pub(super) fn receive_files(&mut self) {
-        if let Some((receiver, purpose, then)) = self.filing.dialog.take() {
+        if let Some((receiver, purpose, then)) = self.file_operations.dialog.take() {
             match receiver.try_recv() {
-                Err(TryRecvError::Empty) => self.filing.dialog = Some((receiver, purpose, then)),
+                Err(TryRecvError::Empty) => self.file_operations.dialog = Some((receiver, purpose, then)),
                 Ok(Picked::Path(path)) => self.use_path(purpose, path, true, then),
-                Ok(Picked::Cancelled) => self.filing.unanswered = Some((purpose, then)),
+                Ok(Picked::Cancelled) => self.file_operations.unanswered = Some((purpose, then)),
                 Ok(Picked::Unavailable) | Err(TryRecvError::Disconnected) => {
                     self.ask_for_typed_path(purpose, then)
                 }
             }
         }
-        if let Some(writing) = self.filing.writing.take() {
+        if let Some(writing) = self.file_operations.writing.take() {
             let failure = |why: String| format!("{}: cannot be written: {why}", writing.path.display());
             match writing.outcome.try_recv() {
-                Err(TryRecvError::Empty) => self.filing.writing = Some(writing),
-                Ok(Ok(())) => self.filing.written = Some(writing.path.clone()),
+                Err(TryRecvError::Empty) => self.file_operations.writing = Some(writing),
+                Ok(Ok(())) => self.file_operations.written = Some(writing.path.clone()),
                 Ok(Err(error)) => self.complain("Not written", failure(error.to_string())),
                 Err(TryRecvError::Disconnected) => {
                     self.complain("Not written", failure("a computation failed".to_owned()))
                 }
             }
         }
-        match self.filing.loader.receive() {
+        match self.file_operations.loader.receive() {
             Ok(None) => {}
             Ok(Some(Loaded::Opened { experiment, source, stamp, import })) => {
                 self.adopt(*experiment, source, stamp, import)
@@ -358,11 +363,16 @@ impl App {
         stamp: Option<Stamp>,
         import: Option<Import>,
     ) {
-        let was_given_up =
-            self.filing.given_up.take().is_some_and(|given_up| Arc::ptr_eq(&given_up, self.document.own()));
+        let was_given_up = self
+            .file_operations
+            .given_up
+            .take()
+            .is_some_and(|given_up| Arc::ptr_eq(&given_up, self.document.own()));
         if self.has_typed_text() || self.document.is_modified() && !was_given_up {
-            return self
-                .leave_for(Errand::Import(source, import.map(|import| import.options).unwrap_or_default()));
+            return self.leave_for(PendingAction::Import(
+                source,
+                import.map(|import| import.options).unwrap_or_default(),
+            ));
         }
         self.document = document(&experiment, &source, stamp, import, false, &mut self.preferences);
         self.begin(experiment);
@@ -374,17 +384,17 @@ impl App {
         let Ok(blank) = Experiment::new(Preset { world, ..Preset::default() }) else { return };
         self.document = Document::new(blank.preset().clone(), false);
         self.begin(blank);
-        self.focus.is_editing_map = true;
+        self.ui_state.is_editing_map = true;
     }
 
     fn begin(&mut self, experiment: Experiment) {
-        let Focus { hides_setup, is_presenting, .. } = self.focus;
+        let UiState { hides_setup, is_presenting, .. } = self.ui_state;
         self.view = experiment.preset().view.clone();
-        self.focus = Focus { hides_setup, is_presenting, ..Focus::for_preset(experiment.preset()) };
+        self.ui_state = UiState { hides_setup, is_presenting, ..UiState::for_preset(experiment.preset()) };
         self.session = Session::new(experiment, &self.wake);
         self.waiting.clear();
-        self.filing.written = None;
-        self.filing.unanswered = None;
+        self.file_operations.written = None;
+        self.file_operations.unanswered = None;
     }
 
     /// Opens a set-up that an earlier window never saved. It may be half made, so it arrives as an edit.
@@ -393,7 +403,7 @@ impl App {
             return;
         };
         self.begin(blank);
-        self.focus.from_here = preset.is_slow_to_replay();
+        self.ui_state.from_here = preset.is_slow_to_replay();
         self.document = Document::new(Arc::new(preset), true);
         self.session.load(self.document.preset());
         self.autosave.reuse(copy);

@@ -2,48 +2,53 @@
 
 use egui::{Align2, Pos2, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
 
-use super::column::Subject;
+use super::column::AgentView;
 use super::inspector;
 use crate::agent::Explanation;
 use crate::agent::probe::{Backup, Rule, Update};
-use crate::gui::desk::Desk;
+use crate::format::{fixed, significant};
+use crate::gui::context::PanelContext;
 use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
-use crate::run::{Notation, Worked};
+use crate::run::{Notation, WorkedUpdate};
 use crate::value::Function;
-use crate::words::{fixed, significant};
 use crate::world::FiniteMdp;
 
 const MAX_BRANCHES: usize = 9;
 
-pub fn anatomy_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
+pub fn update_detail_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentView) {
     let (_, rect) =
-        ui.allocate_space(vec2(ui.available_width(), inspector::height(subject, ui.available_width())));
-    inspector::inspector_ui(&mut widgets::region(ui, rect, "inspector"), desk, subject);
-    let Some(explanation) = &subject.sight.explanation else { return };
+        ui.allocate_space(vec2(ui.available_width(), inspector::height(agent_view, ui.available_width())));
+    inspector::inspector_ui(&mut widgets::region(ui, rect, "inspector"), context, agent_view);
+    let Some(explanation) = &agent_view.watched.explanation else { return };
     let (update, rule) = (explanation.updates.first(), explanation.rule());
     egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         widgets::bar(
             ui,
-            desk,
+            context,
             |ui, _| widgets::section(ui, "ALGORITHM"),
-            |ui, desk| {
+            |ui, context| {
                 for &notation in Notation::ALL.iter().rev() {
-                    if widgets::chip(ui, desk.view.notation == notation, notation.letter(), notation.label())
-                        .clicked()
+                    if widgets::chip(
+                        ui,
+                        context.view.notation == notation,
+                        notation.letter(),
+                        notation.label(),
+                    )
+                    .clicked()
                     {
-                        desk.view.notation = notation;
+                        context.view.notation = notation;
                     }
                 }
                 ui.label(widgets::muted("Notation"));
             },
         );
         let is_by_action = update.is_some_and(|update| update.action.is_some());
-        rule.into_iter().for_each(|rule| pseudocode_ui(ui, rule, desk.view.notation, is_by_action));
+        rule.into_iter().for_each(|rule| pseudocode_ui(ui, rule, context.view.notation, is_by_action));
         let state = explanation.experience.map(|step| step.state).or(update.map(|update| update.state));
-        if let Some(state) = state.filter(|_| subject.mdp.action_count() > 1) {
-            widgets::section(ui, &format!("ACTIONS IN {}", subject.mdp.state_name(state)));
-            choice_ui(ui, subject, explanation);
+        if let Some(state) = state.filter(|_| agent_view.mdp.action_count() > 1) {
+            widgets::section(ui, &format!("ACTIONS IN {}", agent_view.mdp.state_name(state)));
+            choice_ui(ui, agent_view, explanation);
         }
         let Some(update) = update else { return };
         let kind = match update.rule.backup {
@@ -57,22 +62,22 @@ pub fn anatomy_ui(ui: &mut Ui, desk: &mut Desk, subject: &Subject) {
         let has_more = explanation.updates.len().max(explanation.traced.len()) > 1;
         backup_ui(
             ui,
-            subject.mdp,
+            agent_view.mdp,
             explanation,
             update,
             if has_more || update.is_shared { 170.0 } else { ui.available_height().clamp(170.0, 340.0) },
         );
         if update.is_shared {
-            weights_ui(ui, subject, explanation, update);
+            weights_ui(ui, agent_view, explanation, update);
         }
         if has_more {
-            changes_ui(ui, subject.mdp, explanation, desk.view.notation);
+            changes_ui(ui, agent_view.mdp, explanation, context.view.notation);
         }
     });
 }
 
 /// The update as the weights see it.
-fn weights_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation, update: &Update) {
+fn weights_ui(ui: &mut Ui, agent_view: &AgentView, explanation: &Explanation, update: &Update) {
     const LISTED: usize = 24;
     let (form, step) =
         (if update.rule.uses_traces { "e" } else { "∇" }, update.alpha.unwrap_or(1.0) * update.td_error);
@@ -80,10 +85,10 @@ fn weights_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation, update:
     ui.label(format!("w ← w + α δ {form},  with α δ = {}", significant(step, 4)));
     let mut weights = explanation.weights.clone();
     weights.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
-    let name = |weight: usize| match subject.sight.run.beliefs().function() {
+    let name = |weight: usize| match agent_view.watched.run.estimates().function() {
         Some(Function::Linear(linear)) => {
             let features = &linear.features;
-            features.name(weight / update.action.map_or(1, |_| subject.mdp.action_count()))
+            features.name(weight / update.action.map_or(1, |_| agent_view.mdp.action_count()))
         }
         _ => format!("weight {}", weight + 1),
     };
@@ -151,7 +156,7 @@ fn pseudocode_ui(ui: &mut Ui, rule: &Rule, notation: Notation, is_by_action: boo
 }
 
 /// A bar for each action's probability when the choice was made, with its value then.
-fn choice_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation) {
+fn choice_ui(ui: &mut Ui, agent_view: &AgentView, explanation: &Explanation) {
     let (palette, choice) = (Palette::of(ui), &explanation.choice);
     let actions = choice
         .values
@@ -166,14 +171,14 @@ fn choice_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation) {
         painter.text(
             rect.left_center(),
             Align2::LEFT_CENTER,
-            crate::words::shorten(&subject.mdp.action_name(action), 10),
+            crate::format::shorten(&agent_view.mdp.action_name(action), 10),
             font.clone(),
             palette.ink,
         );
         let track =
             Rect::from_x_y_ranges(rect.left() + 80.0..=rect.right() - 150.0, rect.y_range().shrink(1.0));
         painter.rect_filled(track, 3.0, palette.page);
-        let colour = palette.agent(subject.index).gamma_multiply(if is_taken { 1.0 } else { 0.4 });
+        let colour = palette.agent(agent_view.index).gamma_multiply(if is_taken { 1.0 } else { 0.4 });
         painter.rect_filled(track.with_max_x(egui::lerp(track.x_range(), probability as f32)), 3.0, colour);
         painter.text(
             rect.right_center() - vec2(94.0, 0.0),
@@ -198,7 +203,7 @@ fn choice_ui(ui: &mut Ui, subject: &Subject, explanation: &Explanation) {
 fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &Update, height: f32) {
     let palette = Palette::of(ui);
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
-    let (painter, decimals) = (ui.painter(), Worked::decimals(update, 2));
+    let (painter, decimals) = (ui.painter(), WorkedUpdate::decimals(update, 2));
     let level =
         |share: f32| pos2(rect.center().x, egui::lerp(rect.top() + 10.0..=rect.bottom() - 54.0, share));
     let node = |centre: Pos2, is_action: bool, colour| {

@@ -16,14 +16,14 @@ const STEADY_SHARE: f64 = 0.2;
 const FINAL_ALPHA: f64 = 0.02;
 
 /// Trains a backgammon network by self-play, with no window.
-pub struct GammonSchool {
+pub struct ParallelTrainer {
     learner: TdGammon,
     first_alpha: f64,
     seed: u64,
     scratch: Scratch,
 }
 
-impl GammonSchool {
+impl ParallelTrainer {
     /// Starts from random weights.
     pub fn new(settings: &GammonSettings, seed: u64) -> Self {
         Self {

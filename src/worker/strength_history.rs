@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Outlet, Setup, Worker};
+use super::{Setup, Worker, WorkerLink};
 use crate::agent::td_gammon::{Player, Scratch};
 use crate::experiment::statistics::Tally;
 use crate::run::contest::pair_of_games;
@@ -16,7 +16,7 @@ pub const OPPONENTS: [&str; 3] = ["random moves", "its previous self", "the ship
 
 /// The network after some games.
 #[derive(Clone)]
-pub struct Milestone {
+pub struct StrengthSample {
     pub games: u64,
     /// Points a game against each of [`OPPONENTS`]. Its previous self is that of the milestone before.
     pub scores: [Tally; 3],
@@ -25,8 +25,8 @@ pub struct Milestone {
 }
 
 #[derive(Clone)]
-pub struct Career {
-    pub milestones: Vec<Milestone>,
+pub struct StrengthHistory {
+    pub milestones: Vec<StrengthSample>,
     pub shipped_openings: Vec<String>,
     pub is_complete: bool,
 }
@@ -42,19 +42,26 @@ fn openings(player: &Player, plies: u8) -> Vec<String> {
 }
 
 #[derive(Default)]
-pub struct CareerWorker;
+pub struct StrengthWorker;
 
-impl Worker for CareerWorker {
+impl Worker for StrengthWorker {
     /// The set-up, and the agent.
     type Request = (Arc<Setup>, usize);
-    type Answer = Career;
+    type Answer = StrengthHistory;
 
-    fn handle(&mut self, (setup, agent): Self::Request, outlet: &Outlet<Career>) -> Option<Career> {
+    fn handle(
+        &mut self,
+        (setup, agent): Self::Request,
+        outlet: &WorkerLink<StrengthHistory>,
+    ) -> Option<StrengthHistory> {
         let (preset, shipped) = (&setup.preset, Player::shipped());
         let mut run = setup.experiment().ok()?.watched_run(agent, preset.watch_seed.0 as u64);
         let mut previous = run.self_play()?.player().clone();
-        let mut career =
-            Career { milestones: Vec::new(), shipped_openings: openings(shipped, 2), is_complete: false };
+        let mut strength_history = StrengthHistory {
+            milestones: Vec::new(),
+            shipped_openings: openings(shipped, 2),
+            is_complete: false,
+        };
         let round_numbers = (2..13).flat_map(|power| [1, 3].map(|digit| digit * 10_u64.pow(power)));
         for tick in round_numbers.take_while(|&tick| tick < preset.length()).chain([preset.length()]) {
             while !run.advance(preset.clock().stop(preset.clock().after(tick)), 1 << 14, &mut Vec::new()) {
@@ -70,10 +77,14 @@ impl Worker for CareerWorker {
                 points.map(Tally::from_iter)
             };
             let scores = [score(None)?, score(Some(&previous))?, score(Some(shipped))?];
-            career.milestones.push(Milestone { games: player.games, scores, openings: openings(player, 1) });
+            strength_history.milestones.push(StrengthSample {
+                games: player.games,
+                scores,
+                openings: openings(player, 1),
+            });
             previous = player.clone();
-            outlet.send_partial(career.clone());
+            outlet.send_partial(strength_history.clone());
         }
-        Some(Career { is_complete: true, ..career })
+        Some(StrengthHistory { is_complete: true, ..strength_history })
     }
 }

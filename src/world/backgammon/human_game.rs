@@ -4,7 +4,7 @@ use super::{Game, PartTurn, Position};
 
 /// One chequer's way from a point to another, by one die or several.
 #[derive(Clone, Debug)]
-pub struct Journey {
+pub struct ChequerMove {
     pub from: usize,
     pub to: usize,
     turn: PartTurn,
@@ -12,22 +12,22 @@ pub struct Journey {
 
 /// A game between the user, who is White, and a network.
 #[derive(Clone, Debug)]
-pub struct Bout {
+pub struct HumanGame {
     game: Game,
     turn: PartTurn,
     /// What White may do now, the shortest first.
-    journeys: Vec<Journey>,
+    journeys: Vec<ChequerMove>,
     /// How things stood before each of White's actions.
     past: Vec<(Game, PartTurn)>,
 }
 
-impl Bout {
+impl HumanGame {
     /// Starts from this game as it stands.
     pub fn new(game: Game) -> Self {
         let turn = PartTurn::new(*game.position(), game.dice());
-        let mut bout = Self { game, turn, journeys: Vec::new(), past: Vec::new() };
-        bout.find_journeys();
-        bout
+        let mut human_game = Self { game, turn, journeys: Vec::new(), past: Vec::new() };
+        human_game.find_journeys();
+        human_game
     }
 
     /// The game so far.
@@ -41,7 +41,7 @@ impl Bout {
     }
 
     /// How the chequers have moved in this turn.
-    pub fn journeys(&self) -> &[Journey] {
+    pub fn journeys(&self) -> &[ChequerMove] {
         &self.journeys
     }
 
@@ -59,9 +59,9 @@ impl Bout {
         self.game.position().results(self.game.dice(), &mut results);
         let journey = |turn: PartTurn| {
             let step = turn.steps[turn.steps.len() - 1];
-            Journey { from: step.from, to: step.to, turn }
+            ChequerMove { from: step.from, to: step.to, turn }
         };
-        let mut latest: Vec<Journey> = self.turn.choices(&results).into_iter().map(journey).collect();
+        let mut latest: Vec<ChequerMove> = self.turn.choices(&results).into_iter().map(journey).collect();
         while !latest.is_empty() {
             let mut longer = Vec::new();
             for known in &latest {
@@ -69,7 +69,7 @@ impl Bout {
                 longer.extend(
                     onward
                         .filter(|next| next.from == known.to)
-                        .map(|next| Journey { from: known.from, ..next }),
+                        .map(|next| ChequerMove { from: known.from, ..next }),
                 );
             }
             self.journeys.append(&mut std::mem::replace(&mut latest, longer));

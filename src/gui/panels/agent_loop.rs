@@ -2,14 +2,14 @@
 
 use egui::{Align2, Rect, Sense, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
 
-use super::column::Subject;
+use super::column::AgentView;
+use crate::format::significant;
 use crate::gui::scene::arrow_head;
 use crate::gui::theme::{self, Palette};
-use crate::words::significant;
 
-pub fn circuit_ui(ui: &mut Ui, subject: &Subject, room: Rect) {
-    let (palette, mdp, painter) = (Palette::of(ui), subject.mdp, ui.painter_at(room));
-    let step = subject.sight.explanation.as_ref().and_then(|explanation| explanation.experience);
+pub fn agent_loop_ui(ui: &mut Ui, agent_view: &AgentView, room: Rect) {
+    let (palette, mdp, painter) = (Palette::of(ui), agent_view.mdp, ui.painter_at(room));
+    let step = agent_view.watched.explanation.as_ref().and_then(|explanation| explanation.experience);
     let [state, action, reward, next] = match step {
         Some(step) => [
             mdp.state_name(step.state),
@@ -18,7 +18,7 @@ pub fn circuit_ui(ui: &mut Ui, subject: &Subject, room: Rect) {
             mdp.state_name(step.next_state),
         ],
         None => [
-            subject.sight.run.progress().state.map_or("?".to_owned(), |state| mdp.state_name(state)),
+            agent_view.watched.run.progress().state.map_or("?".to_owned(), |state| mdp.state_name(state)),
             "?".to_owned(),
             "?".to_owned(),
             "?".to_owned(),
@@ -35,14 +35,14 @@ pub fn circuit_ui(ui: &mut Ui, subject: &Subject, room: Rect) {
         egui::WidgetInfo::labeled(
             egui::Role::Image,
             true,
-            format!("Loop of {}: {}", subject.spec.label, words.join(", ")),
+            format!("Loop of {}: {}", agent_view.spec.label, words.join(", ")),
         )
     });
 
     let unit = (room.width() / 30.0).min(room.height() / 14.0).clamp(5.0, 19.0).round();
     let boxes = [-9.5, 9.5]
         .map(|side| Rect::from_center_size(room.center() + vec2(side, -0.6) * unit, vec2(10.0, 4.4) * unit));
-    let colour = palette.agent(subject.index);
+    let colour = palette.agent(agent_view.index);
     for (rect, name, note, edge) in [
         (boxes[0], "Agent", format!("was in s = {state}"), colour),
         (boxes[1], "Environment", "keeps its rules hidden".to_owned(), palette.muted),
