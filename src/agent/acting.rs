@@ -1,11 +1,13 @@
 //! Joins a learner to a behaviour, and keeps their turns in the right order.
 
-use super::model::Model;
 use super::probe::{Choice, ChoiceReason};
-use super::{ActionDraw, Behaviour, Context, EstimateKind, Estimates, Experience, Learner, Probe};
+use super::{
+    ActionDraw, Behaviour, Context, EstimateKind, Estimates, Experience, Internals, Learner, Probe,
+    TargetPolicy,
+};
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, share_among_best};
-use crate::value::{Function, Row, Values};
+use crate::value::{Row, Values};
 use crate::world::State;
 
 /// A learner that acts. Where speed matters `B` is one behaviour's own type, and otherwise `dyn Behaviour`.
@@ -98,6 +100,11 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Agent<L, B> {
         action
     }
 
+    #[inline(always)]
+    fn is_on_policy(&self) -> bool {
+        !matches!(self.learner.target_policy(), TargetPolicy::Greedy)
+    }
+
     /// Whether an estimate has been beyond ±`limit`.
     #[inline(always)]
     pub fn has_diverged(&self, limit: f64) -> bool {
@@ -138,7 +145,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Estimates<L::State> for Agent<
     #[inline(always)]
     fn state_value(&self, state: L::State) -> f64 {
         let value = |row: Row| {
-            if self.learner.is_on_policy() { self.behaviour.expectation(state, row) } else { row.max() }
+            if self.is_on_policy() { self.behaviour.expectation(state, row) } else { row.max() }
         };
         self.learner.state_value(state).unwrap_or_else(|| self.learner.values().with_row(state, value))
     }
@@ -148,7 +155,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Estimates<L::State> for Agent<
     }
 
     fn greedy_policy(&self, state: L::State, row: &mut [f64]) {
-        if let Some(target) = self.learner.target_policy() {
+        if let TargetPolicy::Given(target) = self.learner.target_policy() {
             return row.copy_from_slice(target.row(state.id()));
         } else if self.learner.holds() == EstimateKind::StateValues {
             return self.behaviour_policy(state, row);
@@ -159,26 +166,18 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Estimates<L::State> for Agent<
 
     fn aim(&self) -> Aim {
         match self.learner.target_policy() {
-            Some(target) => Aim::Fixed(target.clone()),
-            None if self.learner.is_on_policy() => self.eventual_behaviour(),
-            None => Aim::Optimal,
+            TargetPolicy::Given(target) => Aim::Fixed(target.clone()),
+            TargetPolicy::Behaviour => self.eventual_behaviour(),
+            TargetPolicy::Greedy => Aim::Optimal,
         }
     }
 
     fn eventual_behaviour(&self) -> Aim {
-        self.behaviour.eventual_policy(self.learner.is_on_policy()).simplified()
+        self.behaviour.eventual_policy(self.is_on_policy()).simplified()
     }
 
-    fn model(&self) -> Option<&Model> {
-        self.learner.model()
-    }
-
-    fn function(&self) -> Option<&Function> {
-        self.learner.values().function()
-    }
-
-    fn loss(&self) -> f64 {
-        self.learner.loss()
+    fn internals(&self) -> Internals<'_> {
+        Internals { function: self.learner.values().function(), ..self.learner.internals() }
     }
 
     fn indices(&self, state: L::State) -> Option<(&'static str, Vec<f64>)> {

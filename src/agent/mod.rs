@@ -1,37 +1,20 @@
 //! Learning rules, and ways to choose actions.
 //!
 //! An [`Agent`] is a [`Learner`], which holds estimates and updates them, joined to a [`Behaviour`],
-//! which picks actions. Start reading at `td.rs`.
+//! which picks actions. Start reading at `model_free/td.rs`.
 
 mod acting;
-pub mod actor;
-pub mod actor_critic;
-pub mod adp;
+pub mod algorithm;
 pub mod batch;
 pub mod behaviour;
-pub mod by_observation;
-pub mod double_q;
-pub mod dqn;
-pub mod dyna;
+pub mod deep;
 pub mod exploration;
-pub mod follow;
-pub mod from_log;
-pub mod gittins;
-pub mod model;
-pub mod monte_carlo;
-pub mod n_step;
-pub mod off_policy;
-pub mod offline;
+pub mod model_based;
+pub mod model_free;
 pub mod planning;
-pub mod prioritized;
+pub mod policy_gradient;
 pub mod probe;
-pub mod reinforce;
-pub mod sample_model;
 pub mod step_size;
-pub mod td;
-pub mod td_gammon;
-pub mod thompson;
-pub mod traces;
 
 use std::sync::Arc;
 
@@ -45,7 +28,7 @@ use crate::param::Tunable;
 use crate::solver::{Aim, Policy, Task};
 use crate::value::{Function, Values};
 use crate::world::{Rng, State, Transition};
-use model::Model;
+use model_based::model::Model;
 
 /// One step, as an agent lives it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -107,6 +90,38 @@ pub enum EstimateKind {
     Preferences,
 }
 
+/// The policy whose values a learner learns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TargetPolicy<'a> {
+    /// The one that it acts by.
+    Behaviour,
+    Greedy,
+    Given(&'a Arc<Policy>),
+}
+
+/// The name of a learner's training loss among its scalars.
+pub const LOSS: &str = "loss";
+
+/// What an agent keeps besides its estimates, for display.
+#[derive(Default)]
+pub struct Internals<'a> {
+    /// The model that it has learned.
+    pub model: Option<&'a Model>,
+    /// The transitions that it was given.
+    pub log: Option<&'a [Transition]>,
+    /// The features or the network behind its estimates.
+    pub function: Option<&'a Function>,
+    /// Numbers that it reports, by name.
+    pub scalars: Vec<(&'static str, f64)>,
+}
+
+impl Internals<'_> {
+    /// The number with this name, or NaN.
+    pub fn scalar(&self, name: &str) -> f64 {
+        self.scalars.iter().find(|scalar| scalar.0 == name).map_or(f64::NAN, |scalar| scalar.1)
+    }
+}
+
 /// Holds estimates, and improves them from experience.
 pub trait Learner: Tunable + Clone + Send + Sync + 'static {
     /// How it sees the world: as a number or as a point.
@@ -146,30 +161,20 @@ pub trait Learner: Tunable + Clone + Send + Sync + 'static {
         (!Self::Values::BY_ACTION).then(|| self.values().get(state, 0))
     }
 
-    /// Whether it learns the values of the policy that it acts by, instead of the greedy policy's.
-    fn is_on_policy(&self) -> bool {
-        true
+    /// The policy whose values it learns.
+    fn target_policy(&self) -> TargetPolicy<'_> {
+        TargetPolicy::Behaviour
     }
 
-    /// The model that it has learned, if it keeps one.
-    fn model(&self) -> Option<&Model> {
-        None
+    /// What it keeps besides its estimates.
+    fn internals(&self) -> Internals<'_> {
+        Internals::default()
     }
 
     /// Whether an estimate has been beyond ±`limit`, which is far more than the rewards allow. The run then stops.
     #[inline(always)]
     fn has_diverged(&self, limit: f64) -> bool {
         self.values().has_diverged(limit)
-    }
-
-    /// The policy that it evaluates, if that is neither its behaviour nor the greedy one.
-    fn target_policy(&self) -> Option<&Arc<Policy>> {
-        None
-    }
-
-    /// Its recent training loss, if it has one.
-    fn loss(&self) -> f64 {
-        f64::NAN
     }
 
     /// Its planning so far, counted in the time of plain updates. It paces checkpoints and pauses.
@@ -234,24 +239,9 @@ pub trait Estimates<S = usize> {
     /// The policy that it will act by once it has converged.
     fn eventual_behaviour(&self) -> Aim;
 
-    /// The model that it has learned, if it learns one.
-    fn model(&self) -> Option<&Model> {
-        None
-    }
-
-    /// The transitions that it was given, if it is a batch learner.
-    fn log(&self) -> Option<&[Transition]> {
-        None
-    }
-
-    /// The features or the network behind its estimates.
-    fn function(&self) -> Option<&Function> {
-        None
-    }
-
-    /// Its recent training loss, if it has one.
-    fn loss(&self) -> f64 {
-        f64::NAN
+    /// What it keeps besides its estimates.
+    fn internals(&self) -> Internals<'_> {
+        Internals::default()
     }
 
     /// A name and a number for each action, if it chooses by something other than its values.

@@ -1,7 +1,7 @@
 //! How an update reports the numbers that it really used. Nothing is recomputed for display.
 
 use super::Experience;
-use super::td_gammon::GameUpdate;
+use super::deep::td_gammon::GameUpdate;
 use crate::value::{Active, Function, Row, Values, Weights};
 use crate::world::{MoveDetails, State};
 
@@ -227,23 +227,45 @@ pub struct Traced {
     pub new: f64,
 }
 
-impl Traced {
-    /// Makes a change, and notes what it did to each weight that has a trace.
+/// An update that reaches every estimate which has a trace.
+pub(super) struct TracedUpdate<'a, S> {
+    pub rule: &'static Rule,
+    pub step: &'a Experience<S>,
+    pub next_action: usize,
+    pub old: f64,
+    pub target: Lookahead,
+    pub alpha: f64,
+    /// The true online methods add this to the error, and take it back from the estimate itself.
+    pub drift: f64,
+}
+
+impl<S: State> TracedUpdate<'_, S> {
+    /// Makes the change, and tells the probe what that did.
     #[inline(always)]
-    pub(super) fn record<V: Weights>(values: &mut V, probe: &mut impl Probe, change: impl FnOnce(&mut V)) {
+    pub fn make<V: Weights<State = S>>(self, q: &mut V, probe: &mut impl Probe, change: impl FnOnce(&mut V)) {
+        let &Experience { state, action, next_state, terminated, .. } = self.step;
         probe.record(|explanation| {
-            for (weight, trace) in values.traces().live().filter(|_| V::IS_TABLE) {
-                let (state, action, old) = values.describe(weight);
-                explanation.traced.push(Self { state, action, trace, old, new: old });
+            let source =
+                Source { value: self.target.next_value, ..Source::of(q, next_state, self.next_action) };
+            explanation.sources.extend((!terminated).then_some(source));
+            explanation.note_weights(q, state, action);
+            for (weight, trace) in q.traces().live().filter(|_| V::IS_TABLE) {
+                let (state, action, old) = q.describe(weight);
+                explanation.traced.push(Traced { state, action, trace, old, new: old });
             }
         });
-        change(values);
+        change(q);
         probe.record(|explanation| {
-            explanation
-                .traced
-                .iter_mut()
-                .zip(values.traces().live())
-                .for_each(|(traced, live)| traced.new = values.describe(live.0).2);
+            for (traced, (weight, _)) in explanation.traced.iter_mut().zip(q.traces().live()) {
+                traced.new = q.describe(weight).2;
+            }
+            let entry = (state.id(), V::BY_ACTION.then_some(action));
+            let update =
+                Update::new(self.rule, entry, self.old, self.target, Some(self.alpha), q.get(state, action));
+            let (eligibility, mut length) = (q.eligibility(state, action), 0.0);
+            q.gradient(state, action, |_, slope| length += slope * slope);
+            let correction = self.alpha * self.drift * (eligibility - length);
+            explanation.push_step(q, Update { eligibility, correction, ..update });
         });
     }
 }
@@ -288,11 +310,7 @@ pub struct Source {
 
 impl Source {
     /// Every allowed action of a state, each with its share.
-    pub(super) fn of_row(
-        state: impl State,
-        row: Row,
-        weight: impl Fn(usize) -> f64,
-    ) -> impl Iterator<Item = Self> {
+    pub fn of_row(state: impl State, row: Row, weight: impl Fn(usize) -> f64) -> impl Iterator<Item = Self> {
         row.allowed().map(move |(action, value)| Self {
             state: state.id(),
             action: Some(action),
@@ -300,8 +318,9 @@ impl Source {
             value,
         })
     }
+
     /// One estimate, with all the weight.
-    pub(super) fn of<V: Values>(values: &V, state: V::State, action: usize) -> Self {
+    pub fn of<V: Values>(values: &V, state: V::State, action: usize) -> Self {
         Self {
             state: state.id(),
             action: V::BY_ACTION.then_some(action),
@@ -350,6 +369,11 @@ impl Rule {
             pseudocode,
             line,
         }
+    }
+
+    /// The symbols of a rule with traces, whose fourth line makes the update.
+    pub const fn traced(next_value: &'static str, pseudocode: &'static [&'static str]) -> Self {
+        Self { next_value, uses_traces: true, ..Self::sampled(pseudocode, 3) }
     }
 
     /// The symbols of a backup over a model.

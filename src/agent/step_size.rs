@@ -2,7 +2,7 @@
 
 use super::Probe;
 use super::probe::{Lookahead, Rule, Update};
-use crate::param::{Clocked, Tunable};
+use crate::param::{Clocked, Schedule, Tunable};
 use crate::value::Values;
 use crate::world::State;
 use crate::{number, scheduled};
@@ -57,9 +57,14 @@ impl StepSize for Clocked<Alpha> {
     }
 }
 
-/// estimate ← estimate + α (target − estimate). It returns the error.
+/// A step size of 1/n, which makes each estimate the mean of its targets.
+pub fn averaging() -> Clocked<Alpha> {
+    Clocked::new(Alpha(1.0), Schedule::one_over_visits())
+}
+
+/// estimate ← estimate + α (target − estimate). It tells the probe, and returns the error.
 #[inline(always)]
-pub(super) fn move_toward<V: Values>(
+pub fn move_toward<V: Values>(
     values: &mut V,
     (state, action): (V::State, usize),
     target: Lookahead,

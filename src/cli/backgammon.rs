@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{
     Failure, Output, Progress, Threads, cannot_write, note, positive, print_json, set_among, signals,
 };
-use crate::agent::td_gammon::{GammonSettings, MAX_PLIES, Player, Scratch};
+use crate::agent::deep::td_gammon::{GammonSettings, MAX_PLIES, Player, Scratch};
 use crate::error::{Invalid, require};
 use crate::experiment::ParallelTrainer;
 use crate::files;

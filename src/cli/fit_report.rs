@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use super::table;
-use crate::agent::from_log::Untried;
+use crate::agent::batch::from_log::Untried;
 use crate::files::{as_cell, numerical_order};
 use crate::format::{count, counted, fixed};
 use crate::solver::Empirical;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Output, print_json};
 use crate::agent::Explanation;
-use crate::agent::td_gammon::GameUpdate;
+use crate::agent::deep::td_gammon::GameUpdate;
 use crate::run::Progress;
 use crate::world::backgammon::Game;
 

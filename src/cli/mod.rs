@@ -168,14 +168,8 @@ fn write_file<T>(
 }
 
 /// Applies `--set` to a command's own few settings.
-fn set_among(set: &[(String, Value)], mut settings: Vec<&mut dyn Setting>) -> Result<(), Invalid> {
-    let names: Vec<_> = settings.iter().map(|setting| setting.param().name).collect();
-    for (name, value) in set {
-        let setting = settings.iter_mut().find(|setting| setting.param().name == name);
-        let setting = setting.ok_or_else(|| Invalid::unknown("parameter", name, &names).at("--set"))?;
-        setting.store(setting.param().check(value).map_err(|error| error.at("--set"))?);
-    }
-    Ok(())
+fn set_among(set: &[(String, Value)], settings: Vec<&mut dyn Setting>) -> Result<(), Invalid> {
+    crate::param::assign(set, settings).map_err(|error| error.at("--set"))
 }
 
 /// The agent that `--agent` names, or the first.

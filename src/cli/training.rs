@@ -10,7 +10,7 @@ use tempfile::SpooledTempFile;
 
 use super::{Failure, Length, Output, Source, Threads, note, positive, seed_range, write_file};
 use crate::error::{Invalid, require};
-use crate::experiment::{AgentSummary, EpisodeSink, Experiment, LearnerSpec, Study, Work};
+use crate::experiment::{AgentSummary, EpisodeSink, Experiment, Study, Work};
 use crate::files;
 use crate::run::{Clock, Metric};
 use crate::solver::PATIENT;
@@ -77,7 +77,7 @@ pub(super) fn default_metrics(experiment: &Experiment) -> Vec<Metric> {
         Metric::BestAction | Metric::Regret => {
             is_small && agents.iter().any(|agent| agent.learner.acts()) && is_about_first_actions
         }
-        Metric::Loss => agents.iter().any(|agent| matches!(agent.learner, LearnerSpec::Dqn(_))),
+        Metric::Loss => agents.iter().any(|agent| agent.learner.info().scalars.contains(&crate::agent::LOSS)),
         Metric::Strength => false,
         _ => is_small || !metric.is_exact(),
     };

@@ -2,15 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::catalogue::{AgentBuilder, AnyAgent};
+use super::catalogue::{AgentBuilder, Built, RunParts};
 use super::memory::Budget;
 use super::stages::Worlds;
-use super::{ExploreSpec, LearnerSpec, Preset, Rules};
-use crate::agent::gittins;
+use super::{ExploreSpec, Preset, Rules};
+use crate::agent::exploration::gittins;
 use crate::error::{Invalid, require};
 use crate::param::Tunable;
 use crate::run::{
-    ManualActions, Moment, Plan, Run, SelfPlay, Settings, Stage, StageTask, evaluates_an_unbounded_policy,
+    ManualActions, Moment, Plan, Run, Settings, Stage, StageTask, evaluates_an_unbounded_policy,
 };
 use crate::solver::Task;
 use crate::world::{FiniteMdp, World, WorldSpec};
@@ -210,23 +210,26 @@ impl Experiment {
     }
 
     fn start(&self, agent: usize, seed: u64, plan: Arc<Plan>) -> Box<dyn Run> {
-        let task = plan.stages[0].task.get();
-        if let LearnerSpec::TdGammon(settings) = &self.preset.agents[agent].learner {
-            return Box::new(SelfPlay::new(settings, plan, seed));
+        match self.build(agent, seed, &plan) {
+            Built::Agent(agent) => agent.into_run(plan, seed),
+            Built::Run(run) => run,
         }
-        if let Some(run) = self.builders[agent].approximating(&self.preset.agents[agent], &plan, seed) {
-            return run;
-        }
-        let run = match self.agent(agent, &task) {
-            Some(agent) => Some(agent.into_run(plan, seed)),
-            None => self.builder(agent, &task).sweeping(&self.preset.agents[agent], &self.preset, plan, seed),
-        };
-        run.expect("every learner that fits its world either acts or sweeps")
     }
 
-    fn agent(&self, index: usize, task: &Arc<Task>) -> Option<Box<dyn AnyAgent>> {
-        self.builder(index, task)
-            .agent(&self.preset.agents[index], || self.agent(leader(&self.preset, index)?, task))
+    fn build(&self, agent: usize, seed: u64, plan: &Arc<Plan>) -> Built {
+        let leader = match leader(&self.preset, agent).map(|leader| self.build(leader, seed, plan)) {
+            Some(Built::Agent(leader)) => Some(leader),
+            _ => None,
+        };
+        let (builder, preset) = (self.builder(agent, &plan.stages[0].task.get()), self.preset.clone());
+        self.preset.agents[agent].learner.build(RunParts {
+            builder,
+            preset,
+            agent,
+            plan: plan.clone(),
+            seed,
+            leader: leader.into(),
+        })
     }
 
     fn builder(&self, agent: usize, task: &Arc<Task>) -> AgentBuilder {

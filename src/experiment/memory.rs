@@ -1,9 +1,12 @@
 //! One budget for all the memory that a preset can come to take. It is checked before that is allocated.
 
-use super::{AgentSpec, ExploreSpec, FeatureSpec, LearnerSpec, Preset};
-use crate::agent::monte_carlo::Visit;
+use super::{AgentSpec, ExploreSpec, FeatureSpec, Preset};
+use crate::agent::algorithm::{ModelUse, Purpose};
+use crate::agent::model_free::monte_carlo::Visit;
 use crate::error::{Invalid, require};
 use crate::format::significant;
+use crate::param::Tunable;
+use crate::run::Settings;
 use crate::value::features::Features;
 use crate::world::{Point, Size, Transition, WorldSpec};
 
@@ -89,8 +92,11 @@ impl Budget {
         let estimates = estimate_bytes(agent, size, features, most_steps);
         let step_bytes =
             if agent.features.is_some() { size_of::<Visit<Point>>() } else { size_of::<Visit<usize>>() };
-        let held_steps =
-            if agent.learner.waits_for_the_end() { preset.max_episode_steps.0.min(most_steps) } else { 0.0 };
+        let held_steps = if agent.learner.info().waits_for_the_end {
+            preset.max_episode_steps.0.min(most_steps)
+        } else {
+            0.0
+        };
         let episode = held_steps * (step_bytes + size_of::<f64>()) as f64;
 
         let log_rows = match (&agent.explore, &preset.world) {
@@ -122,7 +128,7 @@ impl Budget {
 
 /// About the most that an agent's estimates, counts and model can take.
 fn estimate_bytes(agent: &AgentSpec, size: Size, features: Option<&Features>, most_steps: f64) -> f64 {
-    use LearnerSpec as L;
+    let info = agent.learner.info();
     let [states, pairs, outcomes] = [size.states, size.pairs(), size.outcomes].map(|count| count as f64);
     let weights = match (&agent.features, features) {
         (_, Some(features)) => (features.count * size.actions) as f64,
@@ -131,22 +137,12 @@ fn estimate_bytes(agent: &AgentSpec, size: Size, features: Option<&Features>, mo
         }
         _ => pairs + 4.0 * states,
     };
-    let (values, traces, visits) = (8.0 * weights, 13.0 * weights, 4.0 * pairs);
-    let model = 170.0 * pairs.min(most_steps) + 24.0 * outcomes.min(most_steps);
-    visits
-        + match &agent.learner {
-            L::DoubleQ(_) => 3.0 * values,
-            L::SarsaLambda(_)
-            | L::WatkinsQLambda(_)
-            | L::TrueOnlineSarsa(_)
-            | L::TdLambda(_)
-            | L::TrueOnlineTd(_) => values + traces,
-            L::ActorCritic(_) => (values + traces) * (1.0 + 1.0 / size.actions as f64),
-            L::ActiveAdp(_) | L::ExploringAdp(_) | L::MaximumLikelihood(_) | L::PassiveAdp(_) => {
-                values + model
-            }
-            L::DynaQ(_) | L::DynaQPlus(_) | L::PrioritizedSweeping(_) => values + model,
-            L::Dqn(settings) => 3.0 * values + 128.0 * settings.memory.0.min(most_steps),
-            _ => values,
-        }
+    let for_a_weight = 8.0 * f64::from(info.copies) + if info.has_traces { 13.0 } else { 0.0 };
+    let critic = if info.purpose == Purpose::Actor { weights / size.actions as f64 } else { 0.0 };
+    let learns_a_model = info.model == ModelUse::Learned && agent.learner.acts();
+    let model =
+        if learns_a_model { 170.0 * pairs.min(most_steps) + 24.0 * outcomes.min(most_steps) } else { 0.0 };
+    let replayed =
+        Settings::read(agent.learner.clone().settings()).get("memory").unwrap_or(0.0).min(most_steps);
+    4.0 * pairs + for_a_weight * (weights + critic) + model + replayed * (2 * size_of::<Point>() + 48) as f64
 }

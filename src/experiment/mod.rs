@@ -23,7 +23,7 @@ mod summary;
 mod sweep;
 mod tuning;
 
-pub use catalogue::{AgentSpec, Badge, ExploreSpec, FeatureSpec, LearnerSpec, SoftmaxSpec};
+pub use catalogue::{AgentSpec, Badge, ExploreSpec, FeatureSpec, LearnerSpec, SoftmaxSpec, register};
 pub use comparison::Difference;
 pub use compiled::Experiment;
 pub use curve::{Axis, Curve, Series, Style};

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::MaxEpisodeSteps;
 use crate::agent::NoProbe;
-use crate::agent::td_gammon::{GammonAlpha, GammonSettings, Player, Scratch, TdGammon};
+use crate::agent::deep::td_gammon::{GammonAlpha, GammonSettings, Player, Scratch, TdGammon};
 use crate::param::{Clocked, Schedule};
 use crate::world::backgammon::Game;
 

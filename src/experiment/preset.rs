@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentSpec, Assignments, LearnerSpec, Lesson, Panel, Sweep, View, is_default};
-use crate::agent::td::TdSettings;
+use crate::agent::model_free::td::TdSettings;
 use crate::number;
 use crate::param::{Setting, Tunable};
 use crate::run::{Clock, ManualActions, Moment};

@@ -86,7 +86,7 @@ pub fn parameters_page() -> String {
     let worlds = worlds.map(|(mut world, help)| (key(&world), help, params(world.settings())));
     let learners = LearnerSpec::all()
         .into_iter()
-        .map(|mut learner| (learner.key().to_owned(), learner.help(), params(learner.settings())));
+        .map(|mut learner| (learner.key().to_owned(), learner.info().help, params(learner.settings())));
     let ways = ExploreSpec::all(&WorldSpec::SquareWave)
         .into_iter()
         .map(|mut way| (key(&way), way.help(), params(way.settings())));

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::preset::{Episodes, Gamma, Seeds, Sweeps};
 use super::{AgentSpec, Experiment, ExploreSpec, Layer, LearnerSpec, Lesson, Panel, Preset, View};
-use crate::agent::from_log::ReplaySettings;
+use crate::agent::batch::from_log::ReplaySettings;
+use crate::agent::model_free::td::TdSettings;
 use crate::agent::step_size::Alpha;
-use crate::agent::td::TdSettings;
 use crate::error::{Invalid, require};
 use crate::param::Tunable;
 use crate::run::{Clock, Metric, Stop};

@@ -50,7 +50,7 @@ pub use recovery::Recovery;
 pub use spelling::numerical_order;
 pub use stamp::Stamp;
 
-use crate::agent::td_gammon::Player;
+use crate::agent::deep::td_gammon::Player;
 use crate::error::{Invalid, require};
 use crate::experiment::{Experiment, Preset, built_in};
 

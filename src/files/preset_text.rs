@@ -4,7 +4,7 @@ use ron::error::{Error, SpannedError};
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use crate::agent::sample_model::Remembers;
+use crate::agent::model_based::sample_model::Remembers;
 use crate::error::{Invalid, require};
 use crate::experiment::{FORMAT_VERSION, LearnerSpec, Preset};
 use crate::format::{parse_share, shorten};

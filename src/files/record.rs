@@ -38,7 +38,7 @@ pub fn record_log(
         check_row(rows, out.get_ref().bytes, reward).map_err(io::Error::other)?;
         Ok(out.serialize((episode, &states[state], &actions[action], reward, &states[next], ends))?)
     };
-    if let Some(given) = run.estimates().log() {
+    if let Some(given) = run.estimates().internals().log {
         for (index, row) in given.iter().enumerate() {
             let numbers = [row.state, row.action, row.next].map(|number| number as usize);
             write(index as f64 / given.len() as f64, None, numbers, row.reward, [row.done, false])?;

@@ -131,12 +131,13 @@ pub fn document(
     preferences: &mut Preferences,
 ) -> Document {
     let built_in = built_in::PRESETS.iter().map(|preset| preset.0).find(|name| Path::new(name) == source);
-    if built_in.is_none() {
+    let is_a_file = built_in.is_none() && !source.as_os_str().is_empty();
+    if is_a_file {
         preferences.remember(source);
     }
     // Saving a preset over a map or a table would destroy it.
     let mut document = Document::new(experiment.preset().clone(), is_modified);
-    document.file = (built_in.is_none() && import.is_none()).then(|| (source.to_owned(), stamp));
+    document.file = (is_a_file && import.is_none()).then(|| (source.to_owned(), stamp));
     document.import = import;
     document.source = source.to_owned();
     document.built_in = built_in.map(String::from);

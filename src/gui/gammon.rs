@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use crate::agent::td_gammon::Player;
+use crate::agent::deep::td_gammon::Player;
 use crate::format::counted;
 use crate::worker::move_search::{MoveQuery, MoveSearchWorker, MoveSuggestion};
 use crate::worker::player::Snapshot;

@@ -40,10 +40,15 @@ pub use command::{Action, Command};
 pub use dialogs::{Absent, Dialogs, FileKind, Picked, Purpose};
 pub use figure::draw_figure;
 
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Preset};
 use crate::files::Import;
 
 const WITHOUT_A_WINDOW: &str = "`puzzlebox run` works without one";
+
+/// Opens the window on a preset, and returns when it closes.
+pub fn show(preset: Preset) -> Result<(), String> {
+    open(Experiment::new(preset).map_err(|problem| problem.0)?, Path::new(""), None, false)
+}
 
 /// Opens the window, and returns when it closes. An error is one plain sentence.
 pub fn open(

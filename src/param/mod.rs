@@ -93,6 +93,17 @@ pub trait Tunable {
     }
 }
 
+/// Gives each value to the setting that has its name.
+pub fn assign(values: &[(String, Value)], mut settings: Vec<&mut dyn Setting>) -> Result<(), Invalid> {
+    let names: Vec<_> = settings.iter().map(|setting| setting.param().name).collect();
+    for (name, value) in values {
+        let setting = settings.iter_mut().find(|setting| setting.param().name == name);
+        let setting = setting.ok_or_else(|| Invalid::unknown("parameter", name, &names))?;
+        setting.store(setting.param().check(value)?);
+    }
+    Ok(())
+}
+
 /// A value as the user gave it, before it meets its parameter.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

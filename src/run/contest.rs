@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 
-use crate::agent::td_gammon::{Player, Scratch};
+use crate::agent::deep::td_gammon::{Player, Scratch};
 use crate::world::Rng;
 use crate::world::backgammon::Game;
 

@@ -35,9 +35,9 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
     // A start value steers an agent only if it acts by its values, which an actor does not.
     let has_start_value = settings.get("initial_value").is_some() && settings.get("floor").is_none();
     if let Some(step) = progress.diverged_at {
-        let remedy = if run.estimates().log().is_some() {
+        let remedy = if run.estimates().internals().log.is_some() {
             "The log's own model has no finite values. Use a γ below 1."
-        } else if !is_on_policy && run.estimates().function().is_some() {
+        } else if !is_on_policy && run.estimates().internals().function.is_some() {
             "Try a smaller step size α. Off-policy learning with shared weights can diverge at any step size, though."
         } else {
             "Try a smaller step size α."
@@ -79,7 +79,7 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
                 && settings.get("alpha").is_some_and(|alpha| alpha > NOISY_ALPHA)
             {
                 "A large step size keeps its estimates noisy, however long it runs. Try α = 0.1, with a run four times as long."
-            } else if run.estimates().log().is_some() {
+            } else if run.estimates().internals().log.is_some() {
                 "Its log says too little, or it has not read it often enough. Give it more rows and more sweeps."
             } else {
                 "Its estimates have not settled yet. Try a longer run."
@@ -88,7 +88,7 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
         }
     }
     // Features are there so that most states need no visit.
-    let keeps_a_table = run.estimates().function().is_none();
+    let keeps_a_table = run.estimates().internals().function.is_none();
     if acts
         && is_late
         && keeps_a_table

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::contest::pair_of_games;
 use super::rollout::{RolloutResult, greedy_driver};
 use super::{Episode, Metric, Run, evaluates_an_unbounded_policy};
-use crate::agent::td_gammon::{Player, Scratch};
+use crate::agent::deep::td_gammon::{Player, Scratch};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved, Visits};
 use crate::world::Role;
 
@@ -106,7 +106,7 @@ impl Meter {
             Metric::Steps => progress.step as f64,
             Metric::BestAction | Metric::Regret => f64::NAN,
             Metric::StartValue => task.mdp.at_start(|state| estimates.state_value(state)),
-            Metric::Loss => estimates.loss(),
+            Metric::Loss => estimates.internals().scalar(crate::agent::LOSS),
             Metric::Strength => run.self_play().map_or(f64::NAN, |run| {
                 // The steps so far differ from seed to seed and from game to game, and so then do the dice.
                 pair_of_games(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::plan::CurrentStage;
 use super::{Episode, Plan, Progress, Run, Stop};
-use crate::agent::td_gammon::{GammonSettings, Player, Scratch, TdGammon};
+use crate::agent::deep::td_gammon::{Player, Scratch, TdGammon};
 use crate::agent::{Estimates, Explanation, NoProbe, Probe};
 use crate::param::Tunable;
 use crate::solver::{Aim, Task};
@@ -26,8 +26,8 @@ pub struct SelfPlay {
 
 impl SelfPlay {
     /// Starts from random weights, before the first roll.
-    pub fn new(settings: &GammonSettings, plan: Arc<Plan>, seed: u64) -> Self {
-        let (learner, game) = (TdGammon::new(settings, seed), Game::new(seed, 0));
+    pub fn new(learner: TdGammon, plan: Arc<Plan>, seed: u64) -> Self {
+        let game = Game::new(seed, 0);
         Self {
             stage: CurrentStage::first(plan),
             seed,

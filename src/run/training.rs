@@ -6,11 +6,11 @@ use super::observation::Observation;
 use super::plan::CurrentStage;
 use super::step_loop::{LoopConfig, StepLoop};
 use super::{Episode, Plan, Progress, Run, Stop};
-use crate::agent::model::Model;
+use crate::agent::Internals;
 use crate::agent::{Agent, Behaviour, Estimates, Explanation, Learner, NoProbe, Probe};
 use crate::param::Tunable;
 use crate::solver::{Aim, Task};
-use crate::value::Function;
+
 use crate::world::Point;
 
 /// A run in which an agent acts in a world and learns.
@@ -173,15 +173,7 @@ impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Estimates 
         self.step_loop.agent.eventual_behaviour()
     }
 
-    fn model(&self) -> Option<&Model> {
-        self.step_loop.agent.model()
-    }
-
-    fn function(&self) -> Option<&Function> {
-        self.step_loop.agent.function()
-    }
-
-    fn loss(&self) -> f64 {
-        self.step_loop.agent.loss()
+    fn internals(&self) -> Internals<'_> {
+        self.step_loop.agent.internals()
     }
 }

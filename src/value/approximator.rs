@@ -64,7 +64,7 @@ impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
 
     /// Room for one state's values.
     #[inline(always)]
-    pub fn blank_row(&self) -> SmallVec<[f64; 9]> {
+    fn blank_row(&self) -> SmallVec<[f64; 9]> {
         let blank = if BY_ACTION { 0.0 } else { f64::NAN };
         if self.actions <= 9 {
             SmallVec::from_buf_and_len([blank; 9], self.actions)
@@ -73,9 +73,18 @@ impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
         }
     }
 
+    /// The row of values that a network's outputs stand for.
+    #[inline(always)]
+    pub fn row_from(&self, state: Point, outputs: &[f32]) -> SmallVec<[f64; 9]> {
+        let mut row = self.blank_row();
+        row.iter_mut().zip(outputs).for_each(|(value, &output)| *value = output.into());
+        self.finish(state, &mut row);
+        row
+    }
+
     /// Turns a function's outputs into a row of values.
     #[inline(always)]
-    pub fn finish(&self, state: Point, outputs: &mut [f64]) {
+    fn finish(&self, state: Point, outputs: &mut [f64]) {
         outputs.iter_mut().for_each(|value| *value += self.initial);
         if let Some(mdp) = &self.restrictions {
             let barred = outputs.iter_mut().enumerate().filter(|(action, _)| !mdp.allows(state.id, *action));

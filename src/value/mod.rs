@@ -6,6 +6,7 @@ mod layer;
 mod linear;
 mod matrix;
 pub mod network;
+mod replay;
 mod row;
 pub mod sigmoid;
 mod state_table;
@@ -15,6 +16,7 @@ mod traces;
 
 pub use approximator::{Approximator, Function};
 pub use linear::Linear;
+pub use replay::{ReplayMemory, TargetNetwork};
 pub use row::Row;
 pub use state_table::StateTable;
 pub use table::{FourActionTable, Table};
@@ -106,6 +108,14 @@ pub trait Weights: Values {
     #[inline(always)]
     fn trace_step_scale(&self, state: Self::State) -> f64 {
         self.step_scale(state)
+    }
+
+    /// How much of a move along the traces reaches one estimate: e · ∇Q(s,a).
+    #[inline(always)]
+    fn eligibility(&self, state: Self::State, action: usize) -> f64 {
+        let mut sum = 0.0;
+        self.gradient(state, action, |weight, slope| sum += self.traces().of(weight) * slope);
+        sum
     }
 
     /// Its eligibility traces.

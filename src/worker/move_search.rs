@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Worker, WorkerLink};
-use crate::agent::td_gammon::{Candidate, Player, Scratch};
+use crate::agent::deep::td_gammon::{Candidate, Player, Scratch};
 use crate::world::backgammon::{Dice, Position};
 
 const LISTED: usize = 12;

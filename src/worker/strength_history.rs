@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Setup, Worker, WorkerLink};
-use crate::agent::td_gammon::{Player, Scratch};
+use crate::agent::deep::td_gammon::{Player, Scratch};
 use crate::experiment::statistics::Tally;
 use crate::run::contest::pair_of_games;
 use crate::world::backgammon::{Dice, Position};

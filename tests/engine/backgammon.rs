@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use puzzlebox::agent::Explanation;
-use puzzlebox::agent::td_gammon::{Chances, GammonSettings, Inputs, Player, Scratch, TdGammon, Units};
+use puzzlebox::agent::deep::td_gammon::{Chances, GammonSettings, Inputs, Player, Scratch, TdGammon, Units};
 use puzzlebox::experiment::ParallelTrainer;
 use puzzlebox::files;
 use puzzlebox::run::contest::pair_of_games;

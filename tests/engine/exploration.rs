@@ -1,9 +1,9 @@
 //! Schedules, ways to explore, bandits, Double Q-learning and learned policies.
 
-use puzzlebox::agent::actor::{Floor, Softmax};
+use puzzlebox::agent::exploration::gittins::{Gittins, gittins_index};
+use puzzlebox::agent::exploration::thompson::Thompson;
 use puzzlebox::agent::exploration::{Boltzmann, Bonus, BonusKind, Confidence, CountBased, Temperature};
-use puzzlebox::agent::gittins::{Gittins, gittins_index};
-use puzzlebox::agent::thompson::Thompson;
+use puzzlebox::agent::policy_gradient::actor::{Floor, Softmax};
 use puzzlebox::agent::{ActionDraw, Behaviour, Experience};
 use puzzlebox::param::Clocked;
 use puzzlebox::run::{Metric, Route, RouteEnd, Stop};

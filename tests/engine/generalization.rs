@@ -14,7 +14,7 @@ use crate::lessons::{score, tried};
 use crate::support::*;
 
 fn weights(run: &dyn Run) -> Vec<f64> {
-    let Some(Function::Linear(linear)) = run.estimates().function() else { panic!("no features") };
+    let Some(Function::Linear(linear)) = run.estimates().internals().function else { panic!("no features") };
     linear.weights().collect()
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use puzzlebox::agent::NoProbe;
-use puzzlebox::agent::offline::{Method, Offline};
+use puzzlebox::agent::batch::offline::{Method, Offline};
 use puzzlebox::agent::step_size::Alpha;
 use puzzlebox::experiment::{Experiment, Preset};
 use puzzlebox::files::{self, ImportOptions};

@@ -113,7 +113,7 @@ fn traces_over_boxes_converge() {
 fn groups_are_as_many_as_asked_for_and_boxes_leave_no_gap() {
     let active = |experiment: &Experiment| -> Vec<Vec<usize>> {
         let (run, mdp) = (experiment.run(0, 0), &experiment.task().mdp);
-        let Some(Function::Linear(linear)) = run.estimates().function() else {
+        let Some(Function::Linear(linear)) = run.estimates().internals().function else {
             panic!("it keeps no features")
         };
         let of_state = |state| {

@@ -1,8 +1,8 @@
 //! SARSA, Q-learning and Expected SARSA: by hand, against the textbook, and the usual pitfalls.
 
 use puzzlebox::agent::behaviour::{Epsilon, EpsilonGreedy};
+use puzzlebox::agent::model_free::td::{ExpectedSarsa, QLearning, Sarsa, Target, Td};
 use puzzlebox::agent::step_size::Alpha;
-use puzzlebox::agent::td::{ExpectedSarsa, QLearning, Sarsa, Target, Td};
 use puzzlebox::agent::{ActionDraw, Agent, Behaviour, Estimates, Experience, NoProbe};
 use puzzlebox::run::{Metric, Route, RouteEnd};
 use puzzlebox::solver::{Aim, Chain, PATIENT, Policy};

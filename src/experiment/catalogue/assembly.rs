@@ -1,46 +1,33 @@
-//! Builds the agents that a preset names.
+//! The parts that algorithms build themselves from, as a preset chooses them.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{AgentSpec, ExploreSpec, LearnerSpec};
-use crate::agent::actor::Softmax;
-use crate::agent::actor_critic::ActorCritic;
-use crate::agent::adp::{Adp, Mode, Tries};
+use rand::SeedableRng;
+
+use super::{AgentSpec, ExploreSpec, FeatureSpec};
+use crate::agent::algorithm::*;
 use crate::agent::behaviour::{Epsilon, EpsilonGreedy, Fixed};
-use crate::agent::by_observation::ByObservation;
-use crate::agent::double_q::DoubleQ;
-use crate::agent::dyna::{Dyna, Kappa, PlanningSteps};
+use crate::agent::deep::td_gammon::TdGammon;
+use crate::agent::exploration::by_observation::ByObservation;
+use crate::agent::exploration::follow::{Follow, Leader};
+use crate::agent::exploration::gittins::Gittins;
+use crate::agent::exploration::thompson::Thompson;
 use crate::agent::exploration::{Boltzmann, BonusKind, CountBased, FadingEpsilon};
-use crate::agent::follow::{Follow, Leader};
-use crate::agent::gittins::Gittins;
-use crate::agent::monte_carlo::{MonteCarlo, Visits};
-use crate::agent::n_step::NStep;
-use crate::agent::prioritized::PrioritizedSweeping;
-use crate::agent::reinforce::{GradientBandit, Reinforce};
-use crate::agent::sample_model::{Remembers, SampleModel};
-use crate::agent::step_size::{Alpha, InitialValue};
-use crate::agent::td::{ExpectedSarsa, NextState, QLearning, RewardAlone, Sarsa, Target, Td, TdSettings};
-use crate::agent::thompson::Thompson;
-use crate::agent::traces::{Variant, WithTraces};
-use crate::agent::{Agent, Behaviour, Learner};
+use crate::agent::policy_gradient::actor::Softmax;
+use crate::agent::step_size::InitialValue;
+use crate::agent::{Agent, Behaviour, Learner, Sweeper};
 use crate::error::Invalid;
-use crate::param::{Clocked, Schedule};
-use crate::run::{Plan, Run, Training};
+use crate::experiment::Preset;
+use crate::param::Clocked;
+use crate::run::{Plan, Run, SelfPlay, Sweeping, Training};
 use crate::solver::{Policy, Task};
 use crate::value::features::Features;
-use crate::value::{StateTable, Table, Values};
-use crate::world::{Layout, State};
+use crate::value::network::Network;
+use crate::value::{Approximator, Function, Linear, StateTable, Table};
+use crate::world::{FixedEpisodes, Layout, Point, Rng, State, Transition, WorldSpec};
 
-/// An agent whose type is known only to itself, until it is given a run or a follower.
-pub(in crate::experiment) trait AnyAgent: Leader<usize> {
-    fn into_run(self: Box<Self>, plan: Arc<Plan>, seed: u64) -> Box<dyn Run>;
-}
-
-impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> AnyAgent for Agent<L, B> {
-    fn into_run(self: Box<Self>, plan: Arc<Plan>, seed: u64) -> Box<dyn Run> {
-        Box::new(Training::new(*self, plan, seed))
-    }
-}
+const CHECKED: &str = "a preset's agents are checked against its world before they are built";
 
 /// What one agent needs from one task, worked out once for all the seeds that share that task.
 #[derive(Clone)]
@@ -73,124 +60,50 @@ impl AgentBuilder {
             forbidden: Arc::new(forbidden),
         })
     }
+}
 
-    /// A fresh agent, if this learner acts. `leader` builds the agent that it follows.
-    pub fn agent(
-        &self,
-        spec: &AgentSpec,
-        leader: impl FnOnce() -> Option<Box<dyn AnyAgent>>,
-    ) -> Option<Box<dyn AnyAgent>> {
-        use LearnerSpec as L;
-        let (mdp, explore) = (&*self.task.mdp, spec.explore.as_ref().filter(|_| spec.learner.acts())?);
-        let behaviour: Box<dyn Behaviour<usize>> = match explore {
-            ExploreSpec::Follow(_) => Box::new(Follow(leader()?)),
-            ExploreSpec::EpsilonGreedy(_)
-            | ExploreSpec::Boltzmann(_)
-            | ExploreSpec::Ucb(_)
-            | ExploreSpec::CountBonus(_)
-                if mdp.is_aliased() =>
-            {
-                Box::new(ByObservation {
-                    behaviour: self.behaviour(explore)?,
-                    observations: mdp.observations()?.clone(),
-                })
-            }
-            _ => self.behaviour(explore)?,
-        };
-        let by_action = |initial: InitialValue| Table::of_actions(mdp, initial.0);
-        let by_state = |initial: InitialValue| StateTable::new(mdp, initial.0);
-        let averaging = || Clocked::new(Alpha(1.0), Schedule::one_over_visits());
-        let once = Tries(1.0);
-        Some(match &spec.learner {
-            L::Sarsa(s) => td::<Sarsa>(by_action(s.initial_value), s, explore, behaviour),
-            L::QLearning(s) => td::<QLearning>(by_action(s.initial_value), s, explore, behaviour),
-            L::ExpectedSarsa(s) => td::<ExpectedSarsa>(by_action(s.initial_value), s, explore, behaviour),
-            L::SampleAverage(s) => {
-                join(Td::<_, RewardAlone, _>::new(by_action(s.initial_value), averaging()), behaviour)
-            }
-            L::Td(s) => join(Td::<_, NextState, _>::new(by_state(s.initial_value), s.step_size()), behaviour),
-            L::DoubleQ(s) => join(DoubleQ::new(by_action(s.initial_value), s.step_size()), behaviour),
+/// An agent whose type is known only to itself, until it is given a run or a follower.
+pub trait AnyAgent: Leader<usize> {
+    fn into_run(self: Box<Self>, plan: Arc<Plan>, seed: u64) -> Box<dyn Run>;
+}
 
-            L::MonteCarloControl(s) => join(
-                MonteCarlo::new(
-                    by_action(s.initial_value),
-                    Clocked::new(s.alpha, s.alpha_schedule),
-                    s.visits,
-                    None,
-                ),
-                behaviour,
-            ),
-            L::MonteCarlo(s) => join(
-                MonteCarlo::new(
-                    by_state(s.initial_value),
-                    Clocked::new(s.alpha, s.alpha_schedule),
-                    s.visits,
-                    None,
-                ),
-                behaviour,
-            ),
-            L::Direct(s) => {
-                join(MonteCarlo::new(by_state(s.initial_value), averaging(), s.visits, None), behaviour)
-            }
-            L::LambdaReturn(s) => {
-                let alpha = Clocked::new(s.alpha, Schedule::default());
-                join(
-                    MonteCarlo::new(by_state(s.initial_value), alpha, Visits::Every, Some(s.lambda)),
-                    behaviour,
-                )
-            }
-            L::NStepSarsa(s) => join(NStep::new(by_action(s.initial_value), s), behaviour),
-            L::NStepTd(s) => join(NStep::new(by_state(s.initial_value), s), behaviour),
+impl<L: Learner<State = usize>, B: Behaviour<usize> + ?Sized> AnyAgent for Agent<L, B> {
+    fn into_run(self: Box<Self>, plan: Arc<Plan>, seed: u64) -> Box<dyn Run> {
+        Box::new(Training::new(*self, plan, seed))
+    }
+}
 
-            L::SarsaLambda(s) => {
-                join(WithTraces::new(by_action(s.initial_value), Variant::Plain, s), behaviour)
-            }
-            L::WatkinsQLambda(s) => {
-                join(WithTraces::new(by_action(s.initial_value), Variant::Watkins, s), behaviour)
-            }
-            L::TrueOnlineSarsa(s) => join(WithTraces::true_online(by_action(s.initial_value), s), behaviour),
-            L::TdLambda(s) => join(WithTraces::new(by_state(s.initial_value), Variant::Plain, s), behaviour),
-            L::TrueOnlineTd(s) => join(WithTraces::true_online(by_state(s.initial_value), s), behaviour),
+/// What an algorithm has built.
+pub enum Built {
+    /// It keeps a table and acts, so another agent may yet follow it.
+    Agent(Box<dyn AnyAgent>),
+    Run(Box<dyn Run>),
+}
 
-            L::ActorCritic(s) => {
-                join(ActorCritic::new(self.preferences(explore), by_state(s.initial_value), s), behaviour)
-            }
-            L::Reinforce(s) => {
-                join(Reinforce::new(self.preferences(explore), by_state(InitialValue(0.0)), *s), behaviour)
-            }
-            L::GradientBandit(s) => join(GradientBandit::new(self.preferences(explore), *s), behaviour),
+/// All that goes into one agent's run from one seed.
+pub struct RunParts {
+    pub(in crate::experiment) builder: AgentBuilder,
+    pub(in crate::experiment) preset: Arc<Preset>,
+    pub(in crate::experiment) agent: usize,
+    pub(in crate::experiment) plan: Arc<Plan>,
+    pub(in crate::experiment) seed: u64,
+    /// The agent that this one follows.
+    pub(in crate::experiment) leader: Cell<Option<Box<dyn AnyAgent>>>,
+}
 
-            L::PassiveAdp(s) => {
-                join(Adp::new(mdp, Mode::Passive, s.planning_sweeps, once, s.initial_value.0), behaviour)
-            }
-            L::ActiveAdp(s) => {
-                join(Adp::new(mdp, Mode::Active, s.planning_sweeps, once, s.initial_value.0), behaviour)
-            }
-            L::ExploringAdp(s) => {
-                join(Adp::new(mdp, Mode::Active, s.planning_sweeps, s.tries, s.optimism.0), behaviour)
-            }
-            L::MaximumLikelihood(s) => {
-                join(Adp::new(mdp, Mode::Episodic, s.planning_sweeps, once, s.initial_value.0), behaviour)
-            }
-            L::DynaQ(s) => {
-                self.dyna(by_action(s.initial_value), s.alpha, s.planning_steps, s.model, None, behaviour)
-            }
-            L::DynaQPlus(s) => self.dyna(
-                by_action(s.initial_value),
-                s.alpha,
-                s.planning_steps,
-                s.model,
-                Some(s.kappa),
-                behaviour,
-            ),
-            L::PrioritizedSweeping(s) => join(PrioritizedSweeping::new(mdp, *s), behaviour),
-            _ => return None,
-        })
+impl RunParts {
+    fn spec(&self) -> &AgentSpec {
+        &self.preset.agents[self.agent]
     }
 
-    pub(super) fn behaviour<S: State>(&self, explore: &ExploreSpec) -> Option<Box<dyn Behaviour<S>>> {
-        let (mdp, action_count) = (&self.task.mdp, self.task.mdp.action_count());
-        Some(match (explore, mdp.layout()) {
+    fn explore(&self) -> &ExploreSpec {
+        self.spec().explore.as_ref().expect(CHECKED)
+    }
+
+    fn behaviour<S: State>(&self) -> Box<dyn Behaviour<S>> {
+        let AgentBuilder { task, policy, forbidden, .. } = &self.builder;
+        let (states, action_count) = (task.mdp.state_count(), task.mdp.action_count());
+        match (self.explore(), task.mdp.layout()) {
             (ExploreSpec::EpsilonGreedy(s), _) => {
                 Box::new(FadingEpsilon(Clocked::new(s.epsilon, s.epsilon_schedule)))
             }
@@ -199,74 +112,228 @@ impl AgentBuilder {
                 Box::new(Boltzmann(Clocked::new(s.temperature, s.temperature_schedule)))
             }
             (ExploreSpec::Ucb(s), _) => {
-                Box::new(CountBased::new(BonusKind::Bound(s.c), mdp.state_count(), action_count))
+                Box::new(CountBased::new(BonusKind::Bound(s.c), states, action_count))
             }
             (ExploreSpec::CountBonus(s), _) => {
-                Box::new(CountBased::new(BonusKind::Bonus(s.bonus), mdp.state_count(), action_count))
+                Box::new(CountBased::new(BonusKind::Bonus(s.bonus), states, action_count))
             }
             (ExploreSpec::Thompson, Layout::Bandit(bandit)) => Box::new(Thompson::new(bandit)),
-            (ExploreSpec::Gittins, _) => Box::new(Gittins::new(action_count, self.task.gamma)),
+            (ExploreSpec::Gittins, _) => Box::new(Gittins::new(action_count, task.gamma)),
             (ExploreSpec::Softmax(s), _) => {
-                Box::new(Softmax { floor: s.floor, action_count, forbidden: self.forbidden.clone() })
+                Box::new(Softmax { floor: s.floor, action_count, forbidden: forbidden.clone() })
             }
+            _ => Box::new(Fixed(policy.clone().expect(CHECKED))),
+        }
+    }
+}
 
-            _ => Box::new(Fixed(self.policy.clone()?)),
-        })
+/// The parts, with estimates that are tables or else features.
+pub struct PartsWith<const TABLES: bool>(RunParts);
+
+impl Parts for PartsWith<true> {
+    type Run = Built;
+    type State = usize;
+    type ActionValues = Table;
+    type StateValues = StateTable;
+
+    fn action_values(&self, initial: InitialValue) -> Table {
+        Table::of_actions(&self.task().mdp, initial.0)
     }
 
-    fn preferences(&self, explore: &ExploreSpec) -> Table {
-        let mdp = &self.task.mdp;
-        let start =
-            if let ExploreSpec::Softmax(constraints) = explore { &constraints.start[..] } else { &[] };
-        let mut table =
-            Table::filled(mdp, |_, action| start.get(action).map_or(0.0, |&chance| libm::log(chance)));
-        self.forbidden.iter().for_each(|&(state, action)| table.forbid(state, action));
+    fn state_values(&self, initial: InitialValue) -> StateTable {
+        StateTable::new(&self.task().mdp, initial.0)
+    }
+
+    fn preferences(&self) -> Table {
+        let start = if let ExploreSpec::Softmax(constraints) = self.0.explore() {
+            &constraints.start[..]
+        } else {
+            &[]
+        };
+        let mut table = Table::filled(&self.task().mdp, |_, action| {
+            start.get(action).map_or(0.0, |&chance| libm::log(chance))
+        });
+        self.0.builder.forbidden.iter().for_each(|&(state, action)| table.forbid(state, action));
         table
     }
 
-    fn dyna(
+    fn acting(&self, learner: impl Learner<State = usize>) -> Built {
+        Built::Agent(Box::new(Agent::new(learner, self.behaviour())))
+    }
+
+    fn acting_fast(&self, initial: InitialValue, learner: impl OverActionValues) -> Option<Built> {
+        let behaviour = match self.0.explore() {
+            ExploreSpec::EpsilonGreedy(s) if s.epsilon_schedule.is_constant() => {
+                Box::new(EpsilonGreedy { epsilon: s.epsilon })
+            }
+            _ => return None,
+        };
+        let q = self.action_values(initial);
+        Some(Built::Agent(match q.with_four_actions() {
+            Some(q) => Box::new(Agent::new(learner.over(q), behaviour)),
+            None => Box::new(Agent::new(learner.over(q), behaviour)),
+        }))
+    }
+}
+
+impl PartsWith<true> {
+    fn behaviour(&self) -> Box<dyn Behaviour<usize>> {
+        use ExploreSpec::{Boltzmann, CountBonus, EpsilonGreedy, Ucb};
+        let may_count = matches!(self.0.explore(), EpsilonGreedy(_) | Boltzmann(_) | Ucb(_) | CountBonus(_));
+        match (self.0.leader.take(), self.task().mdp.observations()) {
+            (Some(leader), _) => Box::new(Follow(leader)),
+            (None, Some(observations)) if may_count && self.task().mdp.is_aliased() => {
+                Box::new(ByObservation { behaviour: self.0.behaviour(), observations: observations.clone() })
+            }
+            (None, _) => self.0.behaviour(),
+        }
+    }
+}
+
+impl Parts for PartsWith<false> {
+    type Run = Built;
+    type State = Point;
+    type ActionValues = Approximator<true>;
+    type StateValues = Approximator<false>;
+
+    fn action_values(&self, initial: InitialValue) -> Approximator<true> {
+        self.approximator(initial, self.0.seed)
+    }
+
+    fn state_values(&self, initial: InitialValue) -> Approximator<false> {
+        self.approximator(initial, !self.0.seed)
+    }
+
+    fn preferences(&self) -> Approximator<true> {
+        self.action_values(InitialValue(0.0))
+    }
+
+    fn acting(&self, learner: impl Learner<State = Point>) -> Built {
+        Built::Run(Box::new(Training::new(
+            Agent::new(learner, self.0.behaviour()),
+            self.0.plan.clone(),
+            self.0.seed,
+        )))
+    }
+}
+
+impl PartsWith<false> {
+    fn approximator<const BY_ACTION: bool>(
         &self,
-        q: Table,
-        alpha: Alpha,
-        steps: PlanningSteps,
-        remembers: Remembers,
-        kappa: Option<Kappa>,
-        behaviour: Box<dyn Behaviour<usize>>,
-    ) -> Box<dyn AnyAgent> {
-        let model = SampleModel::new(self.task.mdp.state_count(), remembers);
-        match q.with_four_actions() {
-            Some(q) => join(Dyna::new(q, model, alpha, steps, kappa), behaviour),
-            None => join(Dyna::new(q, model, alpha, steps, kappa), behaviour),
-        }
+        initial: InitialValue,
+        seed: u64,
+    ) -> Approximator<BY_ACTION> {
+        let (AgentBuilder { task, features, .. }, spec) = (&self.0.builder, &self.0.spec().features);
+        Approximator::new(&task.mdp, initial.0, |outputs| match (spec, features) {
+            (Some(FeatureSpec::Network(settings)), _) => {
+                let ranges: Vec<[f64; 2]> = task.mdp.axes().iter().map(|axis| axis.1).collect();
+                // Rotated, so that the first weights share no bits with the run's own streams.
+                let mut rng = Rng::seed_from_u64((!seed).rotate_left(32));
+                Function::Network(Network::new(settings, &ranges, outputs, &mut rng))
+            }
+            (spec, features) => {
+                let given = if let Some(FeatureSpec::Given(given)) = spec { &given.weights[..] } else { &[] };
+                let weight = |feature: usize| given.get(feature).copied().unwrap_or(0.0);
+                Function::Linear(Box::new(Linear::new(features.clone().expect(CHECKED), outputs, weight)))
+            }
+        })
     }
 }
 
-fn join<B: Behaviour<usize> + ?Sized>(
-    learner: impl Learner<State = usize>,
-    behaviour: Box<B>,
-) -> Box<dyn AnyAgent> {
-    Box::new(Agent::new(learner, behaviour))
+impl<const TABLES: bool> ModelParts for PartsWith<TABLES>
+where
+    Self: Parts<Run = Built>,
+{
+    fn task(&self) -> Arc<Task> {
+        self.0.builder.task.clone()
+    }
+
+    fn policy(&self) -> Arc<Policy> {
+        self.0.builder.policy.clone().unwrap_or_else(|| Arc::new(Policy::random(&self.task().mdp)))
+    }
+
+    fn target_policy(&self) -> Arc<Policy> {
+        self.0.builder.target.clone().expect(CHECKED)
+    }
+
+    fn sweeping(&self, sweeper: impl Sweeper) -> Built {
+        Built::Run(Box::new(Sweeping::new(sweeper, self.0.plan.clone())))
+    }
 }
 
-/// A constant α with a constant ε is the common case, so it is compiled into the loop.
-fn td<T: Target>(
-    q: Table,
-    settings: &TdSettings,
-    explore: &ExploreSpec,
-    behaviour: Box<dyn Behaviour<usize>>,
-) -> Box<dyn AnyAgent> {
-    fn plain<T: Target>(q: impl Values<State = usize>, alpha: Alpha, epsilon: Epsilon) -> Box<dyn AnyAgent> {
-        join(Td::<_, T, _>::new(q, alpha), Box::new(EpsilonGreedy { epsilon }))
-    }
-    match explore {
-        ExploreSpec::EpsilonGreedy(s)
-            if s.epsilon_schedule.is_constant() && settings.alpha_schedule.is_constant() =>
-        {
-            q.with_four_actions().map_or_else(
-                || plain::<T>(q, settings.alpha, s.epsilon),
-                |q| plain::<T>(q, settings.alpha, s.epsilon),
-            )
+impl TableParts for PartsWith<true> {
+    fn log(&self) -> Arc<Vec<Transition>> {
+        let RunParts { preset, plan, seed, .. } = &self.0;
+        match (&self.0.spec().explore, &preset.world) {
+            (Some(ExploreSpec::Logged(log)), _) => {
+                Arc::new(log.collect(&self.task().mdp, &self.policy(), plan.max_episode_steps, *seed))
+            }
+            (None, WorldSpec::Log(log)) => log.rows.clone(),
+            _ => preset.log.clone().expect(CHECKED),
         }
-        _ => join(Td::<_, T, _>::new(q, settings.step_size()), behaviour),
+    }
+
+    fn fixed_episodes(&self) -> FixedEpisodes {
+        let lines = if let WorldSpec::Episodes(lines) = &self.0.preset.world { &lines[..] } else { &[] };
+        FixedEpisodes::parse(lines).expect(CHECKED)
+    }
+}
+
+impl FeatureParts for PartsWith<false> {}
+
+impl GameParts for PartsWith<true> {
+    fn seed(&self) -> u64 {
+        self.0.seed
+    }
+
+    fn playing(&self, learner: TdGammon) -> Built {
+        Built::Run(Box::new(SelfPlay::new(learner, self.0.plan.clone(), self.0.seed)))
+    }
+}
+
+/// What an algorithm can keep its estimates in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Representation {
+    Table,
+    Features,
+    Either,
+    Network,
+    OwnNetwork,
+}
+
+/// Hands an algorithm the parts that it says it takes. One that says so and cannot build from them does not compile.
+pub trait Dispatch<A: Algorithm> {
+    const KEEPS: Representation;
+    fn build(settings: &A::Settings, parts: RunParts) -> Built;
+}
+
+macro_rules! one_kind_of_parts {
+    ($($keeps:ty => $representation:ident, $tables:literal;)+) => {$(
+        impl<A: Build<PartsWith<$tables>>> Dispatch<A> for $keeps {
+            const KEEPS: Representation = Representation::$representation;
+
+            fn build(settings: &A::Settings, parts: RunParts) -> Built {
+                A::build(settings, &PartsWith(parts))
+            }
+        }
+    )+};
+}
+
+one_kind_of_parts! {
+    OnlyTable => Table, true;
+    OwnNetwork => OwnNetwork, true;
+    OnlyFeatures => Features, false;
+    OnlyNetwork => Network, false;
+}
+
+impl<A: Build<PartsWith<true>> + Build<PartsWith<false>>> Dispatch<A> for TableOrFeatures {
+    const KEEPS: Representation = Representation::Either;
+
+    fn build(settings: &A::Settings, parts: RunParts) -> Built {
+        if parts.spec().features.is_some() {
+            A::build(settings, &PartsWith::<false>(parts))
+        } else {
+            A::build(settings, &PartsWith::<true>(parts))
+        }
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::actor::Floor;
+use crate::agent::batch::from_log::LogSettings;
 use crate::agent::exploration::{BoltzmannSettings, BonusSettings, EpsilonSettings, UcbSettings};
-use crate::agent::from_log::LogSettings;
+use crate::agent::policy_gradient::actor::Floor;
 use crate::error::{Invalid, require};
 use crate::param::{Setting, Tunable};
 use crate::world::WorldSpec;

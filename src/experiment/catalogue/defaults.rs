@@ -3,41 +3,34 @@
 
 use std::collections::HashMap;
 
-use super::{AgentSpec, ExploreSpec, FeatureSpec, LearnerSpec};
+use super::{AgentSpec, ExploreSpec, FeatureSpec};
+use crate::agent::algorithm::SafeAlpha;
 use crate::param::{Param, Tunable};
 use crate::world::{FixedEpisodes, WorldSpec};
 
 impl AgentSpec {
     /// The default of one of its parameters, in this world.
     fn default_of(&self, param: &Param, world: &WorldSpec) -> f64 {
-        let is_actors = param.name == "actor_alpha" || matches!(self.learner, LearnerSpec::Reinforce(_));
         match (param.name, &self.features) {
             ("width", Some(FeatureSpec::Coarse(coarse))) if coarse.fields.0 < 5.0 => {
                 2.0 / (coarse.fields.0 + 1.0)
             }
             ("alpha" | "actor_alpha", _) if !self.learner.is_deep() => {
-                let for_the_rule = if is_actors {
-                    self.step_size_for_an_actor(param, world)
+                let safe_alpha = if param.name == "actor_alpha" {
+                    SafeAlpha::ForAnActor
                 } else {
-                    self.step_size_for_the_rule(world)
+                    self.learner.info().safe_alpha
+                };
+                let for_the_rule = match (safe_alpha, world) {
+                    (SafeAlpha::AtMost(most), _) => most,
+                    (SafeAlpha::OverActions(most), _) => most / world.action_count() as f64,
+                    (SafeAlpha::OverVisits, WorldSpec::Episodes(lines)) => 1.0 / most_visits(lines),
+                    (SafeAlpha::OverVisits, _) => 1.0,
+                    (SafeAlpha::ForAnActor, _) => self.step_size_for_an_actor(param, world),
                 };
                 two_digits(param.default.min(for_the_rule).min(self.step_size_for_the_features(world)))
             }
             _ => param.default,
-        }
-    }
-
-    fn step_size_for_the_rule(&self, world: &WorldSpec) -> f64 {
-        use LearnerSpec as L;
-        match (&self.learner, world) {
-            // A sweep adds up the increments of all the visits to a state.
-            (L::BatchTd(_) | L::BatchMonteCarlo(_), WorldSpec::Episodes(lines)) => 1.0 / most_visits(lines),
-            // ρ can be as large as the number of actions.
-            (L::OffPolicyTd(_), _) => 0.2 / world.action_count() as f64,
-            // Whole returns are noisy, and one episode brings many to the same state.
-            (L::MonteCarlo(_), _) => 0.005,
-            (L::MonteCarloControl(_) | L::LambdaReturn(_), _) => 0.05,
-            _ => 1.0,
         }
     }
 
@@ -55,20 +48,10 @@ impl AgentSpec {
 
     /// One update moves an estimate by α times the squared length of its gradient.
     fn step_size_for_the_features(&self, world: &WorldSpec) -> f64 {
-        use LearnerSpec as L;
-        let has_traces = matches!(
-            self.learner,
-            L::SarsaLambda(_)
-                | L::WatkinsQLambda(_)
-                | L::TdLambda(_)
-                | L::TrueOnlineSarsa(_)
-                | L::TrueOnlineTd(_)
-                | L::ActorCritic(_)
-        );
         // Traces add up the gradients of several steps.
-        let traces = if has_traces { 4.0 } else { 1.0 };
+        let traces = if self.learner.info().has_traces { 4.0 } else { 1.0 };
         // A sweep takes one step along the mean of its states' gradients, and nothing in it is random.
-        let is_swept = matches!(self.learner, L::SemiGradientSweeps(_));
+        let is_swept = !self.learner.acts();
         let share = |if_sampled: f64| if is_swept { 1.0 } else { if_sampled };
         let axes = || world.axis_count() as i32;
         match &self.features {
@@ -88,7 +71,8 @@ impl AgentSpec {
             Some(FeatureSpec::Network(network)) => {
                 // Its gradient grows with the values that it has learned. Those of an aimless policy are the largest.
                 let evaluated = self.target.as_ref().or(self.explore.as_ref());
-                let is_aimless = self.learner.waits_for_the_end() || evaluated == Some(&ExploreSpec::Random);
+                let is_aimless =
+                    self.learner.info().waits_for_the_end || evaluated == Some(&ExploreSpec::Random);
                 let for_its_width = if is_swept { 2.0 } else { 0.6 } / network.hidden.0.max(64.0);
                 for_its_width / libm::pow(size_of_returns(world), if is_aimless { 2.2 } else { 1.2 })
             }

@@ -1,21 +1,20 @@
-//! Every agent that a preset can name. A new algorithm needs a line in `learners.rs` and an arm in
-//! `assembly.rs`, and nothing in `cli` or `gui`.
+//! Every agent that a preset can name. A new algorithm needs one line in `learners.rs`.
 
-mod approximation;
 mod assembly;
 mod behaviours;
 mod defaults;
 mod features;
 mod fixed_policy;
 mod learners;
-mod sweepers;
+mod own;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use assembly::{AgentBuilder, AnyAgent};
+pub(super) use assembly::{AgentBuilder, Built, RunParts};
 pub use behaviours::{ExploreSpec, SoftmaxSpec};
 pub use features::FeatureSpec;
 pub use learners::{Badge, LearnerSpec};
+pub use own::register;
 
 use crate::error::{Invalid, require};
 use crate::param::{Setting, Tunable};
@@ -58,10 +57,10 @@ impl AgentSpec {
 
     pub(super) fn fill_in(&mut self) {
         if self.label.trim().is_empty() {
-            self.label = self.learner.name().to_owned();
+            self.label = self.learner.info().name.to_owned();
         }
         self.explore = self.explore.take().or_else(|| self.learner.usual_explore());
-        if matches!(self.learner, LearnerSpec::OffPolicyTd(_)) {
+        if self.learner.info().takes_a_target {
             self.target.get_or_insert(ExploreSpec::Optimal);
         }
     }
@@ -97,7 +96,7 @@ impl AgentSpec {
             Some(FeatureSpec::Network(_)) => DEEP,
             Some(_) => Badge("linear", "Its estimates are weighted sums of features."),
         };
-        self.learner.badges().iter().copied().chain([keeps])
+        self.learner.badges().into_iter().chain([keeps])
     }
 
     /// What it could keep its estimates in. None is a table.
@@ -114,13 +113,13 @@ impl AgentSpec {
     }
 
     fn check_features(&self, world: &WorldSpec) -> Result<(), Invalid> {
-        let (name, Some(features)) = (self.learner.name(), &self.features) else { return Ok(()) };
+        let (name, Some(features)) = (self.learner.info().name, &self.features) else { return Ok(()) };
         require!(self.learner.can_approximate(), "{name} keeps a table; leave `features` out");
         require!(world.has_places(), "features need a world whose states can be told apart");
         require!(self.leader().is_none(), "an agent with features cannot follow another");
         require!(
-            !matches!(self.learner, LearnerSpec::Dqn(_)) || matches!(features, FeatureSpec::Network(_)),
-            "DQN needs `features: Network()`"
+            !self.learner.is_deep() || matches!(features, FeatureSpec::Network(_)),
+            "{name} needs `features: Network()`"
         );
         require!(
             !matches!(&self.explore, Some(ExploreSpec::Softmax(s)) if !s.forbid.is_empty() || !s.start.is_empty()),
@@ -138,10 +137,9 @@ impl AgentSpec {
             was_usual || !learner.accepts(explore) || learner.acts() != self.learner.acts()
         });
         let is_deep = |features: &FeatureSpec| matches!(features, FeatureSpec::Network(_));
-        self.features.take_if(|features| {
-            !learner.can_approximate() || matches!(learner, LearnerSpec::Dqn(_)) && !is_deep(features)
-        });
-        self.target.take_if(|_| !matches!(learner, LearnerSpec::OffPolicyTd(_)));
+        self.features
+            .take_if(|features| !learner.can_approximate() || learner.is_deep() && !is_deep(features));
+        self.target.take_if(|_| !learner.info().takes_a_target);
         self.learner = learner;
         self.settle_in(world);
         self.follow_defaults(&before, world, true);
@@ -163,7 +161,7 @@ impl AgentSpec {
     pub(super) fn check_fit(&self, world: &WorldSpec) -> Result<(), Invalid> {
         self.learner.check_fit(world)?;
         self.check_features(world)?;
-        let takes_target = matches!(self.learner, LearnerSpec::OffPolicyTd(_));
+        let takes_target = self.learner.info().takes_a_target;
         require!(
             self.target.as_ref().is_none_or(|target| target.is_fixed() && takes_target),
             "`target` is a fixed policy, and only `OffPolicyTd` takes one"
@@ -179,7 +177,7 @@ impl AgentSpec {
         require!(
             self.learner.accepts(explore),
             "{} cannot use `{}`; {advice}",
-            self.learner.name(),
+            self.learner.info().name,
             explore.key()
         );
         explore.check_fit(world)

@@ -46,7 +46,7 @@ pub(super) fn map_ui(ui: &mut Ui) -> Option<&'static str> {
             |ui| {
                 ui.set_width(width);
                 ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
-                for learner in learners.iter().filter(|learner| belongs(learner.badges())) {
+                for learner in learners.iter().filter(|learner| belongs(&learner.badges())) {
                     let fill = if learner.is_deep() {
                         palette.special
                     } else if learner.can_approximate() {
@@ -57,10 +57,10 @@ pub(super) fn map_ui(ui: &mut Ui) -> Option<&'static str> {
                     let (lesson, note) = lesson_for(learner).unzip();
                     let button = ui.add_enabled(
                         lesson.is_some(),
-                        Button::new(learner.name()).fill(fill).wrap_mode(egui::TextWrapMode::Extend),
+                        Button::new(learner.info().name).fill(fill).wrap_mode(egui::TextWrapMode::Extend),
                     );
                     if button
-                        .on_hover_text(format!("{}.\n{}", learner.help(), note.unwrap_or_default()))
+                        .on_hover_text(format!("{}.\n{}", learner.info().help, note.unwrap_or_default()))
                         .clicked()
                     {
                         picked = lesson;
@@ -78,7 +78,8 @@ pub(super) fn map_ui(ui: &mut Ui) -> Option<&'static str> {
         ui.horizontal_top(|ui| {
             heading(ui, row, HEADING_WIDTH);
             let is_placed = |badges: &[Badge]| Badge::BY_DATA.iter().any(|column| badges.contains(column));
-            if learners.iter().any(|learner| learner.badges().contains(&row) && is_placed(learner.badges())) {
+            if learners.iter().any(|learner| learner.badges().contains(&row) && is_placed(&learner.badges()))
+            {
                 Badge::BY_DATA.into_iter().for_each(|column| {
                     cell(ui, width, &|badges| badges.contains(&row) && badges.contains(&column))
                 });

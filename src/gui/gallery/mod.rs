@@ -42,7 +42,7 @@ pub enum Choice {
 
 impl Gallery {
     fn matches(&self, (name, lesson): &(&str, Preset)) -> bool {
-        let algorithms: Vec<&str> = cast(lesson).map(|agent| agent.learner.name()).collect();
+        let algorithms: Vec<&str> = cast(lesson).map(|agent| agent.learner.info().name).collect();
         let text = format!(
             "{name} {} {} {} {}",
             lesson.title,

@@ -52,8 +52,8 @@ fn learners_ui(ui: &mut Ui, world: &WorldSpec, current: &str) -> Option<LearnerS
                     widgets::section(ui, &group[0].group().to_uppercase());
                     for learner in *group {
                         if ui
-                            .selectable_label(learner.name() == current, learner.name())
-                            .on_hover_text(learner.help())
+                            .selectable_label(learner.info().name == current, learner.info().name)
+                            .on_hover_text(learner.info().help)
                             .clicked()
                         {
                             picked = Some(learner.clone());
@@ -99,14 +99,14 @@ fn card_ui(ui: &mut Ui, context: &mut PanelContext, shown: &mut Preset, index: u
         });
     });
 
-    let (name, current) = (format!("Algorithm of {label}"), learner.name());
+    let (name, current) = (format!("Algorithm of {label}"), learner.info().name);
     if let Some(learner) = widgets::drop_down(ui, &name, ui.available_width(), current, |ui| {
         learners_ui(ui, &context.preset.world, current)
     }) {
         edit_agents(context, move |preset| {
             // A label that only named the algorithm would now mislead.
-            if preset.agents[index].label == preset.agents[index].learner.name() {
-                preset.rename_agent(index, learner.name());
+            if preset.agents[index].label == preset.agents[index].learner.info().name {
+                preset.rename_agent(index, learner.info().name);
             }
             preset.agents[index].set_learner(learner, &preset.world);
             preset.fill_in();

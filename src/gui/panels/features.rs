@@ -44,7 +44,7 @@ impl ActiveFeatures<'_> {
 
 pub fn features_ui(ui: &mut Ui, context: &PanelContext, agent_view: &AgentView, rect: Rect) {
     let (palette, run, mdp) = (Palette::of(ui), &agent_view.watched.run, agent_view.mdp);
-    let (features, linear) = match run.estimates().function() {
+    let (features, linear) = match run.estimates().internals().function {
         Some(Function::Linear(linear)) => (&linear.features, linear),
         other => {
             let text = if other.is_some() { "A network learns its own." } else { "A table has none." };

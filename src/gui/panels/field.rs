@@ -51,7 +51,7 @@ impl Field<'_> {
 
     /// How many samples to take along a side. Tiles and planners are quick to ask.
     fn detail(&self) -> usize {
-        match self.agent_view.watched.run.estimates().function() {
+        match self.agent_view.watched.run.estimates().internals().function {
             Some(Function::Linear(linear)) if linear.features.is_quick() => 64,
             None => 80,
             _ => 32,

@@ -46,7 +46,7 @@ pub fn side_ui(ui: &mut Ui, context: &mut PanelContext, front: Panel) {
         .snapshot
         .iter()
         .flat_map(|snapshot| &snapshot.agents)
-        .any(|watched| watched.run.estimates().model().is_some());
+        .any(|watched| watched.run.estimates().internals().model.is_some());
     let second_curve = context.view.second_curve;
     let name =
         move |panel: Panel| if panel == Panel::SecondCurve { second_curve.label() } else { panel.label() };

@@ -85,7 +85,7 @@ fn weights_ui(ui: &mut Ui, agent_view: &AgentView, explanation: &Explanation, up
     ui.label(format!("w ← w + α δ {form},  with α δ = {}", significant(step, 4)));
     let mut weights = explanation.weights.clone();
     weights.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
-    let name = |weight: usize| match agent_view.watched.run.estimates().function() {
+    let name = |weight: usize| match agent_view.watched.run.estimates().internals().function {
         Some(Function::Linear(linear)) => {
             let features = &linear.features;
             features.name(weight / update.action.map_or(1, |_| agent_view.mdp.action_count()))

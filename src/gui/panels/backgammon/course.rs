@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 use egui_plot::VLine;
 
 use super::{colour_name, last_move, watched};
-use crate::agent::td_gammon::{Chances, GameUpdate, Scratch};
+use crate::agent::deep::td_gammon::{Chances, GameUpdate, Scratch};
 use crate::experiment::Panel;
 use crate::format::fixed;
 use crate::gui::context::PanelContext;

@@ -3,7 +3,7 @@
 use egui::{Button, RichText, Sense, Ui};
 
 use super::{draw_last_move, last_move, network_picker_ui};
-use crate::agent::td_gammon::MAX_PLIES;
+use crate::agent::deep::td_gammon::MAX_PLIES;
 use crate::format::{counted, fixed};
 use crate::gui::context::PanelContext;
 use crate::gui::gammon::{GammonUiState, fresh_seed};

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Rect, Sense, Ui, vec2};
 
-use crate::agent::td_gammon::{Player, inputs};
+use crate::agent::deep::td_gammon::{Player, inputs};
 use crate::format::fixed;
 use crate::gui::context::PanelContext;
 use crate::gui::figure::sheet;

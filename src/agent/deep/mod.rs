@@ -1,0 +1,4 @@
+//! Learning with neural networks.
+
+pub mod dqn;
+pub mod td_gammon;
