@@ -129,11 +129,8 @@ fn main() {
 
         let mut window = Window::open("cliff-walking", &[("episodes", 1e7)]);
         let to_the_end = window.run_to_the_end();
-        let steps = window
-            .harness
-            .state()
-            .snapshot()
-            .map_or(0, |snapshot| snapshot.agents[0].run.progress().total_steps);
+        let steps =
+            window.harness.state().snapshot().map_or(0, |snapshot| snapshot.agents[0].progress.total_steps);
         let seek = (1..20).map(|i| window.seek((f64::from(i) * 0.618).fract())).fold(0.0, f64::max);
         println!(
             "cliff, ten million episodes ({steps} steps): to the end in {to_the_end:.0} ms, slowest seek {seek:.0} ms"

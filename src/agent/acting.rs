@@ -8,7 +8,6 @@ use super::{
 use crate::param::{Setting, Tunable};
 use crate::solver::{Aim, share_among_best};
 use crate::value::{Row, Values};
-use crate::world::State;
 
 /// A learner that acts. Where speed matters `B` is one behaviour's own type, and otherwise `dyn Behaviour`.
 pub struct Agent<L, B: ?Sized> {
@@ -156,7 +155,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> Estimates<L::State> for Agent<
 
     fn greedy_policy(&self, state: L::State, row: &mut [f64]) {
         if let TargetPolicy::Given(target) = self.learner.target_policy() {
-            return row.copy_from_slice(target.row(state.id()));
+            return row.copy_from_slice(target.row_at(state));
         } else if self.learner.holds() == EstimateKind::StateValues {
             return self.behaviour_policy(state, row);
         }

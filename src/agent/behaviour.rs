@@ -165,11 +165,11 @@ pub struct Fixed(pub Arc<Policy>);
 
 impl<S: State> Behaviour<S> for Fixed {
     fn choose(&self, state: S, _: Row, draw: ActionDraw) -> usize {
-        draw.sample(self.0.row(state.id()))
+        draw.sample(self.0.row_at(state))
     }
 
     fn probabilities(&self, state: S, _: Row, probabilities: &mut [f64]) {
-        probabilities.copy_from_slice(self.0.row(state.id()));
+        probabilities.copy_from_slice(self.0.row_at(state));
     }
 
     fn eventual_policy(&self, _: bool) -> Aim {
@@ -182,3 +182,23 @@ impl<S: State> Behaviour<S> for Fixed {
 }
 
 impl Tunable for Fixed {}
+
+/// Any action, with equal chances. It serves where the states cannot be listed.
+#[derive(Clone)]
+pub struct Uniform;
+
+impl<S: State> Behaviour<S> for Uniform {
+    fn probabilities(&self, _: S, _: Row, probabilities: &mut [f64]) {
+        probabilities.fill(1.0 / probabilities.len() as f64);
+    }
+
+    fn eventual_policy(&self, _: bool) -> Aim {
+        Aim::SoftOptimal(1.0)
+    }
+
+    fn heeds_values(&self) -> bool {
+        false
+    }
+}
+
+impl Tunable for Uniform {}

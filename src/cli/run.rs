@@ -105,7 +105,7 @@ pub(super) fn heading(coverage: &str, batch: &Batch) -> String {
         "Mean over {coverage}, {}{}{}",
         counted(seeds, "seed"),
         if seeds > 1 { ", ± 95% interval" } else { "" },
-        if batch.study.experiment.task().mdp.is_fitted() {
+        if batch.study.experiment.problem().model().is_some_and(|mdp| mdp.is_fitted()) {
             "\nAll is measured in the log's own model. An error of 0 says nothing about the real world or the log's author; give --world for that."
         } else {
             ""

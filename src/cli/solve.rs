@@ -26,7 +26,9 @@ struct Answer<'a> {
 
 pub(super) fn execute(out: &mut impl Write, source: &Source, output: &Output) -> Result<(), Failure> {
     let experiment = source.load(Length::default())?;
-    let (task, mdp) = (experiment.task(), &experiment.task().mdp);
+    let task =
+        experiment.problem().task().map_err(|why| Invalid(why.to_string()).at(source.preset.display()))?;
+    let mdp = &task.mdp;
     let progress = Progress::begin("Solving");
     let solved = task
         .solve(&Aim::Optimal, &progress.counting_rounds())

@@ -12,7 +12,7 @@ use crate::agent::probe::{MAX_LISTED, Rule, Update};
 use crate::error::require;
 use crate::format::{count, fixed, printable, significant};
 use crate::run::{Notation, Run, Stop, WorkedUpdate};
-use crate::world::{FiniteMdp, Role};
+use crate::world::Environment;
 
 const DEFAULT_STEPS: u64 = 20;
 const DECIMALS: usize = 4;
@@ -124,8 +124,9 @@ fn to_json(run: &dyn Run, explanation: &Explanation) -> Map<String, Value> {
         [] => explanation.updates.iter().map(|u| json!({"state": u.state, "action": u.action, "old": u.old, "target": u.target, "new": u.new})).collect(),
         traced => traced.iter().map(|t| json!({"state": t.state, "action": t.action, "old": t.old, "trace": t.trace, "new": t.new})).collect(),
     };
-    let coordinates = run.task().mdp.mesh().filter(|_| step.is_some()).map(|mesh| mesh.physics.axes().len());
-    line.extend(coordinates.map(|count| ("place".to_owned(), explanation.place[..count].into())));
+    if let Environment::Continuous(physics) = run.world() {
+        line.insert("place".to_owned(), explanation.place[..physics.info().axes.len()].into());
+    }
     line.extend((!written.is_empty()).then(|| ("updates".to_owned(), written.into())));
     line
 }
@@ -139,14 +140,14 @@ struct Page {
 
 impl Page {
     fn print(&mut self, out: &mut impl Write, run: &dyn Run, explanation: &Explanation) -> io::Result<()> {
-        let (mdp, progress) = (&run.task().mdp, run.progress());
+        let (world, progress) = (&run.world(), run.progress());
         let mut lines = Vec::new();
         if self.episode.replace(progress.episode) != Some(progress.episode) {
             let unit = if explanation.experience.is_some() { "Episode" } else { "Sweep" };
             lines.push(format!("\n{unit} {}", progress.episode + 1));
         }
         if explanation.experience.is_some() {
-            lines.push(format!("\nStep {}. {}", progress.total_steps - 1, narrate(mdp, explanation)));
+            lines.push(format!("\nStep {}. {}", progress.total_steps - 1, narrate(world, explanation)));
         }
         for (index, update) in explanation.updates.iter().enumerate() {
             let sources = if index == 0 { &explanation.sources[..] } else { &[] };
@@ -156,7 +157,7 @@ impl Page {
                 lines.push(format!("    {rule}"));
                 self.rule = rule;
             }
-            let name = self.notation.entry(mdp, update.state, update.action);
+            let name = self.notation.entry(world, update.state, update.action);
             let decimals = WorkedUpdate::decimals(update, DECIMALS);
             let is_target = update.rule.estimate == Rule::TARGET;
             let remark = match update.alpha {
@@ -176,7 +177,7 @@ impl Page {
             lines.push(format!("    Only a step's first {} updates are listed.", count(MAX_LISTED)));
         }
         if let Some(actor) = &explanation.actor {
-            let action = format!("{} | {}", mdp.action_name(actor.action), mdp.state_name(actor.state));
+            let action = format!("{} | {}", world.action_name(actor.action), world.state_name(actor.state));
             lines.push(format!(
                 "    {}",
                 WorkedUpdate::text(&WorkedUpdate::actor(actor, &action, self.notation))
@@ -193,28 +194,30 @@ impl Page {
                 [traced.trace, traced.old, traced.new].map(|number| fixed(number, DECIMALS));
             lines.push(format!(
                 "      {}, with trace {trace}: {old} → {new}",
-                self.notation.entry(mdp, traced.state, traced.action)
+                self.notation.entry(world, traced.state, traced.action)
             ));
         }
         writeln!(out, "{}", lines.join("\n").replace('−', "-"))
     }
 }
 
-fn narrate(mdp: &FiniteMdp, explanation: &Explanation) -> String {
+fn narrate(world: &Environment, explanation: &Explanation) -> String {
     let Some(step) = explanation.experience else { return String::new() };
-    let (state, reward) = (mdp.state_name(step.state), significant(step.reward, 6));
-    if mdp.role(step.state) == Role::Exit {
+    let (state, reward) = (world.state_name(step.state), significant(step.reward, 6));
+    if world.is_exit(step.state) {
         return format!("In {state}, collect the exit's reward {reward}. The episode ends.");
     }
-    let slip =
-        explanation.details.slip().map_or_else(String::new, |way| format!(", slip {}", mdp.action_name(way)));
+    let slip = explanation
+        .details
+        .slip()
+        .map_or_else(String::new, |way| format!(", slip {}", world.action_name(way)));
     let fall = if explanation.details.fell { ", fall" } else { "" };
     let end = match (step.terminated, step.truncated) {
         (true, _) => " The episode ends, so nothing follows.",
         (_, true) => " The step limit cuts the episode off; the next state keeps its value.",
         _ => "",
     };
-    let (action, next) = (mdp.action_name(step.action), mdp.state_name(step.next_state));
+    let (action, next) = (world.action_name(step.action), world.state_name(step.next_state));
     let reason = explanation.choice.reason.label();
     format!("In {state}, take {action}: {reason}{slip}{fall}. Reward {reward}, now in {next}.{end}")
 }

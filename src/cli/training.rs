@@ -58,14 +58,14 @@ pub(super) fn default_metrics(experiment: &Experiment) -> Vec<Metric> {
         return vec![Metric::Steps, Metric::StartValue, Metric::Strength];
     }
     let agents = &experiment.preset().agents;
-    let is_small = experiment.task().mdp.state_count() <= MAX_STATES_FOR_DEFAULT_METRICS;
+    let is_small = experiment.problem().size().states <= MAX_STATES_FOR_DEFAULT_METRICS;
     if !is_small {
         note(
             "note: in a world this large, exact metrics such as greedy_return are computed only if --metrics names them",
         );
     }
     let view = &experiment.preset().view;
-    let is_about_first_actions = experiment.task().mdp.state_count() == 1 || view.curve == Metric::BestAction;
+    let is_about_first_actions = experiment.problem().size().states == 1 || view.curve == Metric::BestAction;
     let applies = |metric: &Metric| match metric {
         // What a lesson with features plots is its point, whatever that costs.
         _ if *metric == view.curve && agents.iter().any(|agent| agent.features.is_some()) => true,

@@ -46,6 +46,7 @@ pub const PRESETS: &[(&str, &str)] = embed![
     "mountain-car",
     "radial-basis",
     "time-to-goal",
+    "acrobot",
     "baird",
     "cart-pole-dqn",
     "td-gammon",

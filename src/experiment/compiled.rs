@@ -10,16 +10,16 @@ use crate::agent::exploration::gittins;
 use crate::error::{Invalid, require};
 use crate::param::Tunable;
 use crate::run::{
-    ManualActions, Moment, Plan, Run, Settings, Stage, StageTask, evaluates_an_unbounded_policy,
+    ManualActions, Moment, Plan, Run, Settings, Stage, StageProblem, evaluates_an_unbounded_policy,
 };
-use crate::solver::Task;
+use crate::solver::{Problem, Task};
 use crate::world::{FiniteMdp, World, WorldSpec};
 
 /// A preset that has been checked and compiled, and from which runs are made.
 pub struct Experiment {
     preset: Arc<Preset>,
     /// The worlds and discounts that are kept compiled. The run starts in the first.
-    tasks: Vec<(WorldSpec, Arc<Task>)>,
+    tasks: Vec<(WorldSpec, Arc<Problem>)>,
     /// By stage.
     gammas: Vec<f64>,
     /// These two are by agent.
@@ -54,7 +54,7 @@ impl Experiment {
                 stages.pop_if(|stage| stage.begins == begins);
                 stages.push(Stage {
                     begins,
-                    task: task.clone(),
+                    problem: task.clone(),
                     settings: settings[agent].clone(),
                     leader_settings,
                 });
@@ -71,7 +71,7 @@ impl Experiment {
             applied.map_err(|error| error.at(format!("changes: after {}", change.after)))?;
         }
 
-        let (task, max_episode_steps) = (worlds.kept[0].1.clone(), preset.max_episode_steps.0 as u64);
+        let (problem, max_episode_steps) = (worlds.kept[0].1.clone(), preset.max_episode_steps.0 as u64);
         let (mut plans, mut builders, mut uncovered_target) = (Vec::new(), Vec::new(), None);
         for (agent, stages) in preset.agents.iter().zip(stages) {
             let in_agent = |error: Invalid| error.at(format!("agent `{}`", agent.label));
@@ -82,9 +82,9 @@ impl Experiment {
                 agent.label,
                 gittins::MAX_GAMMA
             );
-            let builder = AgentBuilder::new(agent, &task).map_err(in_agent)?;
+            let builder = AgentBuilder::new(agent, &problem).map_err(in_agent)?;
             budget
-                .add_agent(&preset, agent, task.mdp.size(), builder.features.as_deref())
+                .add_agent(&preset, agent, problem.size(), builder.features.as_deref())
                 .map_err(in_agent)?;
             uncovered_target = uncovered_target.or(builder.check_coverage().map_err(in_agent).err());
             builders.push(builder);
@@ -97,14 +97,15 @@ impl Experiment {
                 manual_actions: None,
             }));
         }
-        let last = task.mdp.action_count() - 1;
+        let last = problem.world.action_count().saturating_sub(1);
         for action in preset.moves.iter().flat_map(|moves| &moves.actions) {
             require!(*action <= last, "moves: there is no action {action}; actions run from 0 to {last}");
         }
         for (index, row) in preset.log.iter().flat_map(|rows| rows.iter()).enumerate() {
-            let (states, state) = (task.mdp.state_count(), row.state as usize);
+            let (states, state) = (problem.world.state_count(), row.state as usize);
             require!(
-                state.max(row.next as usize) < states && task.mdp.allows(state, row.action as usize),
+                state.max(row.next as usize) < states
+                    && problem.world.finite().is_some_and(|mdp| mdp.allows(state, row.action as usize)),
                 "log: row {} has a state or an action that this world lacks",
                 index + 1
             );
@@ -123,7 +124,9 @@ impl Experiment {
 
     /// What game its world is, in words.
     pub fn rules(&self) -> &Rules {
-        self.rules.get_or_init(|| Rules::of(&self.preset, self.task()))
+        self.rules.get_or_init(|| {
+            self.problem().finite().map(|task| Rules::of(&self.preset, task)).unwrap_or_default()
+        })
     }
 
     /// The complaint about an off-policy learner whose behaviour never takes some of its target's actions.
@@ -147,13 +150,21 @@ impl Experiment {
     }
 
     /// The world and the discount at the start. Where each seed draws its own, the watched seed's.
-    pub fn task(&self) -> &Arc<Task> {
+    pub fn problem(&self) -> &Arc<Problem> {
         &self.tasks[0].1
     }
 
+    /// That world's exact model, with the discount.
+    ///
+    /// # Panics
+    /// If it has none, as the cart-pole, the acrobot and backgammon do not. [`Problem::task`] says so instead.
+    pub fn task(&self) -> &Arc<Task> {
+        self.problem().exact.as_ref().expect("this world has no exact model")
+    }
+
     /// The world and the discount that are in force at a moment.
-    pub fn task_at(&self, moment: Moment) -> Arc<Task> {
-        self.plans[0].stages[self.plans[0].stage_at(moment)].task.get()
+    pub fn problem_at(&self, moment: Moment) -> Arc<Problem> {
+        self.plans[0].stages[self.plans[0].stage_at(moment)].problem.get()
     }
 
     /// The position of the agent with this label.
@@ -164,7 +175,8 @@ impl Experiment {
     /// Whether an agent evaluates a given policy whose value is unbounded.
     pub fn has_unbounded_policy(&self, agent: usize) -> bool {
         let spec = &self.preset.agents[agent];
-        let may_have = self.task().gamma == 1.0 && spec.explore.as_ref().is_some_and(ExploreSpec::is_fixed);
+        let may_have =
+            self.problem().gamma == 1.0 && spec.explore.as_ref().is_some_and(ExploreSpec::is_fixed);
         may_have && evaluates_an_unbounded_policy(&*self.run(agent, self.preset.watch_seed.0 as u64))
     }
 
@@ -203,7 +215,11 @@ impl Experiment {
         let mut plan = self.plans[agent].clone();
         if let Some(mdp) = self.drawn_for(seed) {
             for (stage, &gamma) in Arc::make_mut(&mut plan).stages.iter_mut().zip(&self.gammas) {
-                stage.task = StageTask::Compiled(Arc::new(Task::new(mdp.clone(), gamma)));
+                stage.problem = StageProblem::Compiled(Arc::new(Problem::new(
+                    &self.preset.world,
+                    Some(mdp.clone()),
+                    gamma,
+                )));
             }
         }
         plan
@@ -221,7 +237,7 @@ impl Experiment {
             Some(Built::Agent(leader)) => Some(leader),
             _ => None,
         };
-        let (builder, preset) = (self.builder(agent, &plan.stages[0].task.get()), self.preset.clone());
+        let (builder, preset) = (self.builder(agent, &plan.stages[0].problem.get()), self.preset.clone());
         self.preset.agents[agent].learner.build(RunParts {
             builder,
             preset,
@@ -232,9 +248,9 @@ impl Experiment {
         })
     }
 
-    fn builder(&self, agent: usize, task: &Arc<Task>) -> AgentBuilder {
-        let own = (!Arc::ptr_eq(task, self.task()))
-            .then(|| AgentBuilder::new(&self.preset.agents[agent], task).ok());
+    fn builder(&self, agent: usize, problem: &Arc<Problem>) -> AgentBuilder {
+        let own = (!Arc::ptr_eq(problem, self.problem()))
+            .then(|| AgentBuilder::new(&self.preset.agents[agent], problem).ok());
         own.flatten().unwrap_or_else(|| self.builders[agent].clone())
     }
 }

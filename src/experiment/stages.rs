@@ -6,8 +6,8 @@ use super::memory::{Budget, LATER_WORLDS_BYTES};
 use super::{Change, Preset};
 use crate::error::{Invalid, require};
 use crate::format::count;
-use crate::run::{Moment, StageTask};
-use crate::solver::{Task, compile_refined};
+use crate::run::{Moment, StageProblem};
+use crate::solver::{Problem, compile_refined};
 use crate::world::{FiniteMdp, Grid, Size, WorldSpec};
 
 /// Checking a world takes time, so the worlds that changes lead to may have this many state-action pairs in all.
@@ -17,11 +17,11 @@ const MAX_PAIRS_IN_ALL_WORLDS: usize = 64_000_000;
 #[derive(Default)]
 pub(super) struct Worlds {
     /// The first is the one that the run starts in.
-    pub kept: Vec<(WorldSpec, Arc<Task>)>,
+    pub kept: Vec<(WorldSpec, Arc<Problem>)>,
     later_bytes: usize,
     pairs: usize,
     /// The last that was not kept.
-    latest: Option<(WorldSpec, f64, StageTask)>,
+    latest: Option<(WorldSpec, f64, StageProblem)>,
 }
 
 impl Worlds {
@@ -46,19 +46,19 @@ impl Worlds {
         &mut self,
         preset: &Arc<Preset>,
         (now, moment): (&Preset, Moment),
-        spare: &[(WorldSpec, Arc<Task>)],
+        spare: &[(WorldSpec, Arc<Problem>)],
         budget: &mut Budget,
-    ) -> Result<StageTask, Invalid> {
+    ) -> Result<StageProblem, Invalid> {
         let world = now.world.drawn_for(now.watch_seed.0 as u64).unwrap_or_else(|| now.world.clone());
         let gamma = now.gamma.0;
-        let find = |tasks: &[(WorldSpec, Arc<Task>)], gamma: Option<f64>| {
+        let find = |tasks: &[(WorldSpec, Arc<Problem>)], gamma: Option<f64>| {
             let found = tasks
                 .iter()
                 .find(|(known, task)| gamma.is_none_or(|gamma| gamma == task.gamma) && *known == world);
             found.map(|(_, task)| task.clone())
         };
         if let Some(task) = find(&self.kept, Some(gamma)) {
-            return Ok(StageTask::Compiled(task));
+            return Ok(StageProblem::Compiled(task));
         } else if let Some((_, _, task)) =
             self.latest.as_ref().filter(|known| known.1 == gamma && known.0 == world)
         {
@@ -67,11 +67,14 @@ impl Worlds {
 
         // A world whose size cannot be foreseen is no larger than its description.
         let compile = || compile_refined(&world).map_err(|error| error.at("world"));
-        let kept_mdp = find(&self.kept, None).map(|task| task.mdp.clone());
-        let mut mdp = kept_mdp.clone().or_else(|| Some(find(spare, None)?.mdp.clone()));
+        let kept_mdp = find(&self.kept, None).and_then(|problem| problem.model().cloned());
+        let mut mdp = kept_mdp.clone().or_else(|| find(spare, None)?.model().cloned());
         let size = match world.expected_size().map_err(|error| error.at("world"))? {
             Some(size) => size,
-            None => mdp.insert(mdp.clone().map_or_else(compile, Ok)?).size(),
+            None => {
+                mdp = if mdp.is_some() { mdp } else { compile()? };
+                Problem::new(&world, mdp.clone(), gamma).size()
+            }
         };
         if !self.make_room(&world, size, kept_mdp.is_some(), budget)? {
             let task = on_demand(preset.clone(), moment, kept_mdp);
@@ -80,10 +83,10 @@ impl Worlds {
         }
         let task = match find(spare, Some(gamma)) {
             Some(task) => task,
-            None => Arc::new(Task::new(mdp.map_or_else(compile, Ok)?, gamma)),
+            None => Arc::new(Problem::new(&world, if mdp.is_some() { mdp } else { compile()? }, gamma)),
         };
         self.kept.push((world, task.clone()));
-        Ok(StageTask::Compiled(task))
+        Ok(StageProblem::Compiled(task))
     }
 
     /// Checks a new task's world against the first and against the budget. True if it is to be kept.
@@ -99,7 +102,7 @@ impl Worlds {
             return Ok(true);
         };
         require!(
-            (size.states, size.actions) == (first.mdp.state_count(), first.mdp.action_count())
+            (size.states, size.actions) == (first.size().states, first.size().actions)
                 && world.grid().map(Grid::size) == first_world.grid().map(Grid::size),
             "a map that changes in mid-run must keep its size, and keep its lever if it has one"
         );
@@ -120,12 +123,12 @@ impl Worlds {
     }
 }
 
-fn on_demand(preset: Arc<Preset>, moment: Moment, mdp: Option<Arc<FiniteMdp>>) -> StageTask {
+fn on_demand(preset: Arc<Preset>, moment: Moment, mdp: Option<Arc<FiniteMdp>>) -> StageProblem {
     let compile = move || {
         let now = preset.as_of(moment);
         let compile =
             || compile_refined(&now.world).expect("the world was checked when its preset was opened");
-        Task::new(mdp.clone().unwrap_or_else(compile), now.gamma.0)
+        Problem::new(&now.world, mdp.clone().or_else(compile), now.gamma.0)
     };
-    StageTask::OnDemand { compile: Arc::new(compile), in_use: Arc::default() }
+    StageProblem::OnDemand { compile: Arc::new(compile), in_use: Arc::default() }
 }

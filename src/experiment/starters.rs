@@ -134,14 +134,15 @@ impl Preset {
 impl Experiment {
     /// A length at which every agent that sweeps has settled before the last fifth of its run, if that can be afforded.
     pub fn sweeps_to_settle(&self) -> u64 {
-        let mdp = &self.task().mdp;
+        let Some(mdp) = self.problem().model() else { return 1 };
         let most = (MOST_BACKUPS / mdp.size().outcomes).clamp(50, 100_000) as u64;
         let needed = |agent: usize| {
             let (mut run, mut sweeps, mut before) = (self.run(agent, 0), 4, Vec::new());
             loop {
                 let stop = Stop::NEVER.or_after_episodes(sweeps);
                 run.advance(stop, u64::MAX, &mut Vec::new());
-                let values: Vec<f64> = mdp.states().map(|state| run.estimates().state_value(state)).collect();
+                let values: Vec<f64> =
+                    mdp.states().filter_map(|state| Some(run.estimates()?.state_value(state))).collect();
                 let is_same = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-8;
                 if !before.is_empty() && values.iter().zip(&before).all(is_same) || sweeps >= most {
                     return sweeps;

@@ -68,7 +68,9 @@ impl<'a> Study<'a> {
     /// The ticks at which a metric is read from the agent, or else those of its curve. They depend on
     /// neither the seeds nor the front end, and are few enough to cost no more than twice the learning.
     pub fn ticks(&self, metric: Metric, length: u64) -> Ticks {
-        let mdp = &self.experiment.task().mdp;
+        let problem = self.experiment.problem();
+        // Reading an agent in a world with no model takes a few episodes, as it does in a mid-sized table.
+        let states = problem.model().map_or(1000, |mdp| mdp.state_count());
         let by_states_read = |states: usize| match states {
             0..=2500 => 100,
             2501..=100_000 => 20,
@@ -84,11 +86,11 @@ impl<'a> Study<'a> {
         let points = match metric {
             _ if !metric.reads_agent() => self.curve_points,
             Metric::Loss | Metric::Strength => 1000,
-            Metric::StartValue => by_states_read(mdp.starts().len()),
-            Metric::RmsError => by_states_read(mdp.state_count()),
-            Metric::WeightedRmsError if has_fixed_behaviour() => by_states_read(mdp.state_count()),
+            Metric::StartValue => by_states_read(problem.model().map_or(1, |mdp| mdp.starts().len())),
+            Metric::RmsError => by_states_read(states),
+            Metric::WeightedRmsError if has_fixed_behaviour() => by_states_read(states),
             // These solve a policy each time.
-            _ => match mdp.state_count() {
+            _ => match states {
                 0..=50 => 100,
                 51..=200 => 50,
                 201..=100_000 => 20,
@@ -124,7 +126,7 @@ impl<'a> Study<'a> {
 
     /// Whether a greedy policy that never ends is a failure, and so worth counting.
     pub fn counts_loops(&self) -> bool {
-        !self.experiment.preset().world.is_game() && self.experiment.task().is_meant_to_end()
+        self.experiment.problem().is_meant_to_end()
     }
 
     /// The part of each run that its scores average, in words.

@@ -19,9 +19,9 @@ pub fn record_log(
     stop: Stop,
     report: &dyn Fn(f64) -> bool,
 ) -> io::Result<()> {
-    let mdp = run.task().mdp.clone();
-    let states = spell_apart((0..mdp.state_count()).map(|state| mdp.state_name(state)).collect());
-    let actions = spell_apart((0..mdp.action_count()).map(|action| mdp.action_name(action)).collect());
+    let world = run.world();
+    let states = spell_apart((0..world.state_count()).map(|state| world.state_name(state)).collect());
+    let actions = spell_apart((0..world.action_count()).map(|action| world.action_name(action)).collect());
     let mut out = csv::WriterBuilder::new().has_headers(false).from_writer(Counting { out, bytes: 0 });
     out.write_record(["episode", "state", "action", "reward", "next_state", "terminated", "truncated"])?;
 
@@ -38,7 +38,7 @@ pub fn record_log(
         check_row(rows, out.get_ref().bytes, reward).map_err(io::Error::other)?;
         Ok(out.serialize((episode, &states[state], &actions[action], reward, &states[next], ends))?)
     };
-    if let Some(given) = run.estimates().internals().log {
+    if let Some(given) = run.internals().log {
         for (index, row) in given.iter().enumerate() {
             let numbers = [row.state, row.action, row.next].map(|number| number as usize);
             write(index as f64 / given.len() as f64, None, numbers, row.reward, [row.done, false])?;

@@ -165,7 +165,7 @@ impl App {
 
     /// Arrow keys choose directions on a grid. The keys from 1 to 9 and then 0 choose the actions of any world, in order.
     fn driven_actions(&self) -> Vec<usize> {
-        let Some(mdp) = self.snapshot().map(|snapshot| &snapshot.experiment.task().mdp) else {
+        let Some(world) = self.session.world() else {
             return Vec::new();
         };
         let action_of = |key: Key| {
@@ -176,10 +176,10 @@ impl App {
                 Key::ArrowLeft => '<',
                 _ => {
                     let digit: usize = key.name().parse().ok()?;
-                    return Some((digit + 9) % 10).filter(|&action| action < mdp.action_count());
+                    return Some((digit + 9) % 10).filter(|&action| action < world.action_count());
                 }
             };
-            mdp.board()?.directions.iter().position(|&way| Some(way) == Direction::from_arrow(arrow))
+            world.board()?.directions.iter().position(|&way| Some(way) == Direction::from_arrow(arrow))
         };
         let mut actions = Vec::new();
         self.ctx.input_mut(|input| {
@@ -286,6 +286,7 @@ impl eframe::App for App {
         };
         layout::window_ui(ui, &mut context, document, &self.preferences, &self.file_operations);
         let commands = context.commands;
+        self.session.queries.forget_unwanted();
         self.prompt_ui();
 
         let needs_another_frame = !commands.is_empty() || self.ui_state.hovered != self.ui_state.hovering;

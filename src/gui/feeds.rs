@@ -18,7 +18,7 @@ pub struct Feed<W: Worker, Q> {
 
 impl<Q: Clone + PartialEq, W: Worker<Request = (Arc<Setup>, Q)>> Feed<W, Q> {
     pub fn new(wake: &Wake) -> Self {
-        Self { service: Service::spawn(wake), asked: None, latest: None }
+        Self { service: Service::new(wake), asked: None, latest: None }
     }
 
     /// With no set-up, the answer is not wanted.

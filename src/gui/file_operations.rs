@@ -95,7 +95,7 @@ impl FileOperations {
             dialogs,
             dialog: None,
             unanswered: None,
-            loader: Service::spawn(wake),
+            loader: Service::new(wake),
             given_up: None,
             is_quitting: false,
             export: None,

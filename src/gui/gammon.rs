@@ -67,9 +67,9 @@ impl GammonSession {
             old_career: None,
             advice: None,
             in_training: None,
-            career_service: Service::spawn(wake),
+            career_service: Service::new(wake),
             career_asked: None,
-            move_search: Service::spawn(wake),
+            move_search: Service::new(wake),
             puzzle: None,
         }
     }
@@ -115,7 +115,7 @@ impl GammonSession {
         [wants_career, is_playing]: [bool; 2],
     ) -> bool {
         ui_state.agent = ui_state.agent.min(snapshot.agents.len().min(setup.preset.agents.len()) - 1);
-        let Some(watched) = snapshot.agents[ui_state.agent].run.self_play() else { return false };
+        let Some(watched) = snapshot.agents[ui_state.agent].self_play() else { return false };
         let mut has_changed = self.in_training.as_deref() != Some(watched.player());
         if has_changed {
             self.in_training = Some(Arc::new(watched.player().clone()));

@@ -13,14 +13,13 @@ use crate::experiment::{Experiment, Panel, Preset, Style, View};
 use crate::run::{Metric, Moment};
 use crate::worker::curves::Question;
 use crate::worker::exact::{self, Exact, ExactWorker, GroundTruth};
-use crate::worker::history::{History, HistoryWorker};
+
 use crate::worker::player::{CursorMove, PlaybackWorker, Request, Snapshot};
-use crate::worker::trials::{TrialWorker, Trials};
-use crate::worker::{Service, Setup, Wake};
-use crate::world::WorldSpec;
+use crate::worker::{Queries, Service, Setup, Wake};
+use crate::world::Environment;
 
 pub struct Session {
-    setup: Arc<Setup>,
+    pub setup: Arc<Setup>,
     /// The last set-up that changed the many-seed curves. A new watched seed or move does not.
     ensemble_setup: Arc<Setup>,
     /// How things stood before the last branch.
@@ -31,8 +30,7 @@ pub struct Session {
     /// Why the preset cannot run as it stands.
     pub problem: Option<Invalid>,
     pub exact: Option<Exact>,
-    pub history: Option<History>,
-    pub trials: Option<Trials>,
+    pub queries: Queries,
     pub curves: CurveFeed,
     pub second_curves: CurveFeed,
     pub watched_curves: CurveFeed,
@@ -48,10 +46,6 @@ pub struct Session {
     seek_began: Instant,
     exact_service: Service<ExactWorker>,
     exact_asked: Option<exact::Request>,
-    history_service: Service<HistoryWorker>,
-    history_asked: Option<(Arc<Setup>, usize, usize)>,
-    trial_service: Service<TrialWorker>,
-    trials_asked: Option<(Arc<Setup>, u64)>,
 }
 
 impl Session {
@@ -69,22 +63,17 @@ impl Session {
             snapshot: None,
             problem: None,
             exact: None,
-            history: None,
-            trials: None,
+            queries: Queries::new(wake),
             second_curves: CurveFeed::new(wake),
             curves: CurveFeed::new(wake),
             watched_curves: CurveFeed::new(wake),
             old_curves: CurveFeed::new(wake),
             gammon: GammonSession::new(wake),
-            player: Service::spawn(wake),
+            player: Service::new(wake),
             is_racing: false,
             seek_began: Instant::now(),
-            exact_service: Service::spawn(wake),
+            exact_service: Service::new(wake),
             exact_asked: None,
-            history_service: Service::spawn(wake),
-            history_asked: None,
-            trial_service: Service::spawn(wake),
-            trials_asked: None,
         };
         let preset = &session.setup.preset;
         session.go(
@@ -175,8 +164,9 @@ impl Session {
         let feeds = [&self.curves, &self.second_curves, &self.watched_curves, &self.old_curves];
         self.is_seeking()
             || self.exact_service.is_busy()
-            || self.history_service.is_busy()
-            || self.trial_service.is_busy()
+            || self.queries.is_busy()
+            || self.snapshot.iter().flat_map(|snapshot| &snapshot.agents).any(|agent| !agent.is_complete())
+                && self.problem.is_none()
             || self.gammon.is_busy()
             || self.sweep.is_busy()
             || feeds.iter().any(|feed| feed.is_busy())
@@ -194,6 +184,11 @@ impl Session {
             self.setup.edited(preset.clone())
         };
         setup.experiment().map(drop)
+    }
+
+    /// The world as the run starts, once it has been compiled.
+    pub fn world(&self) -> Option<&Environment> {
+        Some(&self.snapshot.as_ref()?.experiment.problem().world)
     }
 
     /// The truth about an agent, if it has been worked out for a world of the snapshot's shape.
@@ -214,14 +209,13 @@ impl Session {
             Some(Err(problem)) => (self.problem, self.playback.is_playing) = (Some(problem), false),
             None => {}
         }
-        let mdp = self.snapshot.as_ref().map(|snapshot| &snapshot.agents[0].run.task().mdp);
-        let fits = |exact: &Exact| mdp.is_some_and(|mdp| mdp.has_shape_of(&exact.task.mdp));
+        let problem = self.snapshot.as_ref().map(|snapshot| &snapshot.agents[0].problem);
+        let fits = |exact: &Exact| problem.is_some_and(|problem| problem.has_shape_of(&exact.problem));
         self.exact = self.exact_service.receive()?.or(self.exact.take()).filter(fits);
-        self.history = self.history_service.receive()?.or(self.history.take());
+        self.queries.receive()?;
         self.gammon.receive()?;
         self.sweep.receive()?;
 
-        self.trials = self.trial_service.receive()?.or(self.trials.take());
         [&mut self.curves, &mut self.second_curves, &mut self.watched_curves, &mut self.old_curves]
             .into_iter()
             .try_for_each(CurveFeed::receive)
@@ -320,37 +314,6 @@ impl Session {
             });
             if is_due {
                 self.exact_service.send(self.exact_asked.insert(wanted).clone());
-            }
-        }
-        if let (WorldSpec::Trial(_), Some(snapshot)) = (&self.setup.preset.world, &self.snapshot) {
-            let finished = snapshot.agents[0].run.progress().finished_episodes();
-            let has_moved = |asked: &(Arc<Setup>, u64)| asked.1 != finished && !self.trial_service.is_busy();
-            if self
-                .trials_asked
-                .as_ref()
-                .is_none_or(|asked| !Arc::ptr_eq(&asked.0, &self.setup) || has_moved(asked))
-            {
-                self.trial_service.send(self.trials_asked.insert((self.setup.clone(), finished)).clone());
-            }
-        }
-        // Until a state is chosen, the history is that of the first agent's start.
-        let start = self.snapshot.as_ref().map(|snapshot| (0, snapshot.experiment.task().mdp.starts()[0].0));
-        if let Some((agent, state)) = ui_state
-            .chosen
-            .filter(|chosen| {
-                self.snapshot
-                    .as_ref()
-                    .is_some_and(|snapshot| chosen.1 < snapshot.experiment.task().mdp.state_count())
-            })
-            .or(start)
-            .filter(|_| shows(Panel::History))
-        {
-            let is_asked = |asked: &(Arc<Setup>, _, _)| {
-                Arc::ptr_eq(&asked.0, &self.setup) && (asked.1, asked.2) == (agent, state)
-            };
-            if !self.history_asked.as_ref().is_some_and(is_asked) {
-                self.history_service
-                    .send(self.history_asked.insert((self.setup.clone(), agent, state)).clone());
             }
         }
     }

@@ -138,15 +138,16 @@ fn timeline_ui(ui: &mut Ui, context: &mut PanelContext) {
 fn until_ui(ui: &mut Ui, context: &mut PanelContext) {
     let id = egui::Id::unique("until bounds");
     let mut bounds: [f64; 2] = ui.data(|data| data.get_temp(id)).unwrap_or([1.0, 10.0]);
-    let mdp = context.session.snapshot.as_ref().map(|snapshot| &snapshot.experiment.task().mdp);
-    let chosen = context.ui_state.chosen.zip(mdp).filter(|((_, state), mdp)| *state < mdp.state_count());
+    let world = context.session.world();
+    let chosen =
+        context.ui_state.chosen.zip(world).filter(|((_, state), world)| *state < world.state_count());
     let visit = chosen.map_or_else(
         || "a visit to a cell (click one first)".to_owned(),
-        |((_, state), mdp)| format!("a visit to {}", mdp.state_name(state)),
+        |((_, state), world)| format!("a visit to {}", world.state_name(state)),
     );
     ui.label(widgets::muted("Run until any agent meets"));
     for (text, condition, bound) in [
-        ("a fall", mdp.is_some_and(|mdp| mdp.has_falls()).then_some(Condition::Fall), None),
+        ("a fall", world.is_some_and(|world| world.has_falls()).then_some(Condition::Fall), None),
         ("a reward larger than", Some(Condition::Reward(bounds[0])), Some(0)),
         (&visit, chosen.map(|((_, state), _)| Condition::Visit(state)), None),
         ("a change of its greedy route", Some(Condition::RouteChange), None),

@@ -66,6 +66,11 @@ pub fn bar<T>(
     left(&mut start, shared);
 }
 
+/// The width of a line of regular text.
+pub fn text_width(ui: &Ui, text: &str, size: f32) -> f32 {
+    ui.painter().layout_no_wrap(text.to_owned(), super::theme::regular(size), Color32::PLACEHOLDER).size().x
+}
+
 pub fn title(text: impl Into<String>) -> RichText {
     RichText::new(text).font(theme::bold(theme::TEXT))
 }

@@ -16,9 +16,10 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// None for a run that has no data: a planner's.
+    /// None for a planner, which has no data, and in a world whose states cannot be listed.
     pub fn of(run: &dyn Run) -> Option<Self> {
-        let (task, mdp) = (run.task(), &run.task().mdp);
+        let (task, estimates) = (run.problem().finite()?, run.estimates()?);
+        let mdp = &task.mdp;
         let mut coverage = Self { rows: 0, states: [0; 2], pairs: [0; 2], blind_spots: Vec::new() };
         // A log's own model forbids what was not tried, and ends where the log does. Those are the gaps to count.
         let is_own_model = mdp.is_fitted();
@@ -31,7 +32,7 @@ impl Coverage {
             coverage.pairs = [coverage.pairs[0] + tried, coverage.pairs[1] + possible];
         }
         Chain::from_start(mdp, |state, row| {
-            run.estimates().greedy_policy(state, row);
+            estimates.greedy_policy(state, row);
             let is_guess = row
                 .iter()
                 .zip(run.visits(state).unwrap_or_default())

@@ -18,26 +18,26 @@ pub struct Diagnosis {
 
 /// Whether it evaluates a given policy that may never end, and whose rewards then have no finite sum.
 pub fn evaluates_an_unbounded_policy(run: &dyn Run) -> bool {
-    matches!(run.estimates().aim(), Aim::Fixed(policy) if run.task().is_unbounded_under(&policy))
+    matches!((run.aims(), run.problem().finite()), ([Aim::Fixed(policy), _], Some(task)) if task.is_unbounded_under(&policy))
 }
 
 /// What is wrong, the gravest first. `elapsed` is the share of the run that is over.
 pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
-    let (progress, task) = (run.progress(), run.task());
+    let (progress, problem, internals, [aim, eventual_behaviour]) =
+        (run.progress(), run.problem(), run.internals(), run.aims());
     let (is_late, episodes) = (elapsed >= LATE, progress.finished_episodes());
     let mut found = Vec::new();
     let mut report = |symptom: &str, remedy| found.push(Diagnosis { symptom: symptom.to_owned(), remedy });
 
     let plan = run.plan();
     let settings = &plan.stages[plan.stage_at(plan.clock.moment(progress))].settings;
-    let is_on_policy =
-        run.estimates().aim() == run.estimates().eventual_behaviour() && progress.state.is_some();
+    let is_on_policy = aim == eventual_behaviour && progress.state.is_some();
     // A start value steers an agent only if it acts by its values, which an actor does not.
     let has_start_value = settings.get("initial_value").is_some() && settings.get("floor").is_none();
     if let Some(step) = progress.diverged_at {
-        let remedy = if run.estimates().internals().log.is_some() {
+        let remedy = if internals.log.is_some() {
             "The log's own model has no finite values. Use a γ below 1."
-        } else if !is_on_policy && run.estimates().internals().function.is_some() {
+        } else if !is_on_policy && internals.function.is_some() {
             "Try a smaller step size α. Off-policy learning with shared weights can diverge at any step size, though."
         } else {
             "Try a smaller step size α."
@@ -51,8 +51,8 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
         );
     }
     let acts = progress.state.is_some();
-    let is_given = |aim| matches!(aim, Aim::Fixed(_));
-    if acts && !progress.has_seen_reward && episodes > 0 && !is_given(run.estimates().aim()) {
+    let is_given = |aim: &Aim| matches!(aim, Aim::Fixed(_));
+    if acts && !progress.has_seen_reward && episodes > 0 && !is_given(&aim) {
         let remedy = if has_start_value {
             "Until one turns up there is nothing to learn. Wait, or raise the start value."
         } else {
@@ -66,20 +66,24 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
         _ => None,
     };
 
-    if task.is_meant_to_end() && loop_reward.is_none_or(|reward| reward <= 0.0) {
+    if problem.is_meant_to_end() && loop_reward.is_none_or(|reward| reward <= 0.0) {
         if progress.cut_offs * 2 > episodes && (is_late || episodes >= 10 && elapsed >= LATE / 3.0) {
             report(
                 "Most episodes hit the step limit",
                 "Raise the limit, or check that the policy can reach an end.",
             );
         }
-        if is_late && loop_reward.is_some() && !is_given(run.estimates().aim()) && !task.mdp.is_aliased() {
-            let has_random_targets = is_on_policy || task.mdp.size().outcomes > task.mdp.size().pairs();
+        if is_late
+            && loop_reward.is_some()
+            && !is_given(&aim)
+            && !problem.model().is_some_and(|mdp| mdp.is_aliased())
+        {
+            let has_random_targets = is_on_policy || problem.size().outcomes > problem.size().pairs();
             let remedy = if has_random_targets
                 && settings.get("alpha").is_some_and(|alpha| alpha > NOISY_ALPHA)
             {
                 "A large step size keeps its estimates noisy, however long it runs. Try α = 0.1, with a run four times as long."
-            } else if run.estimates().internals().log.is_some() {
+            } else if internals.log.is_some() {
                 "Its log says too little, or it has not read it often enough. Give it more rows and more sweeps."
             } else {
                 "Its estimates have not settled yet. Try a longer run."
@@ -88,12 +92,12 @@ pub fn diagnose(run: &dyn Run, route: &Route, elapsed: f64) -> Vec<Diagnosis> {
         }
     }
     // Features are there so that most states need no visit.
-    let keeps_a_table = run.estimates().internals().function.is_none();
+    let keeps_a_table = internals.function.is_none();
     if acts
         && is_late
         && keeps_a_table
-        && task.mdp.action_count() > 1
-        && !is_given(run.estimates().eventual_behaviour())
+        && !is_given(&eventual_behaviour)
+        && let Some(task) = problem.finite().filter(|task| task.mdp.action_count() > 1)
     {
         let is_unvisited =
             |state: &&usize| run.visits(**state).is_some_and(|visits| visits.iter().all(|&n| n == 0));

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::contest::pair_of_games;
-use super::rollout::{RolloutResult, greedy_driver};
+use super::rollout::{ContinuousAgent, RolloutResult};
 use super::{Episode, Metric, Run, evaluates_an_unbounded_policy};
+use crate::agent::Estimates;
 use crate::agent::deep::td_gammon::{Player, Scratch};
 use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved, Visits};
 use crate::world::Role;
@@ -75,9 +76,14 @@ impl Meter {
 
     fn regret(&mut self, episode: &Episode, run: &dyn Run, interrupt: Interrupt) -> Result<f64, Unsolved> {
         if self.optimal.as_ref().is_none_or(|(stage, _)| *stage != episode.stage) {
-            match run.plan().stages[usize::from(episode.stage)].task.get().solve(&Aim::Optimal, interrupt) {
-                Err(Unsolved::Interrupted) => return Err(Unsolved::Interrupted),
-                answer => self.optimal = Some((episode.stage, answer.ok())),
+            match run.plan().stages[usize::from(episode.stage)]
+                .problem
+                .get()
+                .finite()
+                .map(|task| task.solve(&Aim::Optimal, interrupt))
+            {
+                Some(Err(Unsolved::Interrupted)) => return Err(Unsolved::Interrupted),
+                answer => self.optimal = Some((episode.stage, answer.and_then(Result::ok))),
             }
         }
         let optimal = self
@@ -100,13 +106,13 @@ impl Meter {
     }
 
     fn work_out(&mut self, metric: Metric, run: &dyn Run, interrupt: Interrupt) -> Result<f64, Unsolved> {
-        let (task, estimates, progress) = (run.task(), run.estimates(), run.progress());
+        let progress = run.progress();
         Ok(match metric {
             Metric::Return => progress.total_reward,
             Metric::Steps => progress.step as f64,
             Metric::BestAction | Metric::Regret => f64::NAN,
-            Metric::StartValue => task.mdp.at_start(|state| estimates.state_value(state)),
-            Metric::Loss => estimates.internals().scalar(crate::agent::LOSS),
+            Metric::StartValue => start_value(run),
+            Metric::Loss => run.internals().scalar(crate::agent::LOSS),
             Metric::Strength => run.self_play().map_or(f64::NAN, |run| {
                 // The steps so far differ from seed to seed and from game to game, and so then do the dice.
                 pair_of_games(
@@ -116,11 +122,12 @@ impl Meter {
                     &mut Scratch::default(),
                 )
             }),
-            Metric::GreedyReturn | Metric::Looping if run.self_play().is_some() => f64::NAN,
+
             Metric::GreedyReturn => self.greedy_value(run, interrupt)?.value,
             Metric::Looping => f64::from(self.greedy_value(run, interrupt)?.may_never_end),
             Metric::PolicyLoss => self.policy_loss(run, interrupt)?,
             Metric::RmsError | Metric::WeightedRmsError => {
+                let (task, estimates) = exact(run)?;
                 let aim = if self.against_optimum { Aim::Optimal } else { estimates.aim() };
                 let truth = task.solve(&aim, interrupt)?;
                 let (mut sum, mut total_weight) = (0.0, 0.0);
@@ -144,11 +151,11 @@ impl Meter {
     }
 
     fn policy_loss(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<f64, Unsolved> {
-        let task = run.task();
+        let task = run.problem().task()?;
         let optimal = task.solve(&Aim::Optimal, interrupt)?;
         let greedy = self.greedy_value(run, interrupt)?;
         // Both sides of the difference must have one horizon.
-        let is_cut_off = task.mdp.mesh().is_some() || greedy.may_never_end && task.gamma == 1.0;
+        let is_cut_off = run.problem().finite().is_none() || greedy.may_never_end && task.gamma == 1.0;
         let best = if is_cut_off {
             self.best_within_limit(task, &optimal, interrupt)?
         } else {
@@ -180,19 +187,26 @@ impl Meter {
 
     /// What the greedy policy is worth: exactly in a finite world, and sampled in a continuous one.
     pub fn greedy_value(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<PolicyValue, Unsolved> {
-        let (task, now) = (run.task(), run.progress().total_steps);
-        let value = match (self.greedy, task.mdp.mesh()) {
+        let now = run.progress().total_steps;
+        let value = match (self.greedy, ContinuousAgent::of(run)) {
             (Some((read_at, known)), _) if read_at == now => known,
-            (_, Some(mesh)) => {
-                let sampled =
-                    RolloutResult::new(mesh, task.gamma, self.max_episode_steps, greedy_driver(run, mesh));
-                PolicyValue { value: sampled.value, may_never_end: sampled.was_cut_off }
+            (_, Some(agent)) => {
+                let means = RolloutResult::new(
+                    agent.physics(),
+                    run.problem().gamma,
+                    self.max_episode_steps,
+                    agent.driver(),
+                );
+                PolicyValue { value: means.value, may_never_end: means.was_cut_off }
             }
             // Estimates that only count the sweeps so far have no greedy policy to speak of.
             _ if run.progress().state.is_none() && evaluates_an_unbounded_policy(run) => {
                 self.behaviour_value(run, interrupt)?
             }
-            _ => self.solve(task, |state, row| run.estimates().greedy_policy(state, row), interrupt)?,
+            _ => {
+                let (task, estimates) = exact(run)?;
+                self.solve(task, |state, row| estimates.greedy_policy(state, row), interrupt)?
+            }
         };
         self.greedy = Some((now, value));
         Ok(value)
@@ -200,7 +214,8 @@ impl Meter {
 
     /// What the policy that it acts by is worth, in a finite world.
     pub fn behaviour_value(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<PolicyValue, Unsolved> {
-        self.solve(run.task(), |state, row| run.estimates().behaviour_policy(state, row), interrupt)
+        let (task, estimates) = exact(run)?;
+        self.solve(task, |state, row| estimates.behaviour_policy(state, row), interrupt)
     }
 
     fn solve(
@@ -223,15 +238,31 @@ impl Meter {
 
     /// The states that the agent's behaviour can reach, and its expected visits to each in an episode.
     fn behaviour(&mut self, run: &dyn Run, interrupt: Interrupt) -> Result<Arc<Visits>, Unsolved> {
-        if let Some((_, visits)) =
-            self.fixed_visits.as_ref().filter(|(task, _)| Arc::ptr_eq(task, run.task()))
-        {
+        let (task, estimates) = exact(run)?;
+        if let Some((_, visits)) = self.fixed_visits.as_ref().filter(|(known, _)| Arc::ptr_eq(known, task)) {
             return Ok(visits.clone());
         }
-        let policy = |state, row: &mut [f64]| run.estimates().behaviour_policy(state, row);
-        let visits = run.task().visits(policy, self.max_episode_steps, interrupt)?;
-        let is_fixed = matches!(run.estimates().eventual_behaviour(), Aim::Fixed(_));
-        self.fixed_visits = is_fixed.then(|| (run.task().clone(), visits.clone()));
+        let visits = task.visits(
+            |state, row| estimates.behaviour_policy(state, row),
+            self.max_episode_steps,
+            interrupt,
+        )?;
+        let is_fixed = matches!(estimates.eventual_behaviour(), Aim::Fixed(_));
+        self.fixed_visits = is_fixed.then(|| (task.clone(), visits.clone()));
         Ok(visits)
+    }
+}
+
+/// A run's exact model, and its agent's estimates for that model's states.
+fn exact(run: &dyn Run) -> Result<(&Arc<Task>, &dyn Estimates), Unsolved> {
+    Ok((run.problem().task()?, run.estimates().ok_or(Unsolved::TooManyCoordinates)?))
+}
+
+/// The agent's own estimate for the start.
+pub fn start_value(run: &dyn Run) -> f64 {
+    match (ContinuousAgent::of(run), exact(run), run.self_play()) {
+        (Some(agent @ ContinuousAgent::AtPoints(..)), ..) => agent.start_value(),
+        (_, Ok((task, estimates)), _) => task.mdp.at_start(|state| estimates.state_value(state)),
+        (.., game) => game.map_or(f64::NAN, |game| game.start_value()),
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::solver::Task;
+use crate::solver::Problem;
 
 /// A number that exists for each episode. NaN stands for one that does not apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,13 +116,15 @@ impl Metric {
     }
 
     /// Whether a larger number is better. None where neither direction is.
-    pub fn is_higher_better(self, task: &Task) -> Option<bool> {
+    pub fn is_higher_better(self, problem: &Problem) -> Option<bool> {
         match self {
             Self::Return | Self::GreedyReturn | Self::BestAction | Self::Strength => Some(true),
             Self::RmsError | Self::WeightedRmsError | Self::PolicyLoss | Self::Regret | Self::Loss => {
                 Some(false)
             }
-            Self::Steps | Self::Looping => task.prefers_short_episodes().map(|prefers_short| !prefers_short),
+            Self::Steps | Self::Looping => {
+                problem.prefers_short_episodes().map(|prefers_short| !prefers_short)
+            }
             Self::StartValue => None,
         }
     }

@@ -7,7 +7,7 @@ mod coverage;
 mod diagnosis;
 mod meter;
 mod metric;
-mod observation;
+
 mod plan;
 pub mod rollout;
 mod route;
@@ -23,20 +23,20 @@ use std::sync::Arc;
 
 pub use coverage::Coverage;
 pub use diagnosis::{Diagnosis, diagnose, evaluates_an_unbounded_policy};
-pub use meter::{Meter, PolicyValue};
+pub use meter::{Meter, PolicyValue, start_value};
 pub use metric::Metric;
-pub use plan::{ManualActions, Plan, Settings, Stage, StageTask};
+pub use plan::{ManualActions, Plan, Settings, Stage, StageProblem};
 pub use route::{Move, Route, RouteEnd};
 pub use self_play::SelfPlay;
 pub use sweeping::Sweeping;
 pub use time::{Clock, Moment, Progress, Stop};
-pub use timeline::{AgentSnapshot, Timeline, TrailStep};
+pub use timeline::{Timeline, TrailStep};
 pub use training::Training;
 pub use worked::{Notation, Term, TermKind, WorkedUpdate};
 
-use crate::agent::{Estimates, Explanation};
-use crate::solver::Task;
-use crate::world::Point;
+use crate::agent::{Estimates, Explanation, Internals};
+use crate::solver::{Aim, Problem};
+use crate::world::{Environment, Point};
 
 /// A finished episode, or a finished sweep.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,16 +75,21 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
     /// How far it has come.
     fn progress(&self) -> &Progress;
 
-    /// What its agent believes now.
-    fn estimates(&self) -> &dyn Estimates;
+    /// Its agent's estimates for the states of the exact model, if the world has one.
+    fn estimates(&self) -> Option<&dyn Estimates>;
 
-    /// Its beliefs at any place, if it keeps features or a network and acts.
+    /// Its estimates at any point, if it keeps features or a network and acts.
     fn estimates_at_points(&self) -> Option<&dyn Estimates<Point>> {
         None
     }
 
     /// The world and the discount as they now stand.
-    fn task(&self) -> &Arc<Task>;
+    fn problem(&self) -> &Arc<Problem>;
+
+    /// The world that its updates number their states in. For a planner, that is the exact model.
+    fn world(&self) -> Environment {
+        self.problem().world.clone()
+    }
 
     /// The tasks and changes that it runs through.
     fn plan(&self) -> &Plan;
@@ -122,3 +127,20 @@ pub trait Run: dyn_clone::DynClone + Send + Sync + 'static {
 }
 
 dyn_clone::clone_trait_object!(Run);
+
+impl dyn Run {
+    /// The policy whose values its rule converges to, and the one that it will then act by.
+    pub fn aims(&self) -> [Aim; 2] {
+        match (self.estimates(), self.estimates_at_points()) {
+            (Some(estimates), _) => [estimates.aim(), estimates.eventual_behaviour()],
+            (_, Some(estimates)) => [estimates.aim(), estimates.eventual_behaviour()],
+            (None, None) => [Aim::Optimal, Aim::Optimal],
+        }
+    }
+
+    /// What its agent keeps besides its estimates.
+    pub fn internals(&self) -> Internals<'_> {
+        let at_points = || self.estimates_at_points().map(Estimates::internals);
+        self.estimates().map(Estimates::internals).or_else(at_points).unwrap_or_default()
+    }
+}

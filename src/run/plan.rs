@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use super::{Clock, Moment, Progress, Stop};
 use crate::param::{Param, Setting};
-use crate::solver::Task;
+use crate::solver::Problem;
 
 /// An estimate has diverged once it is this many times the largest value that the rewards allow.
 const DIVERGENCE_FACTOR: f64 = 100.0;
@@ -39,25 +39,25 @@ impl Settings {
 
 /// A stage's world and discount.
 #[derive(Clone)]
-pub enum StageTask {
-    Compiled(Arc<Task>),
+pub enum StageProblem {
+    Compiled(Arc<Problem>),
     /// There was no room to keep it, so it is compiled when a run reaches it, and lives while any run is in it.
     OnDemand {
-        compile: Arc<dyn Fn() -> Task + Send + Sync>,
-        in_use: Arc<Mutex<Weak<Task>>>,
+        compile: Arc<dyn Fn() -> Problem + Send + Sync>,
+        in_use: Arc<Mutex<Weak<Problem>>>,
     },
 }
 
-impl StageTask {
+impl StageProblem {
     /// The task, which is compiled now if need be.
-    pub fn get(&self) -> Arc<Task> {
+    pub fn get(&self) -> Arc<Problem> {
         match self {
-            Self::Compiled(task) => task.clone(),
+            Self::Compiled(problem) => problem.clone(),
             Self::OnDemand { compile, in_use } => {
                 let mut in_use = in_use.lock().unwrap_or_else(PoisonError::into_inner);
-                let task = in_use.upgrade().unwrap_or_else(|| Arc::new(compile()));
-                *in_use = Arc::downgrade(&task);
-                task
+                let problem = in_use.upgrade().unwrap_or_else(|| Arc::new(compile()));
+                *in_use = Arc::downgrade(&problem);
+                problem
             }
         }
     }
@@ -67,7 +67,7 @@ impl StageTask {
 #[derive(Clone)]
 pub struct Stage {
     pub begins: Moment,
-    pub task: StageTask,
+    pub problem: StageProblem,
     pub settings: Settings,
     /// The settings of the agent that this one follows.
     pub leader_settings: Settings,
@@ -101,20 +101,20 @@ impl Plan {
 pub(super) struct CurrentStage {
     pub plan: Arc<Plan>,
     pub index: usize,
-    pub task: Arc<Task>,
+    pub problem: Arc<Problem>,
     /// An estimate beyond this size has diverged. It never falls, since estimates outlast a change of world.
     pub value_limit: f64,
 }
 
 impl CurrentStage {
     pub fn first(plan: Arc<Plan>) -> Self {
-        let mut current = Self { task: plan.stages[0].task.get(), plan, index: 0, value_limit: 0.0 };
+        let mut current = Self { problem: plan.stages[0].problem.get(), plan, index: 0, value_limit: 0.0 };
         current.raise_value_limit();
         current
     }
 
     fn raise_value_limit(&mut self) {
-        let allowed = self.task.largest_value(self.plan.max_episode_steps.max(SHORTEST_HORIZON));
+        let allowed = self.problem.largest_value(self.plan.max_episode_steps.max(SHORTEST_HORIZON));
         let limit = DIVERGENCE_FACTOR * (allowed + self.plan.largest_initial_value);
         self.value_limit = self.value_limit.max(limit);
     }
@@ -133,7 +133,7 @@ impl CurrentStage {
         if self.index == before {
             return None;
         }
-        self.task = self.plan.stages[self.index].task.get();
+        self.problem = self.plan.stages[self.index].problem.get();
         self.raise_value_limit();
         Some(&self.plan.stages[self.index])
     }
@@ -146,9 +146,9 @@ impl CurrentStage {
 
     /// The memory that a copy of the run keeps in use.
     pub fn bytes(&self) -> usize {
-        match self.plan.stages[self.index].task {
-            StageTask::Compiled(_) => 0,
-            StageTask::OnDemand { .. } => self.task.mdp.size().bytes(),
+        match self.plan.stages[self.index].problem {
+            StageProblem::Compiled(_) => 0,
+            StageProblem::OnDemand { .. } => self.problem.size().bytes(),
         }
     }
 }

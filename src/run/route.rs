@@ -34,9 +34,6 @@ impl Route {
     /// The greedy policy's moves from `start`, each with its likeliest outcome. Where several are
     /// equally likely, it takes the shortest way to an end, and to a fall only if there is no other.
     pub fn greedy(mdp: &FiniteMdp, estimates: &dyn Estimates, start: usize) -> Self {
-        if mdp.mesh().is_some() {
-            return Self { start, moves: Vec::new(), end: RouteEnd::Undecided };
-        }
         let mut row = vec![0.0; mdp.action_count()];
         let mut moves_from = |state: usize, with_slips: bool| {
             estimates.greedy_policy(state, &mut row);
@@ -72,6 +69,16 @@ impl Route {
             state = step.2.next as usize;
         };
         Self { start, moves, end }
+    }
+
+    /// A run's greedy route from where its episode began. Only a finite world has one.
+    pub fn of(run: &dyn super::Run) -> Self {
+        match run.problem().world.finite().zip(run.estimates()) {
+            Some((mdp, estimates)) => {
+                Self::greedy(mdp, estimates, run.progress().start.unwrap_or(mdp.starts()[0].0))
+            }
+            None => Self { start: 0, moves: Vec::new(), end: RouteEnd::Undecided },
+        }
     }
 
     /// The greedy moves that it does not take, though they look just as good, and those that follow from them.

@@ -7,7 +7,7 @@ use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::deep::td_gammon::{Player, Scratch, TdGammon};
 use crate::agent::{Estimates, Explanation, NoProbe, Probe};
 use crate::param::Tunable;
-use crate::solver::{Aim, Task};
+use crate::solver::Problem;
 use crate::world::backgammon::{Game, Position};
 
 /// A turn takes about as long as this many steps in a table.
@@ -41,6 +41,11 @@ impl SelfPlay {
     /// The network as it stands.
     pub fn player(&self) -> &Player {
         &self.learner.player
+    }
+
+    /// The points that it expects from the opening position.
+    pub fn start_value(&self) -> f64 {
+        self.player().value(&Position::START, &mut Scratch::default()).equity().into()
     }
 
     /// Takes one turn toward `stop`, unless it is there already.
@@ -92,12 +97,12 @@ impl Run for SelfPlay {
         &self.progress
     }
 
-    fn estimates(&self) -> &dyn Estimates {
-        self
+    fn estimates(&self) -> Option<&dyn Estimates> {
+        None
     }
 
-    fn task(&self) -> &Arc<Task> {
-        &self.stage.task
+    fn problem(&self) -> &Arc<Problem> {
+        &self.stage.problem
     }
 
     fn plan(&self) -> &Plan {
@@ -120,32 +125,5 @@ impl Run for SelfPlay {
 
     fn self_play(&self) -> Option<&SelfPlay> {
         Some(self)
-    }
-}
-
-/// The one state that has a number is the opening position.
-impl Estimates for SelfPlay {
-    fn action_values(&self, _: usize, row: &mut [f64]) {
-        row.fill(f64::NAN);
-    }
-
-    fn state_value(&self, _: usize) -> f64 {
-        self.player().value(&Position::START, &mut Scratch::default()).equity().into()
-    }
-
-    fn behaviour_policy(&self, _: usize, row: &mut [f64]) {
-        row.fill(1.0);
-    }
-
-    fn greedy_policy(&self, _: usize, row: &mut [f64]) {
-        row.fill(1.0);
-    }
-
-    fn aim(&self) -> Aim {
-        Aim::Optimal
-    }
-
-    fn eventual_behaviour(&self) -> Aim {
-        Aim::Optimal
     }
 }

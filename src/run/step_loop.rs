@@ -41,7 +41,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> StepLoop<Agent<L, B>, L::State
         let progress = Progress {
             state: Some(state.id()),
             start: Some(state.id()),
-            place: state.at(),
+            place: state.at().unwrap_or_default(),
             ..Progress::default()
         };
         Self {
@@ -62,7 +62,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> StepLoop<Agent<L, B>, L::State
         self.progress.begin_episode();
         self.state = world.start(&mut self.world_rng);
         (self.progress.state, self.progress.start) = (Some(self.state.id()), Some(self.state.id()));
-        self.progress.place = self.state.at();
+        self.progress.place = self.state.at().unwrap_or_default();
     }
 
     /// Walks on to `stop`. Only a `WATCHED` run heeds keys and counts visits.
@@ -144,7 +144,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> StepLoop<Agent<L, B>, L::State
         let (progress, truncated) = (&mut self.progress, step == config.max_episode_steps && !terminated);
         (progress.step, progress.total_steps) = (step, total_steps + (step - first_step));
         (progress.state, progress.place, progress.total_reward) =
-            (Some(state.id()), state.at(), total_reward);
+            (Some(state.id()), state.at().unwrap_or_default(), total_reward);
         (progress.ended, progress.was_cut_off) = (terminated || truncated, truncated);
         progress.diverged_at = self.agent.has_diverged(config.value_limit).then_some(progress.total_steps);
         progress.cut_offs += u64::from(truncated);
@@ -165,7 +165,7 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> StepLoop<Agent<L, B>, L::State
             explanation.begin_step();
             explanation.experience =
                 Some(Experience { state, action, reward, next_state, terminated, truncated });
-            (explanation.details, explanation.place) = (details, step.state.at());
+            (explanation.details, explanation.place) = (details, step.state.at().unwrap_or_default());
         });
         self.agent.learn(&step, gamma, next_draw, probe);
         if WATCHED {

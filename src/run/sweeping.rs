@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::plan::CurrentStage;
 use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::{Estimates, Explanation, NoProbe, Probe, Sweeper};
-use crate::solver::Task;
+use crate::solver::{Problem, Task};
+use crate::world::Environment;
 
 /// A run in which a planner sweeps over states.
 #[derive(Clone)]
@@ -30,12 +31,16 @@ impl<P: Sweeper> Sweeping<P> {
         run
     }
 
+    fn task(&self) -> &Arc<Task> {
+        self.stage.problem.exact.as_ref().expect("a planner needs an exact model")
+    }
+
     fn begin_sweep(&mut self) {
         if let Some(entered) = self.stage.catch_up(&self.progress) {
             entered.settings.write(self.planner.settings());
         }
         self.states.clear();
-        self.planner.begin_sweep(&self.stage.task, &mut self.states);
+        self.planner.begin_sweep(&self.task().clone(), &mut self.states);
         self.progress.total_reward = f64::NAN;
     }
 
@@ -81,12 +86,16 @@ impl<P: Sweeper> Run for Sweeping<P> {
         &self.progress
     }
 
-    fn estimates(&self) -> &dyn Estimates {
-        &self.planner
+    fn estimates(&self) -> Option<&dyn Estimates> {
+        Some(&self.planner)
     }
 
-    fn task(&self) -> &Arc<Task> {
-        &self.stage.task
+    fn world(&self) -> Environment {
+        Environment::Finite(self.task().mdp.clone())
+    }
+
+    fn problem(&self) -> &Arc<Problem> {
+        &self.stage.problem
     }
 
     fn plan(&self) -> &Plan {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Move, Plan, Progress, Route, Run, Stop};
+use super::{Plan, Progress, Run, Stop};
 use crate::agent::probe::ChoiceReason;
 use crate::agent::{Experience, Explanation};
 use crate::solver::Interrupt;
@@ -23,18 +23,6 @@ pub struct TrailStep {
     pub details: MoveDetails,
     pub reason: ChoiceReason,
     pub place: [f64; 4],
-}
-
-/// A run at one moment, with all that is needed to draw it. It shares nothing that can change.
-#[derive(Clone)]
-pub struct AgentSnapshot {
-    pub run: Arc<dyn Run>,
-    /// The last step, unless the episode has only just begun.
-    pub explanation: Option<Explanation>,
-    pub trail: Vec<TrailStep>,
-    pub route: Route,
-    /// The greedy moves that are as good as the route's.
-    pub tied_moves: Vec<Move>,
 }
 
 /// A watched run, and its past.
@@ -80,19 +68,10 @@ impl Timeline {
         (self.explained > 0 && self.run.progress().step > 0).then_some(&self.explanation)
     }
 
-    /// A copy of all that the window draws at the cursor.
-    pub fn watched(&self) -> AgentSnapshot {
-        let mdp = &self.run.task().mdp;
-        let start = self.run.progress().start.unwrap_or(mdp.starts()[0].0);
+    /// The latest moves of the current episode.
+    pub fn trail(&self) -> Vec<TrailStep> {
         let in_episode = self.trail.len().min(self.run.progress().step as usize);
-        let route = Route::greedy(mdp, self.run.estimates(), start);
-        AgentSnapshot {
-            run: dyn_clone::clone_box(&*self.run).into(),
-            explanation: self.explanation().cloned(),
-            trail: self.trail.range(self.trail.len() - in_episode..).copied().collect(),
-            tied_moves: route.tied_moves(mdp, self.run.estimates()),
-            route,
-        }
+        self.trail.range(self.trail.len() - in_episode..).copied().collect()
     }
 
     /// The memory that its checkpoints take.

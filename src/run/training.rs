@@ -2,16 +2,65 @@
 
 use std::sync::Arc;
 
-use super::observation::Observation;
 use super::plan::CurrentStage;
 use super::step_loop::{LoopConfig, StepLoop};
 use super::{Episode, Plan, Progress, Run, Stop};
 use crate::agent::Internals;
 use crate::agent::{Agent, Behaviour, Estimates, Explanation, Learner, NoProbe, Probe};
 use crate::param::Tunable;
-use crate::solver::{Aim, Task};
+use crate::solver::{Aim, Problem};
 
-use crate::world::Point;
+use crate::world::{Environment, FiniteMdp, Point, State, WithCoordinates, World};
+
+/// The two ways in which an agent sees a world: a table by state numbers, and features by points.
+pub trait Observation: State {
+    /// A state of the exact model.
+    fn of(mdp: &FiniteMdp, state: usize) -> Self;
+    fn world(world: &Environment) -> impl World<State = Self>;
+    fn faster_world(world: &Environment) -> Option<impl World<State = Self>>;
+    fn at_points(estimates: &dyn Estimates<Self>) -> Option<&dyn Estimates<Point>>;
+}
+
+impl Observation for usize {
+    fn of(_: &FiniteMdp, state: usize) -> Self {
+        state
+    }
+
+    fn world(world: &Environment) -> impl World<State = Self> {
+        &**world.finite().expect("a table needs a world whose states can be listed")
+    }
+
+    fn faster_world(world: &Environment) -> Option<impl World<State = Self>> {
+        world.finite()?.deterministic_world()
+    }
+
+    fn at_points(_: &dyn Estimates) -> Option<&dyn Estimates<Point>> {
+        None
+    }
+}
+
+impl Observation for Point {
+    #[inline(always)]
+    fn of(mdp: &FiniteMdp, state: usize) -> Self {
+        mdp.point(state)
+    }
+
+    fn world(world: &Environment) -> impl World<State = Self> {
+        match world {
+            Environment::Finite(mdp) => WithCoordinates::Finite(mdp),
+            Environment::Continuous(physics) => WithCoordinates::Continuous(*physics),
+            Environment::Backgammon => panic!("backgammon has a run of its own"),
+        }
+    }
+
+    fn faster_world(_: &Environment) -> Option<impl World<State = Self>> {
+        None::<WithCoordinates>
+    }
+
+    fn at_points(estimates: &dyn Estimates<Self>) -> Option<&dyn Estimates<Point>> {
+        Some(estimates)
+    }
+}
 
 /// A run in which an agent acts in a world and learns.
 pub struct Training<L: Learner, B: ?Sized> {
@@ -29,12 +78,19 @@ impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Training<L
     /// Starts before the first step.
     pub fn new(agent: Agent<L, B>, plan: Arc<Plan>, seed: u64) -> Self {
         let stage = CurrentStage::first(plan);
-        let mdp = &*stage.task.mdp;
-        let mut step_loop = StepLoop::new(agent, &L::State::world(mdp), seed);
+        let world = &stage.problem.world;
+        let mut step_loop = StepLoop::new(agent, &L::State::world(world), seed);
         if stage.plan.manual_actions.is_some() {
-            step_loop.visits = vec![0; mdp.state_count() * mdp.action_count()];
+            step_loop.visits = vec![0; world.size().pairs()];
         }
         Self { stage, step_loop }
+    }
+
+    fn model_state(&self, state: usize) -> L::State {
+        L::State::of(
+            self.stage.problem.model().expect("estimates by state are only lent where there is a model"),
+            state,
+        )
     }
 
     fn drive<const WATCHED: bool>(
@@ -55,7 +111,7 @@ impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Training<L
                 entered.leader_settings.write(step_loop.agent.leader_settings());
             }
             // Until the stage ends, nothing but the walk itself needs looking at.
-            let (plan, task) = (&*stage.plan, &*stage.task);
+            let (plan, task) = (&*stage.plan, &*stage.problem);
             let affordable = if L::PLANS { 1 } else { spent - effort(step_loop) };
             let halt = stop
                 .or(stage.end())
@@ -68,13 +124,13 @@ impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Training<L
                 clock: plan.clock,
                 manual_actions: plan.manual_actions.as_deref(),
             };
-            match L::State::faster_world(&task.mdp) {
+            match L::State::faster_world(&task.world) {
                 Some(world) if !WATCHED && !L::PLANS => {
                     step_loop.run_to::<WATCHED, _>(halt, &world, &config, probe, &mut on_episode)
                 }
                 _ => step_loop.run_to::<WATCHED, _>(
                     halt,
-                    &L::State::world(&task.mdp),
+                    &L::State::world(&task.world),
                     &config,
                     probe,
                     &mut on_episode,
@@ -106,16 +162,16 @@ impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Run for Tr
         &self.step_loop.progress
     }
 
-    fn estimates(&self) -> &dyn Estimates {
-        self
+    fn estimates(&self) -> Option<&dyn Estimates> {
+        self.problem().exact.as_ref().map(|_| self as &dyn Estimates)
     }
 
     fn estimates_at_points(&self) -> Option<&dyn Estimates<Point>> {
         L::State::at_points(&self.step_loop.agent)
     }
 
-    fn task(&self) -> &Arc<Task> {
-        &self.stage.task
+    fn problem(&self) -> &Arc<Problem> {
+        &self.stage.problem
     }
 
     fn plan(&self) -> &Plan {
@@ -138,31 +194,31 @@ impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Run for Tr
     }
 
     fn visits(&self, state: usize) -> Option<&[u32]> {
-        let actions = self.task().mdp.action_count();
+        let actions = self.problem().world.action_count();
         self.step_loop.visits.get(state * actions..(state + 1) * actions)
     }
 }
 
-/// The agent's beliefs, by the numbers of the finite states.
+/// The agent's estimates, by the numbers of the exact model's states.
 impl<L: Learner<State: Observation>, B: Behaviour<L::State> + ?Sized> Estimates for Training<L, B> {
     fn action_values(&self, state: usize, row: &mut [f64]) {
-        self.step_loop.agent.action_values(L::State::of(&self.task().mdp, state), row);
+        self.step_loop.agent.action_values(self.model_state(state), row);
     }
 
     fn state_value(&self, state: usize) -> f64 {
-        self.step_loop.agent.state_value(L::State::of(&self.task().mdp, state))
+        self.step_loop.agent.state_value(self.model_state(state))
     }
 
     fn behaviour_policy(&self, state: usize, row: &mut [f64]) {
-        self.step_loop.agent.behaviour_policy(L::State::of(&self.task().mdp, state), row);
+        self.step_loop.agent.behaviour_policy(self.model_state(state), row);
     }
 
     fn greedy_policy(&self, state: usize, row: &mut [f64]) {
-        self.step_loop.agent.greedy_policy(L::State::of(&self.task().mdp, state), row);
+        self.step_loop.agent.greedy_policy(self.model_state(state), row);
     }
 
     fn indices(&self, state: usize) -> Option<(&'static str, Vec<f64>)> {
-        self.step_loop.agent.indices(L::State::of(&self.task().mdp, state))
+        self.step_loop.agent.indices(self.model_state(state))
     }
 
     fn aim(&self) -> Aim {

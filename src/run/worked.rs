@@ -3,7 +3,7 @@
 use crate::agent::probe::{ActorUpdate, Backup, Source, Update};
 use crate::choice;
 use crate::format::{fixed, significant};
-use crate::world::FiniteMdp;
+use crate::world::Environment;
 
 choice! {
     /// The letter for a state's value: V as in Sutton & Barto, or U as in Russell & Norvig.
@@ -17,10 +17,10 @@ impl Notation {
     }
 
     /// The name of one estimate, such as `Q((3,0), up)`.
-    pub fn entry(self, mdp: &FiniteMdp, state: usize, action: Option<usize>) -> String {
+    pub fn entry(self, world: &Environment, state: usize, action: Option<usize>) -> String {
         match action {
-            Some(action) => format!("Q({}, {})", mdp.state_name(state), mdp.action_name(action)),
-            None => format!("{}({})", self.letter(), mdp.state_name(state)),
+            Some(action) => format!("Q({}, {})", world.state_name(state), world.action_name(action)),
+            None => format!("{}({})", self.letter(), world.state_name(state)),
         }
     }
 

@@ -8,6 +8,7 @@ mod empirical;
 mod linear;
 mod optimal;
 mod policy;
+mod problem;
 mod reach;
 mod refine;
 mod search;
@@ -18,6 +19,7 @@ mod task;
 pub use chain::Chain;
 pub use empirical::{Empirical, solve_empirical};
 pub use policy::{Policy, share_among_best, softmax};
+pub use problem::Problem;
 pub use refine::compile_refined;
 pub use solution::Solution;
 pub use task::{Aim, Task, Visits};
@@ -47,7 +49,7 @@ pub enum Unsolved {
         "no policy was found that is the Boltzmann policy of its own values; try comparing with the optimum"
     )]
     Unsettled,
-    #[error("the cart-pole has four real coordinates, which is too many to solve on a grid")]
+    #[error("this world has too many real coordinates to be solved on a grid")]
     TooManyCoordinates,
     #[error("backgammon has about 10²⁰ positions, which is too many to solve")]
     TooManyPositions,

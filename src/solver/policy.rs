@@ -1,12 +1,17 @@
 //! A policy, written out for every state.
 
-use crate::world::FiniteMdp;
+use std::sync::Arc;
+
+use crate::world::mesh::Mesh;
+use crate::world::{FiniteMdp, State};
 
 /// The probability of each action in each state.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Policy {
     action_count: usize,
     probabilities: Vec<f64>,
+    /// The mesh whose corners its states are, if it is for a continuous world.
+    mesh: Option<Arc<Mesh>>,
 }
 
 impl Policy {
@@ -15,7 +20,7 @@ impl Policy {
         let action_count = mdp.action_count();
         let mut probabilities = vec![0.0; mdp.state_count() * action_count];
         probabilities.chunks_mut(action_count).enumerate().for_each(|(state, row)| fill(state, row));
-        Self { action_count, probabilities }
+        Self { action_count, probabilities, mesh: mdp.mesh().cloned() }
     }
 
     /// Takes the action that `chosen` gives. Where it gives none, every allowed action is equally likely.
@@ -37,6 +42,12 @@ impl Policy {
         for action in mdp.actions(state) {
             row[action] = (1.0 - epsilon) * row[action] + share;
         }
+    }
+
+    /// The chance of each action where an agent is. In a continuous world, those of the nearest corner.
+    #[inline]
+    pub fn row_at(&self, state: impl State) -> &[f64] {
+        self.row(self.mesh.as_ref().zip(state.at()).map_or(state.id(), |(mesh, at)| mesh.nearest(at)))
     }
 
     /// The chance of each action in a state.

@@ -13,13 +13,13 @@ const FINEST: u32 = 128;
 /// The share of the cells that each round splits.
 const SPLIT: f64 = 0.25;
 
-/// Compiles a world, refining its mesh if it asks for that.
-pub fn compile_refined(world: &WorldSpec) -> Result<Arc<FiniteMdp>, Invalid> {
+/// Compiles a world's exact model if it has one, refining its mesh if it asks for that.
+pub fn compile_refined(world: &WorldSpec) -> Result<Option<Arc<FiniteMdp>>, Invalid> {
     match world {
         WorldSpec::MountainCar(car) if car.cells == Cells::Variable => {
-            refined(car.resolution.0.powi(2) as usize)
+            refined(car.resolution.0.powi(2) as usize).map(Some)
         }
-        _ => world.compile().map(Arc::new),
+        _ => world.has_a_model().then(|| world.compile().map(Arc::new)).transpose(),
     }
 }
 

@@ -8,7 +8,7 @@ use super::stochastic::{
 };
 use super::{Chain, Interrupt, Policy, Solution, Unsolved};
 use crate::format::significant;
-use crate::world::{FiniteMdp, Layout, Role};
+use crate::world::{FiniteMdp, Role};
 
 /// Dragging the ε slider asks for one answer after another; only the latest are kept.
 const REMEMBERED: usize = 8;
@@ -133,8 +133,6 @@ impl Task {
         let solution = |values, aim| Solution::new(mdp.clone(), gamma, values, aim);
         let optimal = || self.solve(&Aim::Optimal, interrupt);
         let policy = match aim {
-            _ if mdp.axes().len() > 3 => return Err(Unsolved::TooManyCoordinates),
-            _ if matches!(mdp.layout(), Layout::Backgammon) => return Err(Unsolved::TooManyPositions),
             Aim::Optimal if mdp.is_aliased() => best_blind_policy(mdp, gamma, 0.0, interrupt)?.into(),
             Aim::BestSoft(epsilon) | Aim::SoftOptimal(epsilon) if mdp.is_aliased() => {
                 best_blind_greedy_policy(mdp, gamma, epsilon, interrupt)?.into()
@@ -203,7 +201,7 @@ impl Task {
 
     /// Whether this policy may go on for ever from the start, with undiscounted rewards that never stop.
     pub fn is_unbounded_under(&self, policy: &Arc<Policy>) -> bool {
-        if self.gamma < 1.0 || self.mdp.mesh().is_some() {
+        if self.gamma < 1.0 {
             return false;
         }
         let mut known = self.unbounded.lock().unwrap_or_else(PoisonError::into_inner);
@@ -215,17 +213,6 @@ impl Task {
         known.retain(|(known, _)| known.strong_count() > 0);
         known.push((Arc::downgrade(policy), answer));
         answer
-    }
-
-    /// The largest size of any return, in episodes of up to `horizon` steps.
-    pub fn largest_value(&self, horizon: u64) -> f64 {
-        let [on_the_way, at_the_end] = self.mdp.largest_rewards();
-        on_the_way * (horizon as f64).min(1.0 / (1.0 - self.gamma)) + at_the_end
-    }
-
-    /// Whether a policy that never ends is a failure. It is not where nothing ends, or where lasting is the aim.
-    pub fn is_meant_to_end(&self) -> bool {
-        self.mdp.mesh().map_or_else(|| self.can_end(), |mesh| mesh.physics.reward() < 0.0)
     }
 
     /// Whether a short episode is a good one. None where that depends on how it ends, as on a lake with holes.

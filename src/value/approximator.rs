@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::network::{Network, Pass};
 use super::{Active, Linear, Row, Traces, Values, Weights};
-use crate::world::{FiniteMdp, Point, World};
+use crate::world::{Environment, FiniteMdp, Point, World};
 
 /// A change beyond this size could overflow the weights, and is not made.
 const LARGEST_CHANGE: f64 = 1e30;
@@ -40,12 +40,13 @@ pub struct Approximator<const BY_ACTION: bool> {
 
 impl<const BY_ACTION: bool> Approximator<BY_ACTION> {
     /// `function` is told how many outputs to have.
-    pub fn new(mdp: &Arc<FiniteMdp>, initial: f64, function: impl FnOnce(usize) -> Function) -> Self {
-        let actions = mdp.action_count();
-        let is_restricted =
-            mdp.mesh().is_none() && mdp.states().any(|state| mdp.actions(state).count() < actions);
-        let (function, restrictions) =
-            (function(if BY_ACTION { actions } else { 1 }), is_restricted.then(|| mdp.clone()));
+    pub fn new(world: &Environment, initial: f64, function: impl FnOnce(usize) -> Function) -> Self {
+        let actions = world.action_count();
+        let restrictions = world
+            .finite()
+            .filter(|mdp| mdp.states().any(|state| mdp.actions(state).count() < actions))
+            .cloned();
+        let function = function(if BY_ACTION { actions } else { 1 });
         Self {
             function,
             actions,

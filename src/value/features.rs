@@ -4,7 +4,10 @@ use std::borrow::Cow;
 use std::f64::consts::PI;
 
 use super::tiles::Tiles;
-use crate::world::Point;
+use crate::world::{Point, Space};
+
+/// For each coordinate, which of its numbers a feature takes.
+type Term = smallvec::SmallVec<[u16; 8]>;
 
 /// How one coordinate, scaled to run from 0 to 1, becomes several numbers.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +30,7 @@ pub enum Encoding {
     Products {
         basis: Basis,
         along: usize,
-        terms: Vec<[u16; 4]>,
+        terms: Vec<Term>,
     },
     OneHot,
     /// By state, the features that are not 0.
@@ -38,7 +41,7 @@ pub enum Encoding {
 #[derive(Debug)]
 pub struct Features {
     pub count: usize,
-    pub axes: Vec<(&'static str, [f64; 2])>,
+    pub space: Space,
     pub encoding: Encoding,
     /// In a small finite world, each state's features are worked out once.
     known: Vec<Vec<(u32, f64)>>,
@@ -65,13 +68,10 @@ impl Basis {
     }
 
     /// Every combination of one number from each coordinate; for powers, those up to the order in all.
-    pub fn terms(self, along: usize, axes: usize) -> Vec<[u16; 4]> {
-        let term = |index: usize| {
-            std::array::from_fn(
-                |axis| if axis < axes { (index / along.pow(axis as u32) % along) as u16 } else { 0 },
-            )
-        };
-        let fits = |term: &[u16; 4]| {
+    pub fn terms(self, along: usize, axes: usize) -> Vec<Term> {
+        let term =
+            |index: usize| (0..axes).map(|axis| (index / along.pow(axis as u32) % along) as u16).collect();
+        let fits = |term: &Term| {
             !matches!(self, Self::Powers) || term.iter().map(|&i| usize::from(i)).sum::<usize>() < along
         };
         (0..along.pow(axes as u32)).map(term).filter(fits).collect()
@@ -79,9 +79,9 @@ impl Basis {
 }
 
 impl Features {
-    /// `count` features, over axes that each have a name and a range.
-    pub fn new(count: usize, axes: Vec<(&'static str, [f64; 2])>, encoding: Encoding) -> Self {
-        Self { count, axes, encoding, known: Vec::new() }
+    /// `count` features of a space.
+    pub fn new(count: usize, space: Space, encoding: Encoding) -> Self {
+        Self { count, space, encoding, known: Vec::new() }
     }
 
     /// Works out the features of all of a finite world's states ahead of time.
@@ -99,11 +99,13 @@ impl Features {
     pub fn each(&self, state: Point, mut each: impl FnMut(usize, f64)) {
         let listed = match &self.encoding {
             Encoding::Tiles(tiles) if self.known.is_empty() => {
-                return tiles.each(&state.at, |tile| each(tile, 1.0));
+                return self.space.with_coordinates(&state, |at| tiles.each(at, |tile| each(tile, 1.0)));
             }
             Encoding::OneHot => return each(state.id, 1.0),
             Encoding::Products { basis, along, terms } if self.known.is_empty() => {
-                return self.products(*basis, *along, terms, state, &mut each);
+                return self
+                    .space
+                    .with_coordinates(&state, |at| self.products(*basis, *along, terms, at, &mut each));
             }
             Encoding::Tiles(_) | Encoding::Products { .. } => &self.known,
             Encoding::Listed(listed) => listed,
@@ -115,14 +117,14 @@ impl Features {
         &self,
         basis: Basis,
         along: usize,
-        terms: &[[u16; 4]],
-        state: Point,
+        terms: &[Term],
+        at: &[f64],
         each: &mut impl FnMut(usize, f64),
     ) {
         /// A bell curve's tail below this counts as 0.
         const FAINTEST: f64 = 1e-4;
         let mut factors = smallvec::SmallVec::<[f64; 64]>::new();
-        for (&(_, [low, high]), x) in self.axes.iter().zip(state.at) {
+        for (&(_, [low, high]), x) in self.space.axes.iter().zip(at) {
             factors.extend(
                 (0..along).map(|i| basis.value(i, along, ((x - low) / (high - low)).clamp(0.0, 1.0))),
             );
@@ -130,7 +132,7 @@ impl Features {
         let faintest = if matches!(basis, Basis::Gaussians(_)) { FAINTEST } else { 0.0 };
         for (feature, term) in terms.iter().enumerate() {
             let x: f64 =
-                (0..self.axes.len()).map(|axis| factors[axis * along + usize::from(term[axis])]).product();
+                term.iter().enumerate().map(|(axis, &i)| factors[axis * along + usize::from(i)]).product();
             if x.abs() > faintest {
                 each(feature, x);
             }
@@ -144,8 +146,11 @@ impl Features {
             // There are always as many, so only their numbers are written.
             active.resize(tiles.tilings, (0, 1.0));
             let mut slots = active.iter_mut();
-            return tiles
-                .each(&state.at, |tile| slots.next().into_iter().for_each(|slot| slot.0 = tile as u32));
+            return self.space.with_coordinates(
+                &state,
+                #[inline(always)]
+                |at| tiles.each(at, |tile| slots.next().into_iter().for_each(|slot| slot.0 = tile as u32)),
+            );
         }
         active.clear();
         self.each(state, |feature, x| active.push((feature as u32, x)));
@@ -190,12 +195,12 @@ impl Features {
             return None;
         };
         let gaps_covered = width * (along.max(2) - 1) as f64 / (1.0 - width);
-        Some((gaps_covered.floor() + 1.0).min(along as f64).powi(self.axes.len() as i32))
+        Some((gaps_covered.floor() + 1.0).min(along as f64).powi(self.space.axes.len() as i32))
     }
 
     /// The box in which a local feature is on. For a bell curve, one standard deviation each way.
     pub fn field(&self, feature: usize) -> Option<Vec<[f64; 2]>> {
-        let mut ranges: Vec<[f64; 2]> = self.axes.iter().map(|axis| axis.1).collect();
+        let mut ranges: Vec<[f64; 2]> = self.space.axes.iter().map(|axis| axis.1).collect();
         match &self.encoding {
             Encoding::Tiles(tiles) => tiles.field(feature, &mut ranges),
             Encoding::Products { basis, along, terms } => {
@@ -229,7 +234,8 @@ impl Features {
         let Encoding::Products { basis: Basis::Powers, terms, .. } = &self.encoding else {
             return format!("x{}", feature + 1);
         };
-        let powers = self.axes.iter().zip(terms[feature]).filter(|(_, power)| *power > 0);
+        let powers =
+            self.space.axes.iter().zip(terms[feature].iter().copied()).filter(|(_, power)| *power > 0);
         let parts: Vec<String> = powers
             .map(|((name, _), power)| if power == 1 { name.to_string() } else { format!("{name}^{power}") })
             .collect();

@@ -1,8 +1,10 @@
 //! A multilayer network of rectified linear units, with backpropagation and Adam.
 
+use std::sync::Arc;
+
 use super::layer::DenseLayer;
 use super::matrix::{Finish, Strides, add_scaled, product, transpose, vectorized};
-use crate::world::{Point, Rng};
+use crate::world::{Point, Rng, Space};
 use crate::{number, settings};
 
 number! {
@@ -17,14 +19,16 @@ settings! {
     pub struct NetworkSettings { hidden: Hidden, layers: Layers }
 }
 
-const INPUTS: usize = 4;
+/// The inputs are padded with zeros to a multiple of this.
+const INPUT_GROUP: usize = 4;
 
 /// A fully connected network with ReLU hidden layers.
 #[derive(Clone, Debug)]
 pub struct Network {
     layers: Vec<DenseLayer>,
     /// Each input's middle, and what scales its range to ±1.
-    scaling: [(f64, f64); INPUTS],
+    scaling: Arc<[(f64, f64)]>,
+    space: Arc<Space>,
     pub weights: Vec<f32>,
 }
 
@@ -48,12 +52,13 @@ impl Pass {
 }
 
 impl Network {
-    /// Random weights, for inputs with these ranges.
-    pub fn new(settings: &NetworkSettings, ranges: &[[f64; 2]], outputs: usize, rng: &mut Rng) -> Self {
-        let scale = |&[low, high]: &[f64; 2]| ((low + high) / 2.0, 2.0 / (high - low));
-        let scaling = std::array::from_fn(|axis| ranges.get(axis).map_or((0.0, 0.0), scale));
-        let mut network = Self { layers: Vec::new(), scaling, weights: Vec::new() };
-        let (mut used_inputs, mut inputs) = (ranges.len(), INPUTS);
+    /// Random weights, for inputs from this space.
+    pub fn new(settings: &NetworkSettings, space: Space, outputs: usize, rng: &mut Rng) -> Self {
+        let scaling =
+            space.axes.iter().map(|&(_, [low, high])| ((low + high) / 2.0, 2.0 / (high - low))).collect();
+        let (mut used_inputs, mut inputs) =
+            (space.axes.len(), space.axes.len().next_multiple_of(INPUT_GROUP));
+        let mut network = Self { layers: Vec::new(), scaling, space: Arc::new(space), weights: Vec::new() };
         for used in
             std::iter::repeat_n(settings.hidden.0 as usize, settings.layers.0 as usize).chain([outputs])
         {
@@ -69,12 +74,18 @@ impl Network {
     pub fn forward(&self, states: impl Iterator<Item = Point>, pass: &mut Pass) {
         pass.signals.resize(self.layers.len() + 1, Vec::new());
         pass.signals[0].clear();
+        pass.rows = 0;
         for state in states {
-            let scaled =
-                state.at.into_iter().zip(self.scaling).map(|(x, (middle, scale))| (x - middle) * scale);
-            pass.signals[0].extend(scaled.map(|x| x as f32));
+            self.space.with_coordinates(&state, |coordinates| {
+                let scaled = coordinates
+                    .iter()
+                    .zip(self.scaling.iter())
+                    .map(|(x, (middle, scale))| (x - middle) * scale);
+                pass.signals[0].extend(scaled.map(|x| x as f32));
+            });
+            pass.rows += 1;
+            pass.signals[0].resize(pass.rows * self.scaling.len().next_multiple_of(INPUT_GROUP), 0.0);
         }
-        pass.rows = pass.signals[0].len() / INPUTS;
         for (index, layer) in self.layers.iter().enumerate() {
             let (before, after) = pass.signals.split_at_mut(index + 1);
             layer.sum(&self.weights, &before[index], &mut after[0], index + 1 < self.layers.len());

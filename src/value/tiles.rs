@@ -22,8 +22,17 @@ choice! {
     TileShape("shape", "Shape"), live false { Square: "squares", Upright: "upright stripes", Level: "level stripes" }
 }
 settings! {
-    pub struct TileSettings { tilings: Tilings, tiles: TileCount, offsets: Offsets, shape: TileShape }
+    pub struct TileSettings {
+        tilings: Tilings,
+        #[serde(default = "crate::param::left_out")]
+        tiles: TileCount,
+        offsets: Offsets,
+        shape: TileShape,
+    }
 }
+
+/// There are three tiles or more along each coordinate, so more coordinates would need more weights than are allowed.
+const MOST_AXES: usize = 16;
 
 /// One coordinate, measured in units of a tile's width over the number of tilings.
 #[derive(Debug)]
@@ -99,9 +108,9 @@ impl Tiles {
 
     /// Gives the tile that a place lies in, for each tiling.
     #[inline(always)]
-    pub fn each(&self, at: &[f64; 4], mut each: impl FnMut(usize)) {
+    pub fn each(&self, at: &[f64], mut each: impl FnMut(usize)) {
         let tilings = self.tilings as u32;
-        let (mut unshifted, mut room) = (0, [0; 4]);
+        let (mut unshifted, mut room) = (0, [0; MOST_AXES]);
         for (ruler, room) in self.rulers.iter().zip(&mut room) {
             let units =
                 (at[ruler.axis].max(ruler.range[0]).min(ruler.range[1]) * ruler.scale - ruler.origin) as u32;
@@ -111,7 +120,7 @@ impl Tiles {
         for first in (0..self.tilings).step_by(8) {
             let mut tiles: [u32; 8] =
                 std::array::from_fn(|i| (first + i) as u32 * self.per_tiling + unshifted);
-            for (ruler, room) in self.rulers.iter().zip(room) {
+            for (ruler, &room) in self.rulers.iter().zip(&room) {
                 for (tile, shift) in tiles.iter_mut().zip(ruler.shifts[first / 8]) {
                     *tile += if shift >= room { ruler.stride } else { 0 };
                 }

@@ -83,7 +83,7 @@ impl Worker for CurveWorker {
         let is_smoothed = !question.metric.reads_agent() && !question.is_running_total;
         let window =
             if is_smoothed { (question.smoothing * ticks.len() as u64 / preset.length()).max(1) } else { 1 };
-        let is_higher_better = question.metric.is_higher_better(experiment.task());
+        let is_higher_better = question.metric.is_higher_better(experiment.problem());
         let mut slice = FIRST_SLICE;
         loop {
             let pause = &|| Instant::now() >= pause_at;

@@ -8,7 +8,7 @@ use crate::experiment::Experiment;
 use crate::experiment::statistics::Tally;
 use crate::run::rollout::RolloutResult;
 use crate::run::{Coverage, Meter, Metric, Moment, PolicyValue};
-use crate::solver::{Aim, Chain, Interrupt, Solution, Task, Unsolved};
+use crate::solver::{Aim, Chain, Interrupt, Problem, Solution, Task, Unsolved};
 use crate::world::WorldSpec;
 
 /// A reference line follows every state through every step of an episode, which takes minutes beyond this.
@@ -28,7 +28,7 @@ pub struct Request {
 
 #[derive(Clone)]
 pub struct Exact {
-    pub task: Arc<Task>,
+    pub problem: Arc<Problem>,
 
     pub ground_truths: Vec<GroundTruth>,
     pub references: Vec<Reference>,
@@ -92,7 +92,7 @@ impl Reference {
 
 /// Remembers the references, which do not change as the cursor moves.
 #[derive(Default)]
-pub struct ExactWorker(Option<(Arc<Task>, u64, Vec<Reference>)>);
+pub struct ExactWorker(Option<(Arc<Problem>, u64, Vec<Reference>)>);
 
 /// Separates an interruption, which gives None, from an answer that does not exist.
 fn uninterrupted<T>(answer: Result<T, Unsolved>) -> Option<Result<T, Unsolved>> {
@@ -105,47 +105,52 @@ impl Worker for ExactWorker {
 
     fn handle(&mut self, request: Request, outlet: &WorkerLink<Exact>) -> Option<Exact> {
         let (agents, interrupt) = (&request.snapshot.agents, &|| outlet.is_stale());
-        let (task, limit) =
-            (agents[0].run.task(), request.snapshot.experiment.preset().max_episode_steps.0 as u64);
-        let known =
-            self.0.take().filter(|(known, known_limit, _)| Arc::ptr_eq(known, task) && *known_limit == limit);
-        let (.., known) = self.0.insert(known.unwrap_or_else(|| (task.clone(), limit, Vec::new())));
+        let (problem, limit) =
+            (&agents[0].problem, request.snapshot.experiment.preset().max_episode_steps.0 as u64);
+        let known = self
+            .0
+            .take()
+            .filter(|(known, known_limit, _)| Arc::ptr_eq(known, problem) && *known_limit == limit);
+        let (.., known) = self.0.insert(known.unwrap_or_else(|| (problem.clone(), limit, Vec::new())));
 
-        let edited = match request.editing_at.map(|moment| request.snapshot.experiment.task_at(moment)) {
+        let edited = match request
+            .editing_at
+            .and_then(|moment| request.snapshot.experiment.problem_at(moment).exact.clone())
+        {
             Some(task) => Some((task.clone(), uninterrupted(task.solve(&Aim::Optimal, interrupt))?)),
             None => None,
         };
         let mut exact =
-            Exact { task: task.clone(), edited, ground_truths: Vec::new(), references: Vec::new() };
+            Exact { problem: problem.clone(), edited, ground_truths: Vec::new(), references: Vec::new() };
         let is_new = known.is_empty();
         if is_new && exact.edited.is_some() {
             outlet.send_partial(exact.clone());
         }
         for watched in agents {
-            let aim = if request.against_optimum { Aim::Optimal } else { watched.run.estimates().aim() };
+            let aim = if request.against_optimum { Aim::Optimal } else { watched.aim.clone() };
             exact.ground_truths.push(GroundTruth {
-                truth: uninterrupted(task.solve(&aim, interrupt))?,
+                truth: uninterrupted(problem.solve(&aim, interrupt))?,
                 aim,
                 policy_values: None,
-                coverage: request.survey.then(|| Coverage::of(&*watched.run)).flatten(),
+                coverage: request.survey.then(|| Coverage::of(watched.run())).flatten(),
             });
         }
         if is_new {
             outlet.send_partial(exact.clone());
         }
 
-        let learned: Vec<Aim> = agents.iter().map(|watched| watched.run.estimates().aim()).collect();
-        let acted_by: Vec<Aim> =
-            agents.iter().map(|watched| watched.run.estimates().eventual_behaviour()).collect();
+        let (learned, acted_by): (Vec<Aim>, Vec<Aim>) =
+            agents.iter().map(|watched| watched.run().aims().into()).unzip();
         for aim in [Aim::Optimal].iter().chain(&acted_by).chain(&learned) {
-            let is_drawn = match task.mdp.mesh() {
-                Some(_) => *aim == Aim::Optimal,
-                None => task.mdp.state_count() <= MAX_STATES_FOR_REFERENCES,
-            };
+            let is_drawn = problem
+                .finite()
+                .map_or(*aim == Aim::Optimal, |task| task.mdp.state_count() <= MAX_STATES_FOR_REFERENCES);
             if is_drawn && exact.references.iter().all(|reference| reference.aim != *aim) {
                 let found = known.iter().find(|reference| reference.aim == *aim).cloned();
-                let reference = found
-                    .map_or_else(|| uninterrupted(reference(task, aim, limit, interrupt)), |r| Some(Ok(r)))?;
+                let reference = found.map_or_else(
+                    || uninterrupted(reference(problem, aim, limit, interrupt)),
+                    |r| Some(Ok(r)),
+                )?;
                 let roles = |reference| Reference {
                     acted_by: acted_by.contains(aim),
                     learned: learned.contains(aim),
@@ -167,11 +172,11 @@ impl Worker for ExactWorker {
             agents.iter().zip(&mut exact.ground_truths).filter(|_| request.appraise)
         {
             let mut meter = Meter::new(limit, false);
-            let exploring = match task.mdp.mesh() {
-                Some(_) => None,
-                None => uninterrupted(meter.behaviour_value(&*watched.run, interrupt))?.ok(),
+            let exploring = match problem.finite() {
+                None => None,
+                Some(_) => uninterrupted(meter.behaviour_value(watched.run(), interrupt))?.ok(),
             };
-            let greedy = uninterrupted(meter.greedy_value(&*watched.run, interrupt))?.ok();
+            let greedy = uninterrupted(meter.greedy_value(watched.run(), interrupt))?.ok();
             ground_truth.policy_values = Some(PolicyValues { exploring, greedy });
         }
         Some(exact)
@@ -188,12 +193,13 @@ fn mean_best_of_drawn_worlds(experiment: &Experiment) -> Option<f64> {
     Some(experiment.preset().seed_range().take(SAMPLED_SEEDS).map(best).collect::<Option<Tally>>()?.mean())
 }
 
-fn reference(task: &Task, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result<Reference, Unsolved> {
+fn reference(problem: &Problem, aim: &Aim, limit: u64, interrupt: Interrupt) -> Result<Reference, Unsolved> {
+    let task = problem.task()?;
     let solution = task.solve(aim, interrupt)?;
-    if let Some(mesh) = task.mdp.mesh() {
-        let RolloutResult { value, steps, .. } =
+    if let Some(mesh) = problem.mesh() {
+        let RolloutResult { value, total_reward, steps, .. } =
             RolloutResult::of_solution(mesh, &solution, task.gamma, limit);
-        let total_reward = steps * mesh.physics.reward();
+
         return Ok(Reference {
             aim: aim.clone(),
             acted_by: false,

@@ -4,16 +4,19 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::search::{self, Condition};
+use super::snapshot::AgentSnapshot;
 use super::{Setup, Worker, WorkerLink};
 use crate::error::Invalid;
 use crate::experiment::{CHECKPOINT_BYTES, Experiment};
 use crate::gauge::ProgressMeter;
-use crate::run::{AgentSnapshot, Clock, Diagnosis, Moment, Progress, Stop, Timeline, diagnose};
+use crate::run::{Clock, Diagnosis, Moment, Progress, Stop, Timeline, diagnose};
 use crate::solver::Interrupt;
 
 /// The time between snapshots on a long journey.
 const FRAME: Duration = Duration::from_millis(30);
 const LONGEST_FRAME: Duration = Duration::from_secs(2);
+/// A snapshot waits this long for an agent's estimates. Any others are read after it has been sent.
+const LONGEST_READING: Duration = Duration::from_millis(100);
 /// An episode of more steps than this is shown as it goes.
 const LONGEST_STRIDE_IN_AN_EPISODE: u64 = 4_000_000;
 
@@ -50,7 +53,7 @@ pub struct Snapshot {
     pub cursor: Moment,
     /// The most steps that any agent has taken in the cursor's episode.
     pub step: u64,
-    pub agents: Vec<AgentSnapshot>,
+    pub agents: Vec<Arc<AgentSnapshot>>,
     pub diagnoses: Vec<Vec<Diagnosis>>,
     /// Why a search stopped where it did.
     pub remark: Option<String>,
@@ -61,6 +64,8 @@ pub struct PlaybackWorker {
     runs: Option<WatchedRuns>,
     /// The agents whose checkpoints already reach the end of the run.
     scouted: usize,
+    /// The agents of the last snapshot whose estimates are still being read.
+    unread: Vec<Arc<AgentSnapshot>>,
 }
 
 /// The watched run of each agent.
@@ -94,10 +99,16 @@ impl Worker for PlaybackWorker {
         outlet.gauge.begin("");
         let remark =
             runs.travel(request.travel, interrupt, &|runs| outlet.send_partial(Ok(runs.snapshot(None))))?;
-        Some(Ok(runs.snapshot(remark)))
+        let snapshot = runs.snapshot(remark);
+        self.unread = snapshot.agents.iter().filter(|agent| !agent.is_complete()).cloned().collect();
+        Some(Ok(snapshot))
     }
 
     fn idle(&mut self) -> bool {
+        self.unread.retain(|agent| agent.read_until(Instant::now() + FRAME));
+        if !self.unread.is_empty() {
+            return true;
+        }
         let Some(runs) = &mut self.runs else { return false };
         let Some(timeline) = runs.timelines.get_mut(self.scouted) else { return false };
         self.scouted += usize::from(!timeline.scout(runs.clock.stop(runs.end)));
@@ -167,10 +178,11 @@ impl WatchedRuns {
     }
 
     fn snapshot(&self, remark: Option<String>) -> Snapshot {
-        let agents: Vec<AgentSnapshot> = self.timelines.iter().map(Timeline::watched).collect();
+        let agents: Vec<_> = self.timelines.iter().map(AgentSnapshot::new).map(Arc::new).collect();
+        agents.iter().for_each(|agent| _ = agent.read_until(Instant::now() + LONGEST_READING));
         let elapsed = self.cursor.ticks_begun() as f64 / self.experiment.preset().length() as f64;
         let diagnoses =
-            agents.iter().map(|watched| diagnose(&*watched.run, &watched.route, elapsed)).collect();
+            agents.iter().map(|watched| diagnose(watched.run(), &watched.route, elapsed)).collect();
         let (experiment, step) = (self.experiment.clone(), self.step_in_episode());
         Snapshot { experiment, cursor: self.cursor, step, agents, diagnoses, remark }
     }

@@ -50,7 +50,7 @@ pub(super) fn first(
     condition: Condition,
     interrupt: Interrupt,
 ) -> Option<bool> {
-    let mut route = (condition == Condition::RouteChange).then(|| RouteWatch::new(timeline));
+    let mut route = (condition == Condition::RouteChange).then(|| RouteWatch::new(timeline)).flatten();
     while timeline.step(stop) {
         let Some(explanation) = timeline.explanation() else { continue };
         let experience = explanation.experience;
@@ -108,19 +108,23 @@ struct RouteWatch {
 }
 
 impl RouteWatch {
-    fn new(timeline: &Timeline) -> Self {
-        let (run, mdp) = (timeline.run(), &timeline.run().task().mdp);
-        let route = Route::greedy(mdp, run.estimates(), mdp.starts()[0].0);
+    /// None in a world that has no routes.
+    fn new(timeline: &Timeline) -> Option<Self> {
+        let (estimates, mdp) = (timeline.run().estimates()?, timeline.run().problem().world.finite()?);
+        let route = Route::greedy(mdp, estimates, mdp.starts()[0].0);
         let mut is_on_route = vec![false; mdp.state_count()];
         is_on_route[route.start] = true;
         route.moves.iter().for_each(|(_, _, outcome)| is_on_route[outcome.next as usize] = true);
-        Self { route, is_on_route, row: vec![0.0; mdp.action_count()] }
+        Some(Self { route, is_on_route, row: vec![0.0; mdp.action_count()] })
     }
 
     fn has_changed(&mut self, timeline: &Timeline, explanation: &Explanation) -> bool {
-        let run = timeline.run();
+        let Some((estimates, mdp)) = timeline.run().estimates().zip(timeline.run().problem().world.finite())
+        else {
+            return false;
+        };
         let mut may_have_turned = |state: usize| {
-            run.estimates().greedy_policy(state, &mut self.row);
+            estimates.greedy_policy(state, &mut self.row);
             !self.route.moves.iter().any(|&(from, action, _)| from == state && self.row[action] == 1.0)
         };
         // A planner's backup changes the best action of its neighbours, not its own.
@@ -129,7 +133,6 @@ impl RouteWatch {
                 .updates
                 .iter()
                 .any(|update| self.is_on_route[update.state] && may_have_turned(update.state));
-        is_touched
-            && Route::greedy(&run.task().mdp, run.estimates(), self.route.start).moves != self.route.moves
+        is_touched && Route::greedy(mdp, estimates, self.route.start).moves != self.route.moves
     }
 }

@@ -66,21 +66,26 @@ pub struct Service<W: Worker> {
     newest: Arc<AtomicU64>,
     settled: u64,
     gauge: Arc<ProgressMeter>,
+    /// Starts the thread, which waits until there is something to do.
+    start: Option<Box<dyn FnOnce() + Send>>,
 }
 
 impl<W: Worker> Service<W> {
-    pub fn spawn(wake: &Wake) -> Self {
+    pub fn new(wake: &Wake) -> Self {
         let ((requests, inbox), (outbox, replies)) = (channel(), sync_channel(2));
         let newest = Arc::new(AtomicU64::new(0));
         let gauge = Arc::new(ProgressMeter::default());
         let (wake, shared, shared_gauge) = (wake.clone(), newest.clone(), gauge.clone());
-        std::thread::spawn(move || serve::<W>(&inbox, &outbox, &shared, &wake, &shared_gauge));
-        Self { requests, replies, newest, settled: 0, gauge }
+        let serve = move || serve::<W>(&inbox, &outbox, &shared, &wake, &shared_gauge);
+        Self { requests, replies, newest, settled: 0, gauge, start: Some(Box::new(serve)) }
     }
 
     pub fn send(&mut self, request: W::Request) {
         let id = self.newest.fetch_add(1, Ordering::Relaxed) + 1;
         self.requests.send((id, request)).ok();
+        if let Some(serve) = self.start.take() {
+            std::thread::spawn(serve);
+        }
     }
 
     /// Abandons the work in hand.

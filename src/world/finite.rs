@@ -1,4 +1,4 @@
-//! The one type that every finite world compiles to.
+//! The one type that every exact model compiles to.
 
 use std::sync::Arc;
 
@@ -77,8 +77,6 @@ pub enum Layout {
     Trial(Trial),
     /// The corners of a mesh over a continuous world.
     Mesh(Arc<Mesh>),
-    /// Only the opening position has a number.
-    Backgammon,
 }
 
 /// For each state, the state that it looks like. None for one that gives nothing to see or to learn in.
@@ -355,13 +353,6 @@ impl FiniteMdp {
         }
     }
 
-    /// Whether state and action numbers mean the same places in both.
-    pub fn has_shape_of(&self, other: &Self) -> bool {
-        let shape =
-            |mdp: &Self| (mdp.state_count(), mdp.action_count, mdp.board().map(|board| board.columns));
-        shape(self) == shape(other)
-    }
-
     /// Whether any move is a fall.
     pub fn has_falls(&self) -> bool {
         self.board().is_some_and(Board::has_falls)
@@ -377,9 +368,9 @@ impl FiniteMdp {
         if let Layout::Grid(board) = &self.layout { Some(board) } else { None }
     }
 
-    /// Its mesh, if it stands for a continuous world.
+    /// Its mesh, if it is a model of a continuous world.
     #[inline]
-    pub fn mesh(&self) -> Option<&Mesh> {
+    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
         if let Layout::Mesh(mesh) = &self.layout { Some(mesh) } else { None }
     }
 
@@ -390,9 +381,9 @@ impl FiniteMdp {
             Layout::Named { states, .. } => states[state].clone(),
             Layout::Numbered => state.to_string(),
             Layout::Bandit(_) => "bandit".to_owned(),
-            Layout::Backgammon => "opening".to_owned(),
+
             Layout::Trial(trial) => trial.state_name(state),
-            Layout::Mesh(mesh) => mesh.state_name(state),
+            Layout::Mesh(mesh) => mesh.physics.place_name(mesh.place(state)),
         }
     }
 
@@ -414,8 +405,8 @@ impl FiniteMdp {
             Layout::Numbered => action.to_string(),
             Layout::Bandit(_) => format!("arm {}", action + 1),
             Layout::Trial(_) => "wait".to_owned(),
-            Layout::Backgammon => "play".to_owned(),
-            Layout::Mesh(mesh) => mesh.physics.actions()[action].to_owned(),
+
+            Layout::Mesh(mesh) => mesh.physics.info().actions[action].to_owned(),
         }
     }
 

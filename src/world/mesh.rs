@@ -4,11 +4,11 @@
 //! to each, makes a finite world that dynamic programming can solve.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::{FiniteMdp, Layout, Outcome, Physics, Point, Role};
+use super::{FiniteMdp, Layout, Outcome, Physics, Place, Role, World};
 use crate::error::Invalid;
-use crate::format::significant;
+
 use crate::{choice, number, settings};
 
 number! {
@@ -52,8 +52,7 @@ pub struct Mesh {
     corners: Vec<[u32; 2]>,
     /// The cell that covers each of the smallest ones, row by row.
     covering: Vec<u32>,
-    /// The corner that is nearest to each quarter of those, row by row.
-    nearest: OnceLock<Vec<u32>>,
+
     /// For each of the plane's coordinates: its index, its lowest value, and the smallest cells in a unit.
     rulers: [(usize, f64, f64); 2],
 }
@@ -94,16 +93,16 @@ impl Mesh {
             };
             cells.push((square, square.corners(side).map(number)));
         }
-        let rulers = physics.plane().map(|axis| {
-            let [low, high] = physics.axes()[axis].1;
+        let rulers = physics.info().plane.map(|axis| {
+            let [low, high] = physics.info().axes[axis].1;
             (axis, low, f64::from(span) / (high - low))
         });
-        Self { physics, span, cells, corners, covering, nearest: OnceLock::new(), rulers }
+        Self { physics, span, cells, corners, covering, rulers }
     }
 
     /// The corners of the cell that a place is in, and how far across the cell it is each way.
     #[inline(always)]
-    fn locate(&self, at: [f64; 4]) -> ([usize; 4], [f64; 2]) {
+    fn locate(&self, at: Place) -> ([usize; 4], [f64; 2]) {
         let place =
             self.rulers.map(|(axis, low, scale)| ((at[axis] - low) * scale).clamp(0.0, self.span.into()));
         let [x, y] = place.map(|along| (along as u32).min(self.span - 1));
@@ -112,41 +111,24 @@ impl Mesh {
     }
 
     /// The corners around a place, each with its share.
-    pub fn shares(&self, at: [f64; 4]) -> impl Iterator<Item = (usize, f64)> + use<> {
+    pub fn shares(&self, at: Place) -> impl Iterator<Item = (usize, f64)> + use<> {
         let (corners, [x, y]) = self.locate(at);
         corners.into_iter().zip([(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y])
     }
 
     /// The value at a point, from those at the corners around it.
-    pub fn interpolate(&self, at: [f64; 4], value: impl Fn(usize) -> f64) -> f64 {
+    pub fn interpolate(&self, at: Place, value: impl Fn(usize) -> f64) -> f64 {
         self.shares(at).map(|(corner, share)| share * value(corner)).sum()
     }
 
-    /// A place, numbered after its nearest corner.
-    #[inline(always)]
-    pub fn point(&self, at: [f64; 4]) -> Point {
-        let half = |(axis, low, scale): (usize, f64, f64)| {
-            ((2.0 * (at[axis] - low) * scale) as u32).min(2 * self.span - 1)
-        };
-        Point {
-            id: self.nearest.get_or_init(|| self.find_nearest())
-                [(half(self.rulers[1]) * 2 * self.span + half(self.rulers[0])) as usize]
-                as usize,
-            at,
-        }
-    }
-
-    fn find_nearest(&self) -> Vec<u32> {
-        let nearest_to = |[x, y]: [u32; 2]| {
-            let (Square { low, side }, corners) =
-                self.cells[self.covering[(y / 2 * self.span + x / 2) as usize] as usize];
-            corners[usize::from(x >= 2 * low[0] + side) + 2 * usize::from(y >= 2 * low[1] + side)] as u32
-        };
-        (0..2 * self.span).flat_map(|y| (0..2 * self.span).map(move |x| [x, y])).map(nearest_to).collect()
+    /// The corner that is nearest to a place.
+    pub fn nearest(&self, at: Place) -> usize {
+        let (corners, [x, y]) = self.locate(at);
+        corners[usize::from(x >= 0.5) + 2 * usize::from(y >= 0.5)]
     }
 
     /// Where a corner is.
-    pub fn place(&self, state: usize) -> [f64; 4] {
+    pub fn place(&self, state: usize) -> Place {
         let mut at = [0.0; 4];
         for (&(axis, low, scale), along) in self.rulers.iter().zip(self.corners[state]) {
             at[axis] = low + f64::from(along) / scale;
@@ -154,19 +136,13 @@ impl Mesh {
         at
     }
 
-    pub(super) fn state_name(&self, state: usize) -> String {
-        let [x, y] =
-            self.physics.plane().map(|axis| significant((self.place(state)[axis] * 1e6).round() / 1e6, 3));
-        format!("({x}, {y})")
-    }
-
     /// The action that looks best one real step ahead, by values at the corners.
-    pub fn best_action(&self, at: [f64; 4], value: impl Fn(usize) -> f64) -> usize {
-        let worth = |action| match self.physics.step(at, action) {
-            (_, true) => 0.0,
-            (next, _) => self.interpolate(next, &value),
+    pub fn best_action(&self, at: Place, value: impl Fn(usize) -> f64) -> usize {
+        let worth = |action| match self.physics.advance(at, action) {
+            (.., true) => 0.0,
+            (next, ..) => self.interpolate(next, &value),
         };
-        let worths = (0..self.physics.actions().len()).map(|action| (action, worth(action)));
+        let worths = (0..self.physics.action_count()).map(|action| (action, worth(action)));
         worths.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |best| best.0)
     }
 
@@ -180,10 +156,9 @@ impl Mesh {
         }
         let (roles, layout) = (vec![Role::Ordinary; mesh.corners.len()], Layout::Mesh(mesh.clone()));
         let starts = starts.into_iter().collect();
-        FiniteMdp::build(roles, physics.actions().len(), starts, layout, |state, action, outcomes| {
-            let (next, ends) = physics.step(mesh.place(state), action);
-            outcomes
-                .extend(mesh.shares(next).map(|(to, share)| Outcome::new(share, to, physics.reward(), ends)));
+        FiniteMdp::build(roles, physics.action_count(), starts, layout, |state, action, outcomes| {
+            let (next, reward, ends) = physics.advance(mesh.place(state), action);
+            outcomes.extend(mesh.shares(next).map(|(to, share)| Outcome::new(share, to, reward, ends)));
         })
     }
 }

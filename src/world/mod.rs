@@ -3,6 +3,7 @@
 pub mod backgammon;
 pub mod bandit;
 mod dataset;
+mod environment;
 mod finite;
 pub mod grid;
 mod log;
@@ -23,12 +24,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use dataset::Dataset;
+pub use environment::Environment;
 pub use finite::{FiniteMdp, Layout, MAX_REWARD, Observations, Outcome, Role};
 pub use grid::Grid;
 pub use log::{Log, Transition};
 pub use named::{NamedMdp, NamedTransition};
 pub use physics::Physics;
-pub use point::{Point, WithCoordinates};
+pub use point::{Axis, Observed, Place, Point, Space, WithCoordinates};
 pub use random::{Rng, portable, standard_normal};
 pub use recording::FixedEpisodes;
 pub use size::{MAX_ACTIONS, MAX_STATES, Size};
@@ -45,8 +47,8 @@ pub trait State: Copy + Send + Sync + 'static {
 
     /// Its coordinates, where it has any.
     #[inline(always)]
-    fn at(self) -> [f64; 4] {
-        [0.0; 4]
+    fn at(self) -> Option<Place> {
+        None
     }
 }
 
@@ -138,12 +140,28 @@ pub enum WorldSpec {
     SquareWave,
     MountainCar(mesh::MountainCar),
     CartPole,
+    Acrobot,
     Backgammon,
     Log(Arc<Log>),
 }
 
 impl WorldSpec {
-    /// Checks the description and turns it into the one type that the solver and the runner use.
+    /// Its laws of motion, if it is continuous.
+    pub fn physics(&self) -> Option<Physics> {
+        match self {
+            Self::MountainCar(_) => Some(Physics::MountainCar),
+            Self::CartPole => Some(Physics::CartPole),
+            Self::Acrobot => Some(Physics::Acrobot),
+            _ => None,
+        }
+    }
+
+    /// Whether it has an exact model, which [`WorldSpec::compile`] gives.
+    pub fn has_a_model(&self) -> bool {
+        matches!(self, Self::MountainCar(_)) || self.physics().is_none() && !self.is_game()
+    }
+
+    /// Checks the description, and turns it into its exact model. A continuous world's is laid on a mesh.
     pub fn compile(&self) -> Result<FiniteMdp, Invalid> {
         match self {
             Self::Grid(grid) => grid.compile(),
@@ -153,14 +171,13 @@ impl WorldSpec {
             Self::Bandit(bandit) => bandit.compile(),
             Self::Trial(trial) => trial.compile(),
             Self::Episodes(lines) => FixedEpisodes::parse(lines)?.compile(),
-            Self::Backgammon => backgammon::opening(),
+
             Self::Log(log) => log.compile().map(FiniteMdp::marked_as_fitted),
             Self::SquareWave => wave::square_wave(),
             Self::MountainCar(car) => {
                 mesh::Mesh::uniform(Physics::MountainCar, car.resolution.0 as u32, 1).compile()
             }
-            // Its mesh only numbers places, for counting visits. It is never solved.
-            Self::CartPole => mesh::Mesh::uniform(Physics::CartPole, 32, 1).compile(),
+            _ => Err(Invalid("this world has no exact model".to_owned())),
         }
     }
 
@@ -189,9 +206,7 @@ impl WorldSpec {
             Self::Mdp(named) => named.actions().map_or(1, |actions| actions.names.len()),
             Self::Bandit(bandit) => bandit.arms.0 as usize,
             Self::Log(log) => log.actions.len(),
-            Self::MountainCar(_) => Physics::MountainCar.actions().len(),
-            Self::CartPole => Physics::CartPole.actions().len(),
-            Self::Walk(_) | Self::Trial(_) | Self::Episodes(_) | Self::SquareWave | Self::Backgammon => 1,
+            _ => self.physics().map_or(1, |physics| physics.action_count()),
         }
     }
 
@@ -213,8 +228,7 @@ impl WorldSpec {
             }
             Self::Log(log) => [largest(&mut log.rows.iter().map(|row| row.reward)), 0.0],
             Self::Walk(walk) => [walk.left_reward.0.abs().max(walk.right_reward.0.abs()), 0.0],
-            Self::MountainCar(_) | Self::CartPole => [1.0, 1.0],
-            _ => [1.0, 0.0],
+            _ => self.physics().map_or([1.0, 0.0], |physics| [physics.info().step_reward.abs(); 2]),
         }
     }
 
@@ -222,9 +236,7 @@ impl WorldSpec {
     pub fn axis_count(&self) -> usize {
         match self {
             Self::Grid(grid) => 1 + grid::Board::new(grid).map_or(1, |board| board.layers),
-            Self::MountainCar(_) => Physics::MountainCar.axes().len(),
-            Self::CartPole => Physics::CartPole.axes().len(),
-            _ => 1,
+            _ => self.physics().map_or(1, |physics| Space::of_physics(physics).axes.len()),
         }
     }
 
@@ -245,7 +257,7 @@ impl WorldSpec {
 
     /// Whether its states are points.
     pub fn is_continuous(&self) -> bool {
-        matches!(self, Self::MountainCar(_) | Self::CartPole)
+        self.physics().is_some()
     }
 
     /// Its description, if it is a grid.

@@ -24,6 +24,9 @@ fn entries() -> Vec<Experiment> {
  "Preset(world: Bandit(arms: 3, payout: Bernoulli), gamma: 0.7, steps: 100)".to_owned(),
  r#"Preset(world: Episodes(["A 1 B 0 A 2", "B -1"]), gamma: 0.9, sweeps: 20)"#.to_owned(),
  "Preset(world: MountainCar(resolution: 8), gamma: 0.9, max_episode_steps: 30, episodes: 10)".to_owned(),
+ "Preset(world: CartPole, gamma: 0.9, max_episode_steps: 30, episodes: 10)".to_owned(),
+ "Preset(world: Acrobot, gamma: 0.9, max_episode_steps: 10, episodes: 10)".to_owned(),
+ "Preset(world: Backgammon, episodes: 10, agents: [(learner: TdGammon(hidden: 8))])".to_owned(),
     ];
     let mut entries = Vec::new();
     for (world, learner) in
@@ -111,10 +114,15 @@ fn the_numbers_shown_reproduce_the_stored_value() {
     for experiment in entries() {
         let (mut run, mut explanation, mut updates) =
             (experiment.watched_run(0, 0), Explanation::default(), 0);
-        let actions = experiment.task().mdp.action_count();
+        let is_network = matches!(experiment.preset().agents[0].features, Some(FeatureSpec::Network(_)));
+        let (mut by_gradient, mut left_over) = (0.0, 0.0);
         while run.explain_step(end(&experiment), &mut explanation) {
-            updates += explanation.updates.len() + usize::from(explanation.actor.is_some());
+            updates += explanation.updates.len()
+                + explanation.game_updates.len()
+                + usize::from(explanation.actor.is_some());
             for update in &explanation.updates {
+                by_gradient += (update.alpha.unwrap_or(0.0) * update.eligibility * update.td_error).abs();
+                left_over += update.correction.abs();
                 let step =
                     |alpha| update.old + alpha * update.eligibility * update.td_error + update.correction;
                 let found = [
@@ -137,7 +145,10 @@ fn the_numbers_shown_reproduce_the_stored_value() {
             );
 
             // The last write to each entry is what the agent now holds. Double Q-learning shows the mean of two.
-            // Where weights are shared, each write undoes those before, and a mesh's corner is not quite the place.
+            // Where weights are shared, each write undoes those before, and a bin's middle is not quite the place.
+            let world = run.world();
+            let Some(mdp) = world.finite() else { continue };
+            let actions = mdp.action_count();
             let written = explanation
                 .updates
                 .iter()
@@ -145,18 +156,25 @@ fn the_numbers_shown_reproduce_the_stored_value() {
                 .filter(|update| {
                     !update.rule.estimate.contains(['₁', '₂']) && update.rule.estimate != Rule::TARGET
                 })
-                .filter(|update| !update.is_shared || experiment.task().mdp.mesh().is_none())
                 .map(|u| ((u.state, u.action), u.new));
             let last: BTreeMap<_, _> =
                 written.chain(explanation.traced.iter().map(|t| ((t.state, t.action), t.new))).collect();
             let q = action_values(&*run);
             for ((state, action), new) in last {
-                let stored = action
-                    .map_or_else(|| run.estimates().state_value(state), |action| q[state * actions + action]);
+                let stored = action.map_or_else(
+                    || run.estimates().unwrap().state_value(state),
+                    |action| q[state * actions + action],
+                );
                 assert_eq!(stored, new, "{:?}", experiment.preset().agents[0]);
             }
         }
         assert!(updates > 0);
+        // A network's correction is whatever its gradient leaves over, which is little when α is small.
+        assert!(
+            !is_network || left_over <= 0.02 * by_gradient,
+            "{left_over} {by_gradient} {:?}",
+            experiment.preset().agents[0]
+        );
     }
 }
 

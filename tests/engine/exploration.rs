@@ -231,7 +231,7 @@ fn the_windy_gridworld() {
     let runs = each_seed(1000, |seed| {
         let mut run = lesson.run(0, seed);
         advance(&mut *run, Stop::after_steps(8000));
-        let route = Route::greedy(&lesson.task().mdp, run.estimates(), 30);
+        let route = Route::greedy(&lesson.task().mdp, run.estimates().unwrap(), 30);
         let arrives = route.end == RouteEnd::Arrives;
         [
             run.progress().finished_episodes() as f64,
@@ -315,7 +315,7 @@ fn an_actor_keeps_its_constraints_and_is_measured_by_them() {
         }));
     }
     let worth = |aim| constrained.task().solve(&aim, PATIENT).unwrap().start_value();
-    assert!(worth(constrained.run(0, 0).estimates().aim()) < worth(Aim::BestSoft(0.2)) - 0.01);
+    assert!(worth(constrained.run(0, 0).estimates().unwrap().aim()) < worth(Aim::BestSoft(0.2)) - 0.01);
 }
 
 #[test]

@@ -1,20 +1,21 @@
 //! Features, networks and continuous worlds.
 
+use puzzlebox::agent::Explanation;
 use puzzlebox::experiment::{Experiment, FeatureSpec, LearnerSpec};
-use puzzlebox::run::rollout::{ContinuousPolicy, path};
+use puzzlebox::run::rollout::Rollout;
 use puzzlebox::run::{Meter, Metric, Run, Stop};
 use puzzlebox::solver::PATIENT;
 use puzzlebox::value::Function;
 use puzzlebox::value::network::{Adam, Hidden, Layers, Network, NetworkSettings, Pass};
 use puzzlebox::value::tiles::{TileSettings, Tiles};
-use puzzlebox::world::{Physics, Point, Rng};
+use puzzlebox::world::{Physics, Point, Rng, Space};
 use rand::{RngExt, SeedableRng};
 
 use crate::lessons::{score, tried};
 use crate::support::*;
 
 fn weights(run: &dyn Run) -> Vec<f64> {
-    let Some(Function::Linear(linear)) = run.estimates().internals().function else { panic!("no features") };
+    let Some(Function::Linear(linear)) = run.internals().function else { panic!("no features") };
     linear.weights().collect()
 }
 
@@ -24,15 +25,21 @@ fn place(json: &serde_json::Value) -> [f64; 4] {
 
 #[test]
 fn the_physics_match_gymnasiums_trajectories() {
-    for (name, physics) in [("mountaincar", Physics::MountainCar), ("cartpole", Physics::CartPole)] {
+    // The acrobot's four-stage integrator gathers more rounding.
+    let worlds = [
+        ("mountaincar", Physics::MountainCar, 1e-12),
+        ("cartpole", Physics::CartPole, 1e-12),
+        ("acrobot", Physics::Acrobot, 1e-10),
+    ];
+    for (name, physics, tolerance) in worlds {
         for trajectory in json(&format!("gymnasium/{name}.json"))["trajectories"].as_array().unwrap() {
             let mut at = place(&trajectory["start"]);
             for (step, action) in numbers(&trajectory["actions"]).into_iter().enumerate() {
-                let (next, ends) = physics.step(at, action as usize);
+                let (next, reward, ends) = physics.advance(at, action as usize);
                 at = place(&trajectory["states"][step]);
-                assert_close(&next, &at, 1e-12);
+                assert_close(&next, &at, tolerance);
                 assert_eq!(trajectory["terminated"][step], ends);
-                assert_eq!(trajectory["rewards"][step], physics.reward());
+                assert_eq!(trajectory["rewards"][step], reward);
             }
         }
     }
@@ -101,7 +108,7 @@ fn one_hot_features_give_the_tables_values() {
 fn the_networks_gradient_matches_finite_differences() {
     let (settings, mut rng) =
         (NetworkSettings { hidden: Hidden(20.0), layers: Layers(2.0) }, Rng::seed_from_u64(1));
-    let mut network = Network::new(&settings, &[[-1.0, 1.0]; 4], 3, &mut rng);
+    let mut network = Network::new(&settings, Space::of_places(vec![("x", [-1.0, 1.0]); 4]), 3, &mut rng);
     let states: Vec<Point> =
         (0..6).map(|id| Point { id, at: std::array::from_fn(|_| rng.random_range(-1.0..1.0)) }).collect();
     let (errors, mut pass, mut gradient) =
@@ -147,6 +154,56 @@ fn adams_first_step_is_the_step_size_and_dqn_aims_at_its_target() {
 }
 
 #[test]
+fn dqn_shows_its_own_estimates_and_the_values_of_its_last_copy() {
+    let world = r#"world: Grid(map: ["S..", "..G"]), gamma: 0.9"#;
+    let dqn = experiment(&format!("Preset({world}, agents: [(learner: Dqn(batch: 5, copy_every: 7))])"), &[]);
+    let (mut run, mut shown) = (dqn.watched_run(0, 0), Explanation::default());
+    let mut copy = action_values(&*run);
+    for step in 0..100 {
+        let before = action_values(&*run);
+        assert!(run.explain_step(Stop::NEVER, &mut shown));
+        for update in &shown.updates {
+            assert_close(&[update.old], &[before[4 * update.state + update.action.unwrap()]], 1e-5);
+        }
+        let best = |state: usize| copy[4 * state..][..4].iter().copied().fold(f64::MIN, f64::max);
+        let next_value = shown.sources.first().map_or(0.0, |source| best(source.state));
+        assert_close(&[shown.updates[0].next_value], &[next_value], 1e-5);
+        if step % 7 == 0 {
+            copy = action_values(&*run);
+        }
+    }
+}
+
+#[test]
+fn the_solvers_resolution_changes_no_agents_run() {
+    for agent in [
+        "learner: MonteCarloControl()",
+        "learner: Sarsa(), explore: Ucb()",
+        "learner: Sarsa(alpha_schedule: (shape: Harmonic, clock: Visit))",
+    ] {
+        let [coarse, fine] = [8, 40].map(|resolution| {
+            let world = format!("world: MountainCar(resolution: {resolution}), max_episode_steps: 300");
+            let car = experiment(&format!("Preset({world}, episodes: 5, agents: [({agent})])"), &[]);
+            weights(&*finished(&car, 0, 0))
+        });
+        assert!(coarse == fine && coarse.iter().any(|&weight| weight != 0.0), "{agent}");
+    }
+}
+
+#[test]
+fn the_acrobot_swings_up() {
+    let late_return = |acrobot: &Experiment| {
+        -mean(&lengths(acrobot, 0, 6).iter().map(|run| mean(&run[run.len() * 4 / 5..])).collect::<Vec<_>>())
+    };
+    let usual = late_return(&experiment("acrobot", &[]));
+    assert!(usual > -150.0, "{usual}");
+    for button in [0, 1] {
+        let changed = late_return(&tried("acrobot", button));
+        assert!(changed < 1.2 * usual, "{changed} {usual}");
+    }
+}
+
+#[test]
 fn the_thousand_state_walk() {
     let walk = |learner: &str, features: &str, episodes: u32| {
         let agent = format!("(learner: {learner}, features: {features})");
@@ -188,7 +245,7 @@ fn the_square_wave() {
                 let mut run = lesson.run(agent, seed);
                 advance(&mut *run, Stop::after_steps(samples));
                 let miss = |state: usize| {
-                    run.estimates().state_value(state) - f64::from((250..750).contains(&state))
+                    run.estimates().unwrap().state_value(state) - f64::from((250..750).contains(&state))
                 };
                 ((2..1000).step_by(5).map(|state| miss(state).powi(2)).sum::<f64>() / 200.0).sqrt()
             });
@@ -244,10 +301,10 @@ fn the_mountain_car() {
 fn the_solved_car_comes_home_in_under_99_steps() {
     let steps = |car: Experiment| {
         let (mesh, solution) = (car.task().mdp.mesh().unwrap(), optimal(&car));
-        let mut driver: ContinuousPolicy =
-            Box::new(|at| mesh.best_action(at, |state| solution.values[state]));
+        let mut driver = |at| mesh.best_action(at, |state| solution.values[state]);
+        let rollout = |at| Rollout::new(mesh.physics, at, 500, &mut driver);
         let lengths =
-            mesh.physics.typical_starts(1000).map(|at| path(mesh, at, 500, &mut driver).0.len() as f64 - 1.0);
+            mesh.physics.typical_starts(1000).map(rollout).map(|rollout| rollout.path.len() as f64 - 1.0);
         (mean(&lengths.collect::<Vec<_>>()), mesh.cells.len())
     };
     let (variable, uniform) = (steps(tried("time-to-goal", 0)), steps(tried("time-to-goal", 1)));

@@ -26,7 +26,8 @@ pub fn score(experiment: &Experiment, agent: usize, metric: Metric) -> f64 {
 /// The highest row of each seed's greedy route on the cliff, or None for a loop.
 fn highest_rows(experiment: &Experiment, agent: usize) -> Vec<Option<usize>> {
     each_seed(100, |seed| {
-        let route = Route::greedy(&experiment.task().mdp, finished(experiment, agent, seed).estimates(), 36);
+        let route =
+            Route::greedy(&experiment.task().mdp, finished(experiment, agent, seed).estimates().unwrap(), 36);
         route.moves.iter().map(|step| step.0 / 12).min().filter(|_| route.end == RouteEnd::Arrives)
     })
 }
@@ -65,7 +66,7 @@ fn cliff_walking() {
 fn value_iteration() {
     let arrows = |experiment: &Experiment, state: usize| {
         let mut row = [0.0; 4];
-        finished(experiment, 0, 0).estimates().greedy_policy(state, &mut row);
+        finished(experiment, 0, 0).estimates().unwrap().greedy_policy(state, &mut row);
         row.iter().position(|&chance| chance == 1.0).map(|action| &"URDL"[action..=action])
     };
     assert!(score(&experiment("value-iteration", &[]), 0, Metric::RmsError) < 1e-6);
@@ -91,7 +92,11 @@ fn policy_iteration() {
         })
     };
     assert!(first_optimal(1).unwrap() < first_optimal(0).unwrap());
-    assert_between(finished(&tried("policy-iteration", 0), 2, 0).estimates().state_value(1), 8.785, 8.795);
+    assert_between(
+        finished(&tried("policy-iteration", 0), 2, 0).estimates().unwrap().state_value(1),
+        8.785,
+        8.795,
+    );
     (0..3).for_each(|agent| assert!(score(&tried("policy-iteration", 1), agent, Metric::RmsError) < 0.01));
     // From (1,3), just below B, up leads to B and left toward A.
     assert_eq!(
@@ -108,7 +113,7 @@ fn reward_grid() {
     let lesson = experiment("reward-grid", &[]);
     assert!(score(&experiment("reward-grid", &["episodes=50"]), 0, Metric::RmsError) < 1e-3);
     assert!(
-        mean(&each_seed(100, |seed| finished(&lesson, 1, seed).estimates().state_value(0)))
+        mean(&each_seed(100, |seed| finished(&lesson, 1, seed).estimates().unwrap().state_value(0)))
             < optimal(&lesson).values[0] - 0.5
     );
     assert!(score(&tried("reward-grid", 0), 1, Metric::RmsError) < score(&lesson, 1, Metric::RmsError));

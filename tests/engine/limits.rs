@@ -3,7 +3,7 @@
 use puzzlebox::experiment::{Change, Experiment, Preset};
 use puzzlebox::files;
 use puzzlebox::param::Value;
-use puzzlebox::run::{StageTask, Stop};
+use puzzlebox::run::{StageProblem, Stop};
 
 use crate::commands::*;
 use crate::support::*;
@@ -41,7 +41,7 @@ fn worlds_are_compiled_as_they_are_reached_once_they_are_too_many_to_keep() {
     };
     let mut many = room(1000);
     let plan = Experiment::new(many.clone()).unwrap().plan(0, 0);
-    let kept = plan.stages.iter().filter(|stage| matches!(stage.task, StageTask::Compiled(_))).count();
+    let kept = plan.stages.iter().filter(|stage| matches!(stage.problem, StageProblem::Compiled(_))).count();
     assert!((2..100).contains(&kept), "{kept}");
 
     // Changes that are never reached use up the room, in a preset that is otherwise the same.

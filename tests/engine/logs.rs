@@ -177,7 +177,8 @@ fn a_recorded_random_log_gives_the_reference_values_by_every_method() {
     (preset.gamma.0, preset.sweeps.as_mut().unwrap().0) = (1.0, 60.0);
     let fitted = Experiment::new(files::parse_preset(&files::preset_to_text(&preset)).unwrap()).unwrap();
     assert_eq!(**fitted.preset(), preset);
-    let values = each_seed(3, |agent| finished(&fitted, agent as usize, 0).estimates().state_value(0));
+    let values =
+        each_seed(3, |agent| finished(&fitted, agent as usize, 0).estimates().unwrap().state_value(0));
     assert_close(&values, &[optimal(&cliff).start_value(); 3], 1e-6);
 }
 

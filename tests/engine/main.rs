@@ -8,6 +8,7 @@ mod exploration;
 mod files;
 mod generalization;
 mod imports;
+mod layers;
 mod lessons;
 mod limits;
 mod logs;

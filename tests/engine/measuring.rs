@@ -126,14 +126,14 @@ fn a_policy_that_never_ends_is_called_unbounded() {
 
 #[test]
 fn a_shorter_step_is_better_only_where_the_world_says_so() {
-    let is_longer_better = |name| Metric::Steps.is_higher_better(experiment(name, &[]).task());
+    let is_longer_better = |name| Metric::Steps.is_higher_better(experiment(name, &[]).problem());
     let worlds =
         ["cliff-walking", "dyna-maze", "mountain-car", "cart-pole-dqn", "frozen-lake", "random-walk"];
     assert_eq!(worlds.map(is_longer_better), [Some(false), Some(false), Some(false), Some(true), None, None]);
     let cliff = experiment("cliff-walking", &[]);
     let higher: Vec<_> = Metric::ALL
         .into_iter()
-        .filter(|metric| metric.is_higher_better(cliff.task()) == Some(true))
+        .filter(|metric| metric.is_higher_better(cliff.problem()) == Some(true))
         .collect();
     assert_eq!(higher, [Metric::Return, Metric::GreedyReturn, Metric::BestAction, Metric::Strength]);
 }

@@ -56,7 +56,7 @@ fn dyna_q_plus_adds_its_bonus_only_in_planning() {
 #[test]
 fn a_learned_model_counts_what_happened_and_holds_only_that() {
     let run = finished(&experiment("passive-learning", &["episodes=2000"]), 1, 0);
-    let model = run.estimates().internals().model.unwrap();
+    let model = run.internals().model.unwrap();
     let up = model.pair(8, 0).unwrap();
     let reached = up.outcomes.iter().find(|outcome| outcome.next == 4).unwrap().count;
     assert_close(&[reached / up.count, up.reward_sum / up.count], &[0.8, -0.04], 0.04);
@@ -65,16 +65,16 @@ fn a_learned_model_counts_what_happened_and_holds_only_that() {
     let mut large = preset("Preset(steps: 500, agents: [(learner: MaximumLikelihood())])", &[]);
     large.world.grid_mut().unwrap().resize(300, 300);
     assert!(
-        finished(&Experiment::new(large).unwrap(), 0, 0).estimates().internals().model.unwrap().bytes()
-            < 8 * 300 * 300
+        finished(&Experiment::new(large).unwrap(), 0, 0).internals().model.unwrap().bytes() < 8 * 300 * 300
     );
 }
 
 /// What the policy that a run would follow next loses at the start, and its action there. Ties go to the first.
 fn loss_and_first_move(experiment: &Experiment, run: &dyn Run) -> (f64, bool, bool) {
     let (mdp, best) = (&experiment.task().mdp, optimal(experiment));
-    let policy =
-        puzzlebox::solver::Policy::from_fn(mdp, |state, row| run.estimates().greedy_policy(state, row));
+    let policy = puzzlebox::solver::Policy::from_fn(mdp, |state, row| {
+        run.estimates().unwrap().greedy_policy(state, row)
+    });
     let value =
         puzzlebox::solver::Chain::from_start(mdp, |state, row| row.copy_from_slice(policy.row(state)))
             .start_value(1.0, puzzlebox::solver::PATIENT);

@@ -45,7 +45,7 @@ fn twice_through(learner: &str) -> f64 {
     let text = format!("Preset(world: {world}, moves: [(actions: [0, 1])], agents: [(learner: {learner})])");
     let mut run = experiment(&text, &[]).watched_run(0, 0);
     advance(&mut *run, Stop::after_steps(2));
-    run.estimates().state_value(0)
+    run.estimates().unwrap().state_value(0)
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_state_that_is_visited_twice() {
 fn a_cut_off_return_ends_in_the_last_estimate() {
     let mut preset = puzzlebox::experiment::Preset::clone(corridor("Direct()").preset());
     preset.max_episode_steps.0 = 1.0;
-    assert_eq!(finished(&Experiment::new(preset).unwrap(), 0, 0).estimates().state_value(0), 1.5);
+    assert_eq!(finished(&Experiment::new(preset).unwrap(), 0, 0).estimates().unwrap().state_value(0), 1.5);
 }
 
 #[test]

@@ -13,8 +13,8 @@ fn remedies(source: &str, set: &[&str], symptom: &str) -> Vec<&'static str> {
     let of_seed = |seed| {
         let (mut run, preset) = (experiment.watched_run(0, seed), experiment.preset());
         advance(&mut *run, preset.clock().stop(preset.end()));
-        let mdp = &run.task().mdp;
-        let route = Route::greedy(mdp, run.estimates(), mdp.starts()[0].0);
+        let mdp = &run.problem().task().unwrap().mdp;
+        let route = Route::greedy(mdp, run.estimates().unwrap(), mdp.starts()[0].0);
         diagnose(&*run, &route, 1.0)
             .into_iter()
             .find(|found| found.symptom.contains(symptom))

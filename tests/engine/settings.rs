@@ -113,9 +113,7 @@ fn traces_over_boxes_converge() {
 fn groups_are_as_many_as_asked_for_and_boxes_leave_no_gap() {
     let active = |experiment: &Experiment| -> Vec<Vec<usize>> {
         let (run, mdp) = (experiment.run(0, 0), &experiment.task().mdp);
-        let Some(Function::Linear(linear)) = run.estimates().internals().function else {
-            panic!("it keeps no features")
-        };
+        let Some(Function::Linear(linear)) = run.internals().function else { panic!("it keeps no features") };
         let of_state = |state| {
             let mut active = Vec::new();
             linear.features.each(mdp.point(state), |feature, _| active.push(feature));
@@ -148,7 +146,7 @@ fn an_agent_that_cannot_see_the_state_counts_and_aims_by_what_it_sees() {
     counting.agents[0].explore = Some(puzzlebox::experiment::ExploreSpec::Ucb(Default::default()));
     let mut run = Experiment::new(counting).unwrap().run(0, 0);
     advance(&mut *run, Stop::after_steps(50));
-    assert_eq!(run.estimates().indices(0), run.estimates().indices(2));
+    assert_eq!(run.estimates().unwrap().indices(0), run.estimates().unwrap().indices(2));
 }
 
 #[test]

@@ -9,6 +9,7 @@ use puzzlebox::experiment::statistics::Tally;
 use puzzlebox::experiment::{Experiment, Preset, Study};
 use puzzlebox::files;
 use puzzlebox::param::Value;
+use puzzlebox::run::rollout::ContinuousAgent;
 use puzzlebox::run::{Metric, Run, Stop};
 use puzzlebox::solver::{Aim, PATIENT, Solution};
 use rayon::prelude::*;
@@ -134,13 +135,18 @@ pub fn explained(experiment: &Experiment, agent: usize, steps: usize) -> Vec<Exp
 }
 
 pub fn state_values(run: &dyn Run) -> Vec<f64> {
-    (0..run.task().mdp.state_count()).map(|state| run.estimates().state_value(state)).collect()
+    (0..run.problem().task().unwrap().mdp.state_count())
+        .map(|state| run.estimates().unwrap().state_value(state))
+        .collect()
 }
 
 pub fn action_values(run: &dyn Run) -> Vec<f64> {
-    let actions = run.task().mdp.action_count();
-    let mut values = vec![0.0; run.task().mdp.state_count() * actions];
-    values.chunks_mut(actions).enumerate().for_each(|(state, row)| run.estimates().action_values(state, row));
+    let actions = run.problem().task().unwrap().mdp.action_count();
+    let mut values = vec![0.0; run.problem().task().unwrap().mdp.state_count() * actions];
+    values
+        .chunks_mut(actions)
+        .enumerate()
+        .for_each(|(state, row)| run.estimates().unwrap().action_values(state, row));
     values
 }
 
@@ -148,13 +154,14 @@ pub fn action_values(run: &dyn Run) -> Vec<f64> {
 pub fn fingerprint(run: &dyn Run) -> Vec<u64> {
     let progress = run.progress();
     let counts = [progress.episode, progress.step, progress.total_steps, progress.state.unwrap_or(0) as u64];
-    action_values(run)
-        .into_iter()
-        .chain(state_values(run))
-        .chain([progress.total_reward])
-        .map(f64::to_bits)
-        .chain(counts)
-        .collect()
+    let values = match (ContinuousAgent::of(run), run.self_play()) {
+        (Some(agent @ ContinuousAgent::AtPoints(physics, _)), _) => {
+            physics.typical_starts(20).map(|at| agent.value(at)).collect()
+        }
+        (_, Some(game)) => vec![game.start_value()],
+        _ => [action_values(run), state_values(run)].concat(),
+    };
+    values.into_iter().chain([progress.total_reward]).map(f64::to_bits).chain(counts).collect()
 }
 
 #[track_caller]

@@ -119,8 +119,11 @@ fn cliff_returns_and_routes_match_the_textbook() {
                 &format!("cliff.{name}.alpha_{alpha}.return_401_500"),
             );
             let routes = each_seed(1000, |seed| {
-                let route =
-                    Route::greedy(&experiment.task().mdp, finished(&experiment, agent, seed).estimates(), 36);
+                let route = Route::greedy(
+                    &experiment.task().mdp,
+                    finished(&experiment, agent, seed).estimates().unwrap(),
+                    36,
+                );
                 let highest = route.moves.iter().map(|step| step.0 / 12).min().unwrap();
                 if route.end == RouteEnd::Arrives { format!("row{highest}") } else { "loop".to_owned() }
             });
@@ -223,5 +226,8 @@ fn a_change_takes_effect_at_the_start_of_its_episode() {
 #[test]
 fn a_seed_gives_the_same_numbers_on_every_platform() {
     let run = finished(&experiment("frozen-lake", &["episodes=300"]), 0, 3);
-    assert_eq!((run.progress().total_steps, run.estimates().state_value(0)), (2381, 0.0026859369028554977));
+    assert_eq!(
+        (run.progress().total_steps, run.estimates().unwrap().state_value(0)),
+        (2381, 0.0026859369028554977)
+    );
 }

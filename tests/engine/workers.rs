@@ -11,7 +11,7 @@ use puzzlebox::worker::{Condition, Service, Setup, Wake, Worker, WorkerLink};
 use crate::support::*;
 
 pub fn spawn<W: Worker>() -> Service<W> {
-    Service::spawn(&(Arc::new(|| {}) as Wake))
+    Service::new(&(Arc::new(|| {}) as Wake))
 }
 
 pub fn ask<W: Worker>(service: &mut Service<W>, request: W::Request) -> Result<W::Answer, String> {
@@ -43,7 +43,7 @@ fn any_speed_ends_with_the_commands_bits() {
         }
         (0..2).for_each(|agent| {
             assert_eq!(
-                fingerprint(&*snapshot.agents[agent].run),
+                fingerprint(snapshot.agents[agent].run()),
                 fingerprint(&*finished(&snapshot.experiment, agent, 0))
             )
         });
@@ -62,7 +62,7 @@ fn a_branch_that_keeps_its_checkpoints_equals_a_fresh_run() {
     for edited in [setup.edited(Arc::new(branched)), setup.edited(setup.preset.clone())] {
         let snapshot = go(player, &edited, setup.preset.end(), CursorMove::Stay);
         assert_eq!(
-            fingerprint(&*snapshot.agents[0].run),
+            fingerprint(snapshot.agents[0].run()),
             fingerprint(&*finished(&snapshot.experiment, 0, 0))
         );
     }

@@ -76,12 +76,12 @@ impl Window {
     }
 
     pub fn run(&self, agent: usize) -> &dyn Run {
-        &*self.snapshot().agents[agent].run
+        self.snapshot().agents[agent].run()
     }
 
     /// Every agent's value of every state, to the last bit.
     pub fn bits(&self) -> Vec<Vec<u64>> {
-        self.snapshot().agents.iter().map(|watched| bits(&*watched.run)).collect()
+        self.snapshot().agents.iter().map(|watched| bits(watched.run())).collect()
     }
 
     /// Draws frames until something holds. The deadline only turns a hang into a failure.
@@ -164,5 +164,7 @@ impl Window {
 }
 
 pub fn bits(run: &dyn Run) -> Vec<u64> {
-    (0..run.task().mdp.state_count()).map(|state| run.estimates().state_value(state).to_bits()).collect()
+    (0..run.problem().task().unwrap().mdp.state_count())
+        .map(|state| run.estimates().unwrap().state_value(state).to_bits())
+        .collect()
 }

@@ -92,7 +92,9 @@ fn editing_the_episodes_changes_both_estimates() {
     window.type_into("Episodes to learn from", "A, 1, B");
     assert!(window.shows("each state needs its reward"));
     window.type_into("Episodes to learn from", "A, 1, B, 2");
-    (0..2).for_each(|agent| assert!((window.run(agent).estimates().state_value(0) - 3.0).abs() < 1e-4));
+    (0..2).for_each(|agent| {
+        assert!((window.run(agent).estimates().unwrap().state_value(0) - 3.0).abs() < 1e-4)
+    });
 }
 
 #[test]
@@ -113,6 +115,6 @@ fn the_picker_offers_only_what_fits_and_an_action_can_be_forbidden() {
     window.key(Key::Escape);
     window.click("Forbid up");
     let mut chances = [0.0; 4];
-    window.run(0).estimates().behaviour_policy(8, &mut chances);
+    window.run(0).estimates().unwrap().behaviour_policy(8, &mut chances);
     assert_eq!(chances, [0.0, 1.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0]);
 }

@@ -57,13 +57,16 @@ fn a_panel_is_exported_and_a_run_is_recorded_and_learned_from() {
     window.click("Open");
     window.key(Key::End);
     assert!(window.shows("drawn on the world of “Cliff walking") && window.shows("blind spots"));
-    assert_eq!(window.run(0).estimates().state_value(36), -13.0);
+    assert_eq!(window.run(0).estimates().unwrap().state_value(36), -13.0);
 
     window.click("Read it differently…");
     window.click("Choose: Its world");
     window.click("the log's own model");
     window.click("Open");
-    assert!(window.shows("says nothing about the real world") && window.run(0).task().mdp.board().is_none());
+    assert!(
+        window.shows("says nothing about the real world")
+            && window.run(0).problem().task().unwrap().mdp.board().is_none()
+    );
 }
 
 #[test]

@@ -18,7 +18,6 @@ use crate::param::{Setting, Tunable};
 use crate::settings;
 use crate::solver::Policy;
 use crate::value::Values;
-use crate::world::State;
 
 settings! {
     pub struct OffPolicySettings {
@@ -46,7 +45,7 @@ impl<V: Values> Learner for OffPolicyTd<V> {
         probe: &mut impl Probe,
     ) {
         let &Experience { state, action, reward, next_state, terminated, .. } = step;
-        let wanted = self.target.row(state.id());
+        let wanted = self.target.row_at(state);
         let mut taken: Scratch = smallvec![0.0; wanted.len()];
         self.values.with_row(state, |row| context.behaviour.probabilities(state, row, &mut taken));
         // A move that the user drove may be one that the behaviour never makes.

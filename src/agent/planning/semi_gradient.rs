@@ -53,7 +53,7 @@ impl Sweeper for SemiGradientSweeps {
                 let weight = self.policy.row(state)[action] * outcome.probability;
                 target.reward += weight * outcome.reward;
                 if let Some(next) = outcome.onward().filter(|_| weight > 0.0) {
-                    let source = Source { weight, ..Source::of(&self.old, mdp.point(next), 0) };
+                    let source = Source { state: next, weight, ..Source::of(&self.old, mdp.point(next), 0) };
                     target.next_value += weight * source.value;
                     probe.record(|explanation| explanation.add_source(source));
                 }

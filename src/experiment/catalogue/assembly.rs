@@ -7,7 +7,7 @@ use rand::SeedableRng;
 
 use super::{AgentSpec, ExploreSpec, FeatureSpec};
 use crate::agent::algorithm::*;
-use crate::agent::behaviour::{Epsilon, EpsilonGreedy, Fixed};
+use crate::agent::behaviour::{Epsilon, EpsilonGreedy, Fixed, Uniform};
 use crate::agent::deep::td_gammon::TdGammon;
 use crate::agent::exploration::by_observation::ByObservation;
 use crate::agent::exploration::follow::{Follow, Leader};
@@ -21,7 +21,7 @@ use crate::error::Invalid;
 use crate::experiment::Preset;
 use crate::param::Clocked;
 use crate::run::{Plan, Run, SelfPlay, Sweeping, Training};
-use crate::solver::{Policy, Task};
+use crate::solver::{Policy, Problem, Task};
 use crate::value::features::Features;
 use crate::value::network::Network;
 use crate::value::{Approximator, Function, Linear, StateTable, Table};
@@ -32,7 +32,7 @@ const CHECKED: &str = "a preset's agents are checked against its world before th
 /// What one agent needs from one task, worked out once for all the seeds that share that task.
 #[derive(Clone)]
 pub(in crate::experiment) struct AgentBuilder {
-    pub(super) task: Arc<Task>,
+    pub(super) problem: Arc<Problem>,
     pub(super) policy: Option<Arc<Policy>>,
     pub(super) target: Option<Arc<Policy>>,
     pub features: Option<Arc<Features>>,
@@ -40,20 +40,23 @@ pub(in crate::experiment) struct AgentBuilder {
 }
 
 impl AgentBuilder {
-    pub fn new(spec: &AgentSpec, task: &Arc<Task>) -> Result<Self, Invalid> {
+    pub fn new(spec: &AgentSpec, problem: &Arc<Problem>) -> Result<Self, Invalid> {
         let fixed = |explore: &Option<ExploreSpec>, field| {
-            let policy = explore.as_ref().map_or(Ok(None), |explore| explore.fixed_policy(task));
+            let policy = explore
+                .as_ref()
+                .zip(problem.exact.as_ref())
+                .map_or(Ok(None), |(explore, task)| explore.fixed_policy(task));
             policy.map(|policy| policy.map(Arc::new)).map_err(|error| error.at(field))
         };
-        let forbidden = match &spec.explore {
-            Some(ExploreSpec::Softmax(constraints)) => {
-                constraints.forbidden_pairs(&task.mdp).map_err(|error| error.at("explore"))?
+        let forbidden = match (&spec.explore, problem.world.finite()) {
+            (Some(ExploreSpec::Softmax(constraints)), Some(mdp)) => {
+                constraints.forbidden_pairs(mdp).map_err(|error| error.at("explore"))?
             }
             _ => Vec::new(),
         };
-        let features = spec.features.as_ref().map_or(Ok(None), |features| features.build(&task.mdp));
+        let features = spec.features.as_ref().map_or(Ok(None), |features| features.build(&problem.world));
         Ok(Self {
-            task: task.clone(),
+            problem: problem.clone(),
             policy: fixed(&spec.explore, "explore")?,
             target: fixed(&spec.target, "target")?,
             features: features.map_err(|error| error.at("features"))?,
@@ -101,9 +104,9 @@ impl RunParts {
     }
 
     fn behaviour<S: State>(&self) -> Box<dyn Behaviour<S>> {
-        let AgentBuilder { task, policy, forbidden, .. } = &self.builder;
-        let (states, action_count) = (task.mdp.state_count(), task.mdp.action_count());
-        match (self.explore(), task.mdp.layout()) {
+        let AgentBuilder { problem, policy, forbidden, .. } = &self.builder;
+        let (states, action_count) = (problem.world.state_count(), problem.world.action_count());
+        match (self.explore(), &self.preset.world) {
             (ExploreSpec::EpsilonGreedy(s), _) => {
                 Box::new(FadingEpsilon(Clocked::new(s.epsilon, s.epsilon_schedule)))
             }
@@ -117,12 +120,17 @@ impl RunParts {
             (ExploreSpec::CountBonus(s), _) => {
                 Box::new(CountBased::new(BonusKind::Bonus(s.bonus), states, action_count))
             }
-            (ExploreSpec::Thompson, Layout::Bandit(bandit)) => Box::new(Thompson::new(bandit)),
-            (ExploreSpec::Gittins, _) => Box::new(Gittins::new(action_count, task.gamma)),
+            (ExploreSpec::Thompson, _)
+                if let Some(Layout::Bandit(bandit)) = problem.model().map(|mdp| mdp.layout()) =>
+            {
+                Box::new(Thompson::new(bandit))
+            }
+            (ExploreSpec::Gittins, _) => Box::new(Gittins::new(action_count, problem.gamma)),
             (ExploreSpec::Softmax(s), _) => {
                 Box::new(Softmax { floor: s.floor, action_count, forbidden: forbidden.clone() })
             }
-            _ => Box::new(Fixed(policy.clone().expect(CHECKED))),
+            _ if let Some(policy) = policy => Box::new(Fixed(policy.clone())),
+            _ => Box::new(Uniform),
         }
     }
 }
@@ -223,13 +231,12 @@ impl PartsWith<false> {
         initial: InitialValue,
         seed: u64,
     ) -> Approximator<BY_ACTION> {
-        let (AgentBuilder { task, features, .. }, spec) = (&self.0.builder, &self.0.spec().features);
-        Approximator::new(&task.mdp, initial.0, |outputs| match (spec, features) {
+        let (AgentBuilder { problem, features, .. }, spec) = (&self.0.builder, &self.0.spec().features);
+        Approximator::new(&problem.world, initial.0, |outputs| match (spec, features) {
             (Some(FeatureSpec::Network(settings)), _) => {
-                let ranges: Vec<[f64; 2]> = task.mdp.axes().iter().map(|axis| axis.1).collect();
                 // Rotated, so that the first weights share no bits with the run's own streams.
                 let mut rng = Rng::seed_from_u64((!seed).rotate_left(32));
-                Function::Network(Network::new(settings, &ranges, outputs, &mut rng))
+                Function::Network(Network::new(settings, problem.world.space(), outputs, &mut rng))
             }
             (spec, features) => {
                 let given = if let Some(FeatureSpec::Given(given)) = spec { &given.weights[..] } else { &[] };
@@ -245,7 +252,7 @@ where
     Self: Parts<Run = Built>,
 {
     fn task(&self) -> Arc<Task> {
-        self.0.builder.task.clone()
+        self.0.builder.problem.exact.clone().expect(CHECKED)
     }
 
     fn policy(&self) -> Arc<Policy> {

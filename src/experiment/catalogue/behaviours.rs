@@ -127,8 +127,8 @@ impl ExploreSpec {
 
     pub(super) fn check_fit(&self, world: &WorldSpec) -> Result<(), Invalid> {
         require!(
-            *self != Self::Optimal || *world != WorldSpec::CartPole,
-            "the cart-pole's optimal policy is not known"
+            !self.is_fixed() || *self == Self::Random || world.has_a_model(),
+            "this world cannot be solved or listed, so the only fixed policy in it is `Random`"
         );
         let payout = if let WorldSpec::Bandit(bandit) = world { Some(bandit.payout) } else { None };
         require!(*self != Self::Thompson || payout.is_some(), "Thompson sampling needs a `Bandit` world");

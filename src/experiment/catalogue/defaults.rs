@@ -15,6 +15,8 @@ impl AgentSpec {
             ("width", Some(FeatureSpec::Coarse(coarse))) if coarse.fields.0 < 5.0 => {
                 2.0 / (coarse.fields.0 + 1.0)
             }
+            // The number of tiles in all grows as a power of the number of coordinates.
+            ("tiles", _) if world.axis_count() > 4 => 3.0,
             ("alpha" | "actor_alpha", _) if !self.learner.is_deep() => {
                 let safe_alpha = if param.name == "actor_alpha" {
                     SafeAlpha::ForAnActor

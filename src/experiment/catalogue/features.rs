@@ -11,7 +11,7 @@ use crate::param::{Setting, Tunable};
 use crate::value::features::{Basis, Encoding, Features};
 use crate::value::network::NetworkSettings;
 use crate::value::tiles::{TileSettings, Tiles};
-use crate::world::FiniteMdp;
+use crate::world::{Environment, FiniteMdp};
 use crate::{number, settings};
 
 /// 128 MB of weights.
@@ -101,11 +101,12 @@ impl FeatureSpec {
     }
 
     /// The features in a world, or None for a network. Too many are refused before any is allocated.
-    pub(super) fn build(&self, mdp: &FiniteMdp) -> Result<Option<Arc<Features>>, Invalid> {
-        let axes = mdp.axes();
+    pub(super) fn build(&self, world: &Environment) -> Result<Option<Arc<Features>>, Invalid> {
+        let space = world.space();
+        let axes = &space.axes;
         let ranges: Vec<[f64; 2]> = axes.iter().map(|axis| axis.1).collect();
         let check = |features: f64, limit: f64| {
-            let limit = limit.min((MAX_WEIGHTS / mdp.action_count() as f64).floor());
+            let limit = limit.min((MAX_WEIGHTS / world.action_count() as f64).floor());
             require!(
                 features <= limit,
                 "that makes {features:e} features; in this world the limit is {}",
@@ -135,8 +136,11 @@ impl FeatureSpec {
             Self::RadialBasis(s) => products(Basis::Gaussians(s.width.0), s.fields.0),
             Self::Fourier(s) => products(Basis::Cosines, s.order.0 + 1.0),
             Self::Polynomial(s) => products(Basis::Powers, s.order.0 + 1.0),
-            Self::OneHot => Ok((mdp.state_count(), Encoding::OneHot)),
+            Self::OneHot => Ok((world.state_count(), Encoding::OneHot)),
             Self::Given(given) => {
+                let mdp = world
+                    .finite()
+                    .ok_or_else(|| Invalid("`Given` needs a world whose states can be listed".to_owned()))?;
                 given.listed(mdp).and_then(|(n, listed)| Ok((check(n as f64, MAX_WEIGHTS)?, listed)))
             }
         };
@@ -146,8 +150,8 @@ impl FeatureSpec {
             Encoding::Products { .. } => Some(count),
             _ => None,
         };
-        let mut features = Features::new(count, axes, encoding);
-        if mdp.mesh().is_none()
+        let mut features = Features::new(count, space, encoding);
+        if let Some(mdp) = world.finite()
             && most_active.is_some_and(|active| active * mdp.state_count() <= MAX_REMEMBERED)
         {
             features.remember((0..mdp.state_count()).map(|state| mdp.point(state)));

@@ -32,7 +32,8 @@ impl ExploreSpec {
 impl AgentBuilder {
     /// Importance sampling can only reweight what happens, so the behaviour must take every action that the target does.
     pub fn check_coverage(&self) -> Result<(), Invalid> {
-        let (Some(behaviour), Some(target), mdp) = (&self.policy, &self.target, &self.task.mdp) else {
+        let (Some(behaviour), Some(target), Some(mdp)) = (&self.policy, &self.target, self.problem.model())
+        else {
             return Ok(());
         };
         let visited = Chain::from_start(mdp, |state, row| row.copy_from_slice(behaviour.row(state)));

@@ -14,6 +14,7 @@ use crate::agent::planning::{dynamic_programming, semi_gradient};
 use crate::agent::policy_gradient::{actor_critic, reinforce};
 use crate::error::{Invalid, require};
 use crate::param::{Setting, Tunable};
+use crate::value::tiles::TileSettings;
 use crate::world::WorldSpec;
 
 macro_rules! learners {
@@ -198,7 +199,10 @@ impl LearnerSpec {
         match self.facts().1 {
             Representation::Network => Some(FeatureSpec::Network(Default::default())),
             Representation::Features | Representation::Either if world.is_continuous() => {
-                Some(FeatureSpec::Tiles(Default::default()))
+                Some(FeatureSpec::Tiles(TileSettings {
+                    tiles: crate::param::left_out(),
+                    ..Default::default()
+                }))
             }
             Representation::Features => Some(FeatureSpec::OneHot),
             Representation::Table | Representation::Either | Representation::OwnNetwork => None,
@@ -240,7 +244,7 @@ impl LearnerSpec {
             }
             Needs::Nothing if self.acts() => (true, ""),
             Needs::Nothing | Needs::ExactModel => {
-                (*world != WorldSpec::CartPole, "a world that can be solved, and this one cannot")
+                (world.has_a_model(), "a world that can be solved, and this one cannot")
             }
         };
         require!(is_met, "{name} needs {need}");

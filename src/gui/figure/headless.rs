@@ -37,8 +37,25 @@ pub fn draw_figure(
 
 pub fn still(experiment: Experiment, figure: &Figure, gauge: &ProgressMeter) -> io::Result<Picture> {
     let mut app = headless(experiment, None, figure);
-    settle_at(&mut app, figure.at, PATIENT, gauge)?;
-    Ok(app.picture(figure))
+    picture_at(&mut app, figure.at, figure, PATIENT, gauge)
+}
+
+/// Panels ask for what they need as they are drawn, so a picture is drawn again until they ask for no more.
+fn picture_at(
+    app: &mut App,
+    moment: Moment,
+    figure: &Figure,
+    interrupt: Interrupt,
+    gauge: &ProgressMeter,
+) -> io::Result<Picture> {
+    app.session.go(moment, CursorMove::Stay);
+    loop {
+        settle(app, interrupt, gauge)?;
+        let picture = app.picture(figure);
+        if !app.session.is_busy() {
+            return Ok(picture);
+        }
+    }
 }
 
 fn headless(experiment: Experiment, ui_state: Option<UiState>, figure: &Figure) -> App {
@@ -62,6 +79,10 @@ fn headless(experiment: Experiment, ui_state: Option<UiState>, figure: &Figure) 
 
 fn settle_at(app: &mut App, moment: Moment, interrupt: Interrupt, gauge: &ProgressMeter) -> io::Result<()> {
     app.session.go(moment, CursorMove::Stay);
+    settle(app, interrupt, gauge)
+}
+
+fn settle(app: &mut App, interrupt: Interrupt, gauge: &ProgressMeter) -> io::Result<()> {
     loop {
         app.session.receive().map_err(io::Error::other)?;
         if !app.session.request(&app.view, &mut app.ui_state) && !app.session.is_busy() {
@@ -119,8 +140,7 @@ pub fn animate(
     let (moments, mut before) = (moments(&mut app, figure, interrupt)?, None::<ColorImage>);
     for (index, &moment) in moments.iter().enumerate() {
         gauge.set_share(index as f64 / moments.len() as f64);
-        settle_at(&mut app, moment, interrupt, &ProgressMeter::default())?;
-        let image = app.picture(figure).image();
+        let image = picture_at(&mut app, moment, figure, interrupt, &ProgressMeter::default())?.image();
         // What has not changed is left clear, which makes the file several times smaller.
         let mut changed = image.clone();
         for (pixel, old) in changed.pixels_mut().iter_mut().zip(before.iter().flat_map(ColorImage::pixels)) {

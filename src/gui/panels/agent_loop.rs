@@ -8,17 +8,17 @@ use crate::gui::scene::arrow_head;
 use crate::gui::theme::{self, Palette};
 
 pub fn agent_loop_ui(ui: &mut Ui, agent_view: &AgentView, room: Rect) {
-    let (palette, mdp, painter) = (Palette::of(ui), agent_view.mdp, ui.painter_at(room));
+    let (palette, world, painter) = (Palette::of(ui), agent_view.world, ui.painter_at(room));
     let step = agent_view.watched.explanation.as_ref().and_then(|explanation| explanation.experience);
     let [state, action, reward, next] = match step {
         Some(step) => [
-            mdp.state_name(step.state),
-            mdp.action_name(step.action),
+            world.state_name(step.state),
+            world.action_name(step.action),
             significant(step.reward, 4),
-            mdp.state_name(step.next_state),
+            world.state_name(step.next_state),
         ],
         None => [
-            agent_view.watched.run.progress().state.map_or("?".to_owned(), |state| mdp.state_name(state)),
+            agent_view.watched.progress.state.map_or("?".to_owned(), |state| world.state_name(state)),
             "?".to_owned(),
             "?".to_owned(),
             "?".to_owned(),

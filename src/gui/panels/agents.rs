@@ -190,12 +190,10 @@ fn settings_ui(
             }
             Place::Menu => !param.live,
         };
-        let progress = context
-            .session
-            .snapshot
-            .as_ref()
-            .and_then(|snapshot| Some(snapshot.agents.get(index)?.run.progress()));
-        let elapsed = course.zip(progress).and_then(|(course, progress)| schedule::elapsed(course, progress));
+        let progress =
+            context.session.snapshot.as_ref().and_then(|snapshot| Some(snapshot.agents.get(index)?.progress));
+        let elapsed =
+            course.zip(progress.as_ref()).and_then(|(course, progress)| schedule::elapsed(course, progress));
         if is_shown {
             // From the start, the slider sets where a schedule begins. From here, it takes over from it.
             let now = course

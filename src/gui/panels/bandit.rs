@@ -2,21 +2,20 @@
 
 use egui::{Align2, Mesh, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::column::AgentView;
+use super::column::FiniteView;
 use crate::format::{count, fixed, significant};
 use crate::gui::theme::{self, Palette};
 use crate::world::bandit::{Bandit, Payout};
 
 const PULLS_HEIGHT: f32 = 62.0;
 
-pub fn bandit_ui(ui: &mut Ui, agent_view: &AgentView, bandit: &Bandit, rect: Rect) {
-    let (palette, painter, agent) =
-        (Palette::of(ui), ui.painter_at(rect), agent_view.watched.run.estimates());
+pub fn bandit_ui(ui: &mut Ui, agent_view: &FiniteView, bandit: &Bandit, rect: Rect) {
+    let (palette, painter, agent) = (Palette::of(ui), ui.painter_at(rect), agent_view.estimates);
     let (colour, font, arms) = (palette.agent(agent_view.index), theme::regular(10.0), bandit.means.len());
     let [mut estimates, mut chances] = [(); 2].map(|()| vec![0.0; arms]);
     agent.action_values(0, &mut estimates);
     agent.behaviour_policy(0, &mut chances);
-    let (indices, pulls) = (agent.indices(0), agent_view.watched.run.visits(0).unwrap_or_default());
+    let (indices, pulls) = (agent.indices(0), agent_view.watched.visits(0).unwrap_or_default());
 
     let is_normal = bandit.payout == Payout::Normal;
     let (least, best) = bandit

@@ -1,19 +1,23 @@
 //! One column for each agent: its world, its values and its last update.
 
+use std::ops::Deref;
+use std::sync::Arc;
+
 use egui::{Button, Rect, RichText, Sense, Stroke, Ui, vec2};
 
 use super::{agent_loop, features, field, inspector, numbers, profile, update_detail, values, world};
+use crate::agent::Estimates;
 use crate::experiment::{AgentSpec, Layer, Panel};
 use crate::format::{shorten, significant};
 use crate::gui::context::PanelContext;
 use crate::gui::scene::{self, Scale, Scene};
 use crate::gui::theme::{self, GAP, Palette, ROW};
 use crate::gui::{layout, widgets};
-use crate::run::AgentSnapshot;
 use crate::solver::Solution;
 use crate::worker::exact::GroundTruth;
 use crate::worker::player::Snapshot;
-use crate::world::{FiniteMdp, Layout};
+use crate::worker::snapshot::AgentSnapshot;
+use crate::world::{Environment, FiniteMdp, Layout, Place};
 
 /// Below this width, the badges get a row of their own.
 const NARROW: f32 = 450.0;
@@ -23,8 +27,9 @@ const NARROW: f32 = 450.0;
 pub struct AgentView<'a> {
     pub index: usize,
     pub spec: &'a AgentSpec,
-    pub watched: &'a AgentSnapshot,
-    pub mdp: &'a FiniteMdp,
+    pub watched: &'a Arc<AgentSnapshot>,
+    /// The world that its states are numbered in.
+    pub world: &'a Environment,
     pub ground_truth: Option<&'a GroundTruth>,
     /// Whether the maps show a value for each action.
     pub is_by_action: bool,
@@ -35,7 +40,7 @@ impl<'a> AgentView<'a> {
         let (spec, watched) = (&snapshot.experiment.preset().agents[index], &snapshot.agents[index]);
         let (ground_truth, is_by_action) =
             (context.session.ground_truth(index), context.view.layer == Layer::Q);
-        Self { index, spec, watched, mdp: &watched.run.task().mdp, ground_truth, is_by_action }
+        Self { index, spec, watched, world: &watched.world, ground_truth, is_by_action }
     }
 
     /// The exact values that it is measured against, once they are known.
@@ -43,15 +48,38 @@ impl<'a> AgentView<'a> {
         self.ground_truth?.truth.as_deref().ok()
     }
 
+    /// The exact value of a place in a continuous world.
+    pub fn truth_at(&self, at: Place) -> Option<f64> {
+        let truth = self.truth()?;
+        Some(self.watched.problem.mesh()?.interpolate(at, |corner| truth.values[corner]))
+    }
+
+    /// The same agent with its table, if its states can be listed.
+    pub fn finite(&self) -> Option<FiniteView<'a>> {
+        Some(FiniteView { agent: *self, mdp: self.world.finite()?, estimates: self.watched.estimates()? })
+    }
+}
+
+/// An agent whose states can be listed.
+pub struct FiniteView<'a> {
+    agent: AgentView<'a>,
+    pub mdp: &'a FiniteMdp,
+    pub estimates: &'a dyn Estimates,
+}
+
+impl<'a> Deref for FiniteView<'a> {
+    type Target = AgentView<'a>;
+
+    fn deref(&self) -> &AgentView<'a> {
+        &self.agent
+    }
+}
+
+impl<'a> FiniteView<'a> {
     /// A scene of its world, in the layer that it is in unless another is pinned.
     pub fn scene(&self, ui: &mut Ui, context: &mut PanelContext, rect: Rect, panel: Panel) -> Scene<'a> {
-        let here = self
-            .watched
-            .run
-            .progress()
-            .state
-            .zip(self.mdp.board())
-            .map_or(0, |(state, board)| board.layer(state));
+        let here =
+            self.watched.progress.state.zip(self.mdp.board()).map_or(0, |(state, board)| board.layer(state));
         let name = format!("{} of {}", panel.label(), self.spec.label);
         Scene::new(
             ui,
@@ -113,7 +141,7 @@ pub fn columns_ui(ui: &mut Ui, context: &mut PanelContext, rect: Rect, panels: &
             "No agent has a column. Each agent's ⋯ menu can give it one.",
         );
     }
-    let scales = values::scales(&subjects, context.view, panels.contains(&Panel::Truth));
+    let scales = values::scales(&subjects, context, panels.contains(&Panel::Truth));
     let width = (rect.width() + GAP) / subjects.len() as f32;
     for (position, (agent_view, scales)) in subjects.iter().zip(scales).enumerate() {
         let rect = Rect::from_min_size(
@@ -127,7 +155,10 @@ pub fn columns_ui(ui: &mut Ui, context: &mut PanelContext, rect: Rect, panels: &
         } else {
             body_ui(ui, context, agent_view, panels, scales);
         }
-        numbers::offer_sheet(ui, agent_view);
+        match agent_view.finite() {
+            Some(finite) => numbers::offer_sheet(ui, &finite),
+            None => field::offer_sheet(ui, context, agent_view),
+        }
     }
 }
 
@@ -138,7 +169,7 @@ fn header_ui(
     agent_view: &AgentView,
     panels: &[Panel],
 ) {
-    let (palette, progress) = (Palette::of(ui), agent_view.watched.run.progress());
+    let (palette, progress) = (Palette::of(ui), agent_view.watched.progress);
     let is_narrow = ui.available_width() < NARROW;
     let status = |ui: &mut Ui, context: &mut PanelContext| {
         if panels.contains(&Panel::World) {
@@ -161,19 +192,20 @@ fn header_ui(
         } else {
             "return so far"
         };
-        let is_bandit = matches!(agent_view.mdp.layout(), Layout::Bandit(_));
+        let is_bandit = matches!(agent_view.world.finite().map(|mdp| mdp.layout()), Some(Layout::Bandit(_)));
         let state = if is_bandit { "reward" } else { state };
         let text = agent_view
             .watched
-            .run
-            .activity()
+            .activity
+            .clone()
             .unwrap_or_else(|| format!("{state} {}", significant(progress.total_reward, 4)));
         ui.label(widgets::muted(text).size(12.0));
     };
     let name = |ui: &mut Ui, _: &mut PanelContext| {
         widgets::dot(ui, palette.agent(agent_view.index));
         widgets::one_line(ui, RichText::new(&agent_view.spec.label).font(theme::bold(14.0)));
-        let needed: f32 = agent_view.spec.badges().map(|badge| 5.8 * badge.0.len() as f32 + 18.0).sum();
+        let needed: f32 =
+            agent_view.spec.badges().map(|badge| widgets::text_width(ui, badge.0, 10.5) + 18.0).sum();
         if !is_narrow && ui.available_width() >= needed {
             badges_ui(ui, agent_view);
         }
@@ -211,12 +243,13 @@ fn body_ui(
         rect = rest.with_max_y(rest.bottom() - 6.0);
     }
     // A table of states is no place to walk in, so its heatmap gets the room.
-    let hides_world = scene::is_table(agent_view.mdp)
-        && !matches!(agent_view.mdp.layout(), Layout::Trial(_))
-        && panels.contains(&Panel::Values);
+    let world = &agent_view.watched.problem.world;
+    let is_table =
+        world.finite().is_some_and(|mdp| scene::is_table(mdp) && !matches!(mdp.layout(), Layout::Trial(_)));
+    let hides_world = is_table && panels.contains(&Panel::Values);
     let is_scene = |panel: &Panel| *panel != Panel::Update && !(*panel == Panel::World && hides_world);
     let scenes: Vec<Panel> = panels.iter().copied().filter(is_scene).collect();
-    let (count, aspect, bar) = (scenes.len() as f32, scene::aspect(agent_view.mdp), ROW + 5.0);
+    let (count, aspect, bar) = (scenes.len() as f32, scene::aspect(world), ROW + 5.0);
     let has_toolbar = |panel: Panel| !matches!(panel, Panel::World | Panel::Profile | Panel::Loop);
     let bars = scenes.iter().filter(|&&panel| has_toolbar(panel)).count() as f32;
 
@@ -257,7 +290,13 @@ fn body_ui(
         } else if panel == Panel::Loop {
             agent_loop::agent_loop_ui(ui, agent_view, picture);
         } else if panel == Panel::Profile {
-            profile::profile_ui(ui, agent_view, picture);
+            match agent_view.finite() {
+                Some(finite) => profile::profile_ui(ui, &finite, picture),
+                None => widgets::placeholder(
+                    &mut widgets::region(ui, picture, "profile"),
+                    "These states cannot be put in a row.",
+                ),
+            }
         } else if matches!(panel, Panel::Surface | Panel::Features) {
             let title =
                 if panel == Panel::Surface { field::surface_title(agent_view).0 } else { panel.label() };
@@ -282,9 +321,11 @@ fn body_ui(
                 panel,
                 scale,
             );
-            match agent_view.mdp.mesh() {
-                Some(mesh) => field::heatmap_ui(ui, context, agent_view, mesh, picture, panel, scale),
-                None => values::heatmap_ui(ui, context, agent_view, picture, panel, layer, scale),
+            match (world, agent_view.finite()) {
+                (Environment::Finite(_), Some(finite)) => {
+                    values::heatmap_ui(ui, context, &finite, picture, panel, layer, scale)
+                }
+                _ => field::heatmap_ui(ui, context, agent_view, picture, panel, scale),
             }
         }
     }

@@ -13,7 +13,7 @@ const NAMED_STATES: usize = 12;
 
 pub fn coverage_ui(ui: &mut Ui, context: &mut PanelContext) {
     let Some(snapshot) = &context.session.snapshot else { return };
-    let (agents, mdp) = (&snapshot.experiment.preset().agents, &snapshot.experiment.task().mdp);
+    let (agents, world) = (&snapshot.experiment.preset().agents, &snapshot.experiment.problem().world);
     let known: Vec<_> = (0..agents.len())
         .filter_map(|agent| Some((agent, context.session.ground_truth(agent)?.coverage.as_ref()?)))
         .collect();
@@ -60,9 +60,9 @@ pub fn coverage_ui(ui: &mut Ui, context: &mut PanelContext) {
                 let spots = coverage
                     .blind_spots
                     .iter()
-                    .filter(|&&state| state < mdp.state_count())
+                    .filter(|&&state| state < world.state_count())
                     .take(NAMED_STATES);
-                let names: Vec<String> = spots.map(|&state| mdp.state_name(state)).collect();
+                let names: Vec<String> = spots.map(|&state| world.state_name(state)).collect();
                 let spots = ui.label(egui::RichText::new(count(coverage.blind_spots.len())).size(12.0));
                 if !names.is_empty() {
                     spots.on_hover_text(names.join(", "));

@@ -290,7 +290,7 @@ fn plot_ui(ui: &mut Ui, context: &mut PanelContext, curves: &Curves, is_second: 
         );
     }
     let steps_of =
-        |agent: usize| Some(session.snapshot.as_ref()?.agents.get(agent)?.run.progress().total_steps as f64);
+        |agent: usize| Some(session.snapshot.as_ref()?.agents.get(agent)?.progress.total_steps as f64);
     let marks = if by_steps {
         (0..curves.curves.len())
             .filter_map(|agent| Some(VLine::new("", steps_of(agent)?).color(palette.agent(agent))))

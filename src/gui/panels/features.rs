@@ -1,5 +1,7 @@
 //! An agent's features: those that are on in one state, and how far an update there spreads.
 
+use std::sync::Arc;
+
 use egui::{Align2, Color32, Painter, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
 
 use super::column::AgentView;
@@ -10,7 +12,9 @@ use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
 use crate::value::Function;
 use crate::value::features::Features;
-use crate::world::Point;
+use crate::worker::Same;
+use crate::worker::field::Slice;
+use crate::world::{Environment, Point};
 
 /// This few weights are shown one by one.
 const MOST_BARS: usize = 12;
@@ -19,15 +23,57 @@ const MOST_FIELDS: usize = 64;
 const MOST_FAINT: usize = 1200;
 
 /// The features that are on in one state.
-struct ActiveFeatures<'a> {
-    features: &'a Features,
+struct ActiveFeatures {
+    features: Arc<Features>,
     state: Point,
     /// By feature, in order.
     active: Vec<(usize, f64)>,
-    colour: Color32,
+    /// The slice and its patches, unless the world is a row.
+    plane: Option<(Slice, [usize; 2])>,
+    /// For each patch, or for some states of the row: the first coordinate, and how far an update in `state` reaches there.
+    spread: Vec<(f64, f64)>,
 }
 
-impl ActiveFeatures<'_> {
+impl ActiveFeatures {
+    /// None if it was interrupted.
+    fn new(
+        features: Arc<Features>,
+        world: &Environment,
+        state: Point,
+        slice: Option<Slice>,
+        interrupt: crate::solver::Interrupt,
+    ) -> Option<Self> {
+        let side = if features.is_quick() { 64 } else { 32 };
+        let patches =
+            world.board().map_or([side; 2], |board| [board.columns.min(side), board.rows.min(side)]);
+        let point_at = |at: crate::world::Place| match (world, world.board()) {
+            (Environment::Continuous(physics), _) => physics.point(at),
+            (_, Some(board)) => world.point(board.state(
+                board.layer(state.id),
+                board.rows - 1 - at[1] as usize,
+                at[0] as usize,
+            )),
+            _ => state,
+        };
+        let others: Vec<Point> = match slice {
+            Some(slice) => {
+                (0..patches[0] * patches[1]).map(|patch| point_at(slice.middle_of(patch, patches))).collect()
+            }
+            None => (0..world.state_count())
+                .step_by(world.state_count().div_ceil(500))
+                .map(|other| world.point(other))
+                .collect(),
+        };
+        let mut active = Vec::new();
+        features.each(state, |feature, x| active.push((feature, x)));
+        let mut lit =
+            Self { features, state, active, plane: slice.map(|slice| (slice, patches)), spread: Vec::new() };
+        lit.spread = others
+            .into_iter()
+            .map(|other| (!interrupt()).then(|| (other.at[0], lit.spread_to(other))))
+            .collect::<Option<_>>()?;
+        Some(lit)
+    }
     fn value(&self, feature: usize) -> f64 {
         self.active
             .binary_search_by_key(&feature, |active| active.0)
@@ -43,44 +89,60 @@ impl ActiveFeatures<'_> {
 }
 
 pub fn features_ui(ui: &mut Ui, context: &PanelContext, agent_view: &AgentView, rect: Rect) {
-    let (palette, run, mdp) = (Palette::of(ui), &agent_view.watched.run, agent_view.mdp);
-    let (features, linear) = match run.estimates().internals().function {
-        Some(Function::Linear(linear)) => (&linear.features, linear),
+    let (palette, watched, world) = (Palette::of(ui), agent_view.watched, &agent_view.watched.problem.world);
+    let linear = match watched.function() {
+        Some(Function::Linear(linear)) => linear,
         other => {
             let text = if other.is_some() { "A network learns its own." } else { "A table has none." };
             return widgets::placeholder(&mut widgets::region(ui, rect, "features"), text);
         }
     };
     let updated = agent_view.watched.explanation.as_ref().and_then(|explanation| explanation.updates.first());
-    let state = match (context.ui_state.hovered.filter(|&state| state < mdp.state_count()), mdp.mesh()) {
-        (Some(hovered), _) => mdp.point(hovered),
-        (_, Some(mesh)) => mesh.point(run.progress().place),
-        _ => mdp
-            .point(updated.map(|update| update.state).or(run.progress().state).unwrap_or(mdp.starts()[0].0)),
+    let (state, slice) = match world {
+        Environment::Continuous(physics) => {
+            (physics.point(watched.progress.place), Some(super::field::slice(context, *physics)))
+        }
+        Environment::Finite(mdp) => {
+            let state =
+                updated.map(|update| update.state).or(watched.progress.state).unwrap_or(mdp.starts()[0].0);
+            (mdp.point(state), mdp.board().map(|_| Slice::new(&mdp.axes(), [0, 1])))
+        }
+        Environment::Backgammon => return,
     };
-    let mut lit =
-        ActiveFeatures { features, state, active: Vec::new(), colour: palette.agent(agent_view.index) };
-    features.each(state, |feature, x| lit.active.push((feature, x)));
+    let state = context
+        .ui_state
+        .hovered
+        .filter(|&state| state < world.state_count())
+        .map_or(state, |hovered| world.point(hovered));
+    let (features, own_world) = (linear.features.clone(), world.clone());
+    let lit = context.session.queries.ask(
+        ("features", agent_view.index),
+        (Same(features.clone()), slice),
+        state,
+        move |link| ActiveFeatures::new(features, &own_world, state, slice, &|| link.is_stale()),
+    );
+    let Some(lit) = lit.filter(|lit| Arc::ptr_eq(&lit.features, &linear.features)) else { return };
+    let (features, colour) = (&lit.features, palette.agent(agent_view.index));
     let (painter, (picture, caption)) =
         (ui.painter_at(rect), rect.split_top_bottom_at_y(rect.bottom() - 18.0));
     let shows_weights = linear.weights().len() == features.count
         && features.count <= MOST_BARS
         && features.field(0).is_none();
     let shown = if shows_weights {
-        paint_weights(&painter, picture, &lit, &Vec::from_iter(linear.weights()), palette);
+        paint_weights(&painter, picture, &lit, &Vec::from_iter(linear.weights()), colour, palette);
         "the weights"
-    } else if features.axes.len() == 1 {
-        paint_row(&painter, picture, &lit, agent_view, palette);
-        "the line is an update's spread"
-    } else {
-        paint_plane(&painter, &Plane::new(mdp, context.ui_state.slice, picture), &lit, agent_view, palette);
+    } else if let Some((slice, patches)) = lit.plane {
+        paint_plane(&painter, &Plane::new(slice, picture), patches, &lit, colour, palette);
         "shade is spread"
+    } else {
+        paint_row(&painter, picture, &lit, colour, palette);
+        "the line is an update's spread"
     };
     let text = format!(
         "{} of {} on at {}; {shown}",
         lit.active.len(),
         count(features.count),
-        mdp.state_name(state.id)
+        world.state_name(lit.state.id)
     );
     widgets::one_line(
         &mut widgets::region(ui, caption.translate(vec2(0.0, 3.0)), "caption"),
@@ -88,7 +150,14 @@ pub fn features_ui(ui: &mut Ui, context: &PanelContext, agent_view: &AgentView, 
     );
 }
 
-fn paint_weights(painter: &Painter, rect: Rect, lit: &ActiveFeatures, weights: &[f64], palette: &Palette) {
+fn paint_weights(
+    painter: &Painter,
+    rect: Rect,
+    lit: &ActiveFeatures,
+    weights: &[f64],
+    colour: Color32,
+    palette: &Palette,
+) {
     let [low, high] = [f64::min, f64::max].map(|end| weights.iter().copied().fold(0.0, end));
     let level = |value: f64| {
         egui::lerp(rect.bottom() - 30.0..=rect.top() + 16.0, ((value - low) / (high - low).max(1e-9)) as f32)
@@ -98,7 +167,7 @@ fn paint_weights(painter: &Painter, rect: Rect, lit: &ActiveFeatures, weights: &
     for (feature, &weight) in weights.iter().enumerate() {
         let (middle, half) = (rect.left() + width * (feature as f32 + 0.5), (width * 0.3).min(24.0));
         let bar = Rect::from_two_pos(pos2(middle - half, level(0.0)), pos2(middle + half, level(weight)));
-        painter.rect_filled(bar, 2.0, if lit.value(feature) == 0.0 { palette.wall } else { lit.colour });
+        painter.rect_filled(bar, 2.0, if lit.value(feature) == 0.0 { palette.wall } else { colour });
         painter.text(
             bar.center_top(),
             Align2::CENTER_BOTTOM,
@@ -117,8 +186,8 @@ fn paint_weights(painter: &Painter, rect: Rect, lit: &ActiveFeatures, weights: &
     }
 }
 
-fn paint_row(painter: &Painter, rect: Rect, lit: &ActiveFeatures, agent_view: &AgentView, palette: &Palette) {
-    let ([low, high], states) = (lit.features.axes[0].1, agent_view.mdp.state_count());
+fn paint_row(painter: &Painter, rect: Rect, lit: &ActiveFeatures, colour: Color32, palette: &Palette) {
+    let [low, high] = lit.features.space.axes[0].1;
     let across = |x: f64| egui::lerp(rect.x_range(), ((x - low) / (high - low)) as f32);
     let (above, below) = rect.split_top_bottom_at_fraction(0.4);
     // Each field goes in the first row that has room for it.
@@ -133,7 +202,7 @@ fn paint_row(painter: &Painter, rect: Rect, lit: &ActiveFeatures, agent_view: &A
     let height = (below.height() / ends.len().max(1) as f32).min(18.0);
     for (feature, row, span) in bars {
         let top = below.top() + height * row as f32;
-        let colour = palette.unvisited.lerp_to_gamma(lit.colour, lit.value(feature) as f32);
+        let colour = palette.unvisited.lerp_to_gamma(colour, lit.value(feature) as f32);
         painter.rect_filled(
             Rect::from_x_y_ranges(span, top..=top + height * 0.8).shrink2(vec2(1.0, 0.0)),
             0.0,
@@ -141,15 +210,14 @@ fn paint_row(painter: &Painter, rect: Rect, lit: &ActiveFeatures, agent_view: &A
         );
     }
     let above = if ends.is_empty() { rect } else { above }.shrink2(vec2(0.0, 6.0));
-    let others = (0..states).step_by(states.div_ceil(500)).map(|state| agent_view.mdp.point(state));
-    let spread: Vec<(f64, f64)> = others.map(|other| (other.at[0], lit.spread_to(other))).collect();
+    let spread = &lit.spread;
     let [least, most] = [(f64::min as fn(f64, f64) -> f64, 0.0), (f64::max, 1.0)]
         .map(|(end, from)| spread.iter().map(|point| point.1).fold(from, end));
     let level =
         |share: f64| egui::lerp(above.bottom()..=above.top(), ((share - least) / (most - least)) as f32);
     painter.line(
         spread.iter().map(|&(x, share)| pos2(across(x), level(share))).collect(),
-        Stroke::new(1.8, lit.colour),
+        Stroke::new(1.8, colour),
     );
     painter.vline(across(lit.state.at[0]), rect.y_range(), Stroke::new(1.0, palette.ink));
 }
@@ -157,35 +225,24 @@ fn paint_row(painter: &Painter, rect: Rect, lit: &ActiveFeatures, agent_view: &A
 fn paint_plane(
     painter: &Painter,
     plane: &Plane,
+    patches: [usize; 2],
     lit: &ActiveFeatures,
-    agent_view: &AgentView,
+    colour: Color32,
     palette: &Palette,
 ) {
-    let mdp = agent_view.mdp;
-    let side = if lit.features.is_quick() { 64 } else { 32 };
-    let patches = mdp.board().map_or([side; 2], |board| [board.columns.min(side), board.rows.min(side)]);
-    plane.fill(painter, patches, |at| {
-        let other = match (mdp.mesh(), mdp.board()) {
-            (Some(mesh), _) => mesh.point(at),
-            (_, Some(board)) => mdp.point(board.state(
-                board.layer(lit.state.id),
-                board.rows - 1 - at[1] as usize,
-                at[0] as usize,
-            )),
-            _ => lit.state,
-        };
-        let spread = lit.spread_to(other) as f32;
-        palette
-            .page
-            .lerp_to_gamma(if spread < 0.0 { palette.wrong } else { lit.colour }, spread.abs().min(1.0))
+    plane.fill(painter, patches, |patch| {
+        let spread = lit.spread[patch].1 as f32;
+        palette.page.lerp_to_gamma(if spread < 0.0 { palette.wrong } else { colour }, spread.abs().min(1.0))
     });
     plane.paint_axes(painter, palette);
     let painter = painter.with_clip_rect(plane.rect);
     let faint = (0..lit.features.layer_size())
-        .take(if mdp.axes().len() == 2 { MOST_FAINT } else { 0 })
+        .take(if lit.features.space.axes.len() == 2 { MOST_FAINT } else { 0 })
         .map(|feature| (feature, 0.0));
     for (feature, x) in faint.chain(lit.active.iter().copied().filter(|(_, x)| *x > 0.05).take(MOST_FIELDS)) {
-        let Some(field) = lit.features.field(feature) else { break };
+        let Some(field) = lit.features.field(feature).filter(|_| lit.features.space.shows_places()) else {
+            break;
+        };
         let [from, to] = [0, 1].map(|end| {
             plane.position(std::array::from_fn(|axis| field.get(axis).map_or(0.0, |range| range[end])))
         });

@@ -1,66 +1,93 @@
 //! Values over a continuous world: as a heatmap with the agent's path, as regions, and as a surface.
 
+use std::sync::Arc;
+
 use egui::{Align2, Color32, Rect, Sense, Shape, Stroke, Ui, Vec2, vec2};
 
 use super::column::AgentView;
-use super::{physical, values};
+use super::values;
 use crate::experiment::{Layer, Panel};
 use crate::format::{fixed, significant};
 use crate::gui::context::PanelContext;
+use crate::gui::figure::sheet;
 use crate::gui::scene::{Plane, Scale};
 use crate::gui::theme::{self, ON_DARK, Palette};
 use crate::gui::widgets;
-use crate::value::{Function, Row};
-use crate::world::Physics;
-use crate::world::mesh::Mesh;
+use crate::worker::Same;
+use crate::worker::field::{Field, Patch, SURFACE_SIDE as SIDE, Slice};
+use crate::world::{Environment, Physics, Place};
 
 /// A planner's cells are drawn up to this many.
 const MOST_CELLS: usize = 5000;
 
-struct Field<'a> {
-    agent_view: &'a AgentView<'a>,
-    mesh: &'a Mesh,
+/// The two coordinates that the maps of a continuous world show.
+pub fn slice(context: &PanelContext, physics: Physics) -> Slice {
+    let info = physics.info();
+    Slice::new(
+        info.axes,
+        context.ui_state.slice.filter(|slice| slice[1] < info.axes.len()).unwrap_or(info.plane),
+    )
 }
 
-impl Field<'_> {
-    fn read(&self, layer: Layer, at: [f64; 4]) -> f64 {
-        let run = &self.agent_view.watched.run;
-        match (layer, run.estimates_at_points()) {
-            (Layer::Truth, _) => self
-                .agent_view
-                .truth()
-                .map_or(f64::NAN, |truth| self.mesh.interpolate(at, |state| truth.values[state])),
-            (Layer::Error, _) => self.read(Layer::V, at) - self.read(Layer::Truth, at),
-            (Layer::Visits, _) => {
-                self.agent_view.visits(self.mesh.point(at).id).filter(|&n| n > 0.0).unwrap_or(f64::NAN)
-            }
-            (_, Some(estimates)) => estimates.state_value(self.mesh.point(at)),
-            _ => self.mesh.interpolate(at, |state| run.estimates().state_value(state)),
-        }
-    }
+/// An agent's estimates over that slice, once they have been worked out.
+pub fn ask(context: &PanelContext, agent_view: &AgentView) -> Option<Arc<Field>> {
+    let Environment::Continuous(physics) = agent_view.watched.problem.world else { return None };
+    let (slice, watched) = (slice(context, physics), agent_view.watched.clone());
+    let (subject, moment) = ((Same(context.session.setup.clone()), slice), Same(watched.clone()));
+    context.session.queries.ask(("field", agent_view.index), subject, moment, move |link| {
+        Field::new(&watched, slice, &|| link.is_stale())
+    })
+}
 
-    /// None where all the actions look alike.
-    fn greedy_action(&self, at: [f64; 4], row: &mut [f64]) -> Option<usize> {
-        let (run, point) = (&self.agent_view.watched.run, self.mesh.point(at));
-        match run.estimates_at_points() {
-            Some(estimates) => estimates.greedy_policy(point, row),
-            None => run.estimates().greedy_policy(point.id, row),
-        }
-        (Row::new(row).ties() < row.len()).then(|| Row::new(row).best_action(0))
-    }
-
-    /// How many samples to take along a side. Tiles and planners are quick to ask.
-    fn detail(&self) -> usize {
-        match self.agent_view.watched.run.estimates().internals().function {
-            Some(Function::Linear(linear)) if linear.features.is_quick() => 64,
-            None => 80,
-            _ => 32,
-        }
+/// A patch's number in a layer, or NaN.
+fn read(agent_view: &AgentView, layer: Layer, patch: &Patch) -> f64 {
+    let truth = || agent_view.truth_at(patch.at).unwrap_or(f64::NAN);
+    match layer {
+        Layer::Truth => truth(),
+        Layer::Error => patch.value - truth(),
+        Layer::Visits if patch.visits > 0.0 => patch.visits,
+        Layer::Visits => f64::NAN,
+        Layer::Q | Layer::V | Layer::Policy => patch.value,
     }
 }
 
-fn action_colour(mesh: &Mesh, action: usize) -> Color32 {
-    match mesh.physics.actions()[action] {
+/// All the numbers of a layer, to fit a colour scale to.
+pub fn values_of(context: &PanelContext, agent_view: &AgentView, layer: Layer) -> Vec<f64> {
+    ask(context, agent_view)
+        .iter()
+        .flat_map(|field| &field.patches)
+        .map(|patch| read(agent_view, layer, patch))
+        .collect()
+}
+
+/// Where the agent is. A planner is nowhere, so its greedy policy takes a step with each sweep.
+pub fn place(agent_view: &AgentView, field: Option<&Field>) -> Option<Place> {
+    let progress = agent_view.watched.progress;
+    let on_path = |path: &Vec<Place>| path[progress.episode as usize % path.len()];
+    if progress.state.is_some() { Some(progress.place) } else { Some(on_path(&field?.greedy_path.path)) }
+}
+
+/// A row for each patch, and then one for each of its actions.
+pub fn offer_sheet(ui: &Ui, context: &PanelContext, agent_view: &AgentView) {
+    let Some(field) = ask(context, agent_view) else { return };
+    let row = |patch: &Patch, action: &str, numbers: [f64; 4]| {
+        let names = [&agent_view.spec.label, &field.physics.place_name(patch.at), action].map(sheet::text);
+        [&names[..], &numbers.map(sheet::number)].concat()
+    };
+    sheet::offer(ui, &["agent", "state", "action", "estimate", "exact", "chance", "visits"], || {
+        field.patches.iter().flat_map(|patch| {
+            let own =
+                row(patch, "", [patch.value, read(agent_view, Layer::Truth, patch), f64::NAN, patch.visits]);
+            let actions = field.physics.info().actions.iter().zip(&patch.action_values);
+            std::iter::once(own).chain(
+                actions.map(|(action, &value)| row(patch, action, [value, f64::NAN, f64::NAN, f64::NAN])),
+            )
+        })
+    });
+}
+
+fn action_colour(physics: Physics, action: usize) -> Color32 {
+    match physics.info().actions[action] {
         "left" => Color32::from_rgb(0x99, 0x8e, 0xc3),
         "right" => Color32::from_rgb(0xf1, 0xc0, 0x60),
         _ => Color32::from_rgb(0x9c, 0xcf, 0xbf),
@@ -68,24 +95,24 @@ fn action_colour(mesh: &Mesh, action: usize) -> Color32 {
 }
 
 /// The actions' colours, for a right-to-left row.
-pub fn actions_legend_ui(ui: &mut Ui, mesh: &Mesh) {
+pub fn actions_legend_ui(ui: &mut Ui, physics: Physics) {
     ui.spacing_mut().item_spacing.x = 2.0;
     let letters = if ui.available_width() < 190.0 { 1 } else { usize::MAX };
-    for (action, name) in mesh.physics.actions().iter().enumerate().rev() {
+    for (action, name) in physics.info().actions.iter().enumerate().rev() {
         ui.label(widgets::muted(name.chars().take(letters).collect::<String>()).size(10.5))
             .on_hover_text(*name);
-        widgets::dot(ui, action_colour(mesh, action));
+        widgets::dot(ui, action_colour(physics, action));
     }
 }
 
 /// Picks which two of the cart-pole's four coordinates the maps show.
 pub fn slice_ui(ui: &mut Ui, context: &mut PanelContext, physics: Physics) {
-    let axes = physics.axes();
+    let axes = physics.info().axes;
     let slices: Vec<[usize; 2]> =
         (0..axes.len()).flat_map(|x| (x + 1..axes.len()).map(move |y| [x, y])).collect();
     let name = |[x, y]: [usize; 2]| format!("{} and {}", axes[x].0, axes[y].0);
     let options: Vec<_> = slices.iter().map(|&slice| (name(slice), "The other two are held at 0")).collect();
-    let current = name(context.ui_state.slice.unwrap_or(physics.plane()));
+    let current = name(context.ui_state.slice.unwrap_or(physics.info().plane));
     if let Some(picked) =
         widgets::picker(ui, "The slice that maps show", ui.available_width(), &current, &options)
     {
@@ -97,26 +124,28 @@ pub fn heatmap_ui(
     ui: &mut Ui,
     context: &mut PanelContext,
     agent_view: &AgentView,
-    mesh: &Mesh,
     rect: Rect,
     panel: Panel,
     scale: Scale,
 ) {
-    let (palette, field, layer) =
-        (Palette::of(ui), Field { agent_view, mesh }, values::layer_of(panel, context.view));
-    let (plane, mut row) =
-        (Plane::new(agent_view.mdp, context.ui_state.slice, rect), vec![0.0; agent_view.mdp.action_count()]);
+    let Some(field) = ask(context, agent_view) else { return };
+    let (palette, layer, physics) = (Palette::of(ui), values::layer_of(panel, context.view), field.physics);
+    let plane = Plane::new(field.slice, rect);
     let painter = ui.painter_at(plane.rect);
-    plane.fill(&painter, [field.detail(); 2], |at| match layer {
-        Layer::Policy => {
-            field.greedy_action(at, &mut row).map_or(palette.unvisited, |action| action_colour(mesh, action))
-        }
-        _ => Some(field.read(layer, at))
-            .filter(|value| !value.is_nan())
-            .map_or(palette.unvisited, |value| scale.colour(value)),
+    plane.fill(&painter, [field.side; 2], |index| {
+        let patch = &field.patches[index];
+        let colour = match layer {
+            Layer::Policy => patch.greedy_action.map(|action| action_colour(physics, action)),
+            _ => Some(read(agent_view, layer, patch))
+                .filter(|value| !value.is_nan())
+                .map(|value| scale.colour(value)),
+        };
+        colour.unwrap_or(palette.unvisited)
     });
     plane.paint_axes(ui.painter(), palette);
-    if !agent_view.spec.learner.acts() && mesh.cells.len() <= MOST_CELLS && layer != Layer::Policy {
+    let planners_mesh = agent_view.watched.problem.mesh().filter(|_| !agent_view.spec.learner.acts());
+    if let Some(mesh) = planners_mesh.filter(|mesh| mesh.cells.len() <= MOST_CELLS && layer != Layer::Policy)
+    {
         for (_, [low, .., high]) in &mesh.cells {
             let cell =
                 Rect::from_two_pos(plane.position(mesh.place(*low)), plane.position(mesh.place(*high)));
@@ -127,10 +156,10 @@ pub fn heatmap_ui(
         }
     }
     let on_plane =
-        |places: &mut dyn Iterator<Item = [f64; 4]>| places.map(|at| plane.position(at)).collect::<Vec<_>>();
-    let here = physical::place(agent_view, mesh);
+        |places: &mut dyn Iterator<Item = Place>| places.map(|at| plane.position(at)).collect::<Vec<_>>();
+    let here = place(agent_view, Some(&field)).unwrap_or_default();
     if panel == Panel::Policy || !agent_view.spec.learner.acts() {
-        let route = on_plane(&mut physical::greedy_path(agent_view, mesh).0.into_iter());
+        let route = on_plane(&mut field.greedy_path.path.iter().copied());
         painter.extend(Shape::dashed_line(
             &route,
             Stroke::new(1.5, if layer == Layer::Policy { theme::ON_LIGHT } else { ON_DARK }),
@@ -164,30 +193,38 @@ pub fn heatmap_ui(
     let name = format!("{} of {}", panel.label(), agent_view.spec.label);
     let response = ui.interact(plane.rect, ui.scope_id().with(&name), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, &name));
-    let Some(at) = response.hover_pos().and_then(|pointer| plane.place_under(pointer)) else { return };
-    context.ui_state.hovering = Some(mesh.point(at).id);
+    let Some(index) = response.hover_pos().and_then(|pointer| plane.patch_under(pointer, field.side)) else {
+        return;
+    };
+    let patch = &field.patches[index];
+    context.ui_state.hovering = Some(physics.point(patch.at).id);
     if response.clicked() {
-        (context.ui_state.chosen, context.ui_state.side_panel) =
-            (Some((agent_view.index, mesh.point(at).id)), Some(Panel::History));
+        let state = planners_mesh.map_or(physics.point(patch.at).id, |mesh| mesh.nearest(patch.at));
+        context.ui_state.chosen = Some((agent_view.index, state));
+        context.ui_state.side_panel = Some(Panel::History);
     }
-    let place: Vec<String> = mesh
-        .physics
-        .axes()
+    let place: Vec<String> = physics
+        .info()
+        .axes
         .iter()
-        .zip(at)
+        .zip(patch.at)
         .map(|(axis, x)| format!("{} {}", axis.0, significant(x, 3)))
         .collect();
-    let action = field.greedy_action(at, &mut row).map_or("any", |action| mesh.physics.actions()[action]);
-    let [value, truth] = [Layer::V, Layer::Truth].map(|layer| fixed(field.read(layer, at), 2));
+    let action = patch.greedy_action.map_or("any", |action| physics.info().actions[action]);
+    let truth = agent_view
+        .truth_at(patch.at)
+        .map_or_else(String::new, |truth| format!(", solved on the grid {}", fixed(truth, 2)));
     response.on_hover_text_at_pointer(format!(
-        "{}\nestimate {value}, solved on the grid {truth}\ngreedy action: {action}",
-        place.join(", ")
+        "{}\nestimate {}{truth}\ngreedy action: {action}",
+        place.join(", "),
+        fixed(patch.value, 2)
     ));
 }
 
 /// What the surface's height is. Where every step costs, it is the cost that is still to come.
 pub fn surface_title(agent_view: &AgentView) -> (&'static str, f64) {
-    if agent_view.mdp.mesh().is_some_and(|mesh| mesh.physics.reward() < 0.0) {
+    if matches!(agent_view.watched.problem.world, Environment::Continuous(physics) if physics.info().step_reward < 0.0)
+    {
         ("Cost to go", -1.0)
     } else {
         ("Value", 1.0)
@@ -195,13 +232,13 @@ pub fn surface_title(agent_view: &AgentView) -> (&'static str, f64) {
 }
 
 pub fn surface_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentView, rect: Rect) {
-    const SIDE: usize = 32;
-    let Some(mesh) = agent_view.mdp.mesh() else {
+    if agent_view.watched.problem.finite().is_some() {
         return widgets::placeholder(
             &mut widgets::region(ui, rect, "surface"),
             "Only a continuous world has a surface.",
         );
-    };
+    }
+    let Some(field) = ask(context, agent_view) else { return };
     let response =
         ui.interact(rect, ui.scope_id().with("surface"), Sense::DRAG).on_hover_cursor(egui::CursorIcon::Grab);
     response.widget_info(|| {
@@ -212,14 +249,9 @@ pub fn surface_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentVie
     turned.y = turned.y.clamp(-0.45, 0.9);
     let (turn, tilt) = (egui::emath::Rot2::from_angle(0.6 + turned.x), 0.55 + turned.y);
 
-    let (palette, field, plane) = (
-        Palette::of(ui),
-        Field { agent_view, mesh },
-        Plane::new(agent_view.mdp, context.ui_state.slice, rect),
-    );
+    let (palette, values) = (Palette::of(ui), &field.surface);
     let share = |index: usize| vec2((index % (SIDE + 1)) as f32, (index / (SIDE + 1)) as f32) / SIDE as f32;
-    let values: Vec<f64> =
-        (0..(SIDE + 1).pow(2)).map(|index| field.read(Layer::V, plane.place(share(index)))).collect();
+
     let sign = surface_title(agent_view).1;
     let [low, high] = [f64::min, f64::max].map(|end| values.iter().map(|value| sign * value).fold(0.0, end));
     let scale = Scale::covering(values.clone(), crate::gui::scene::Colours::Values);
@@ -252,8 +284,12 @@ pub fn surface_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentVie
     }
     painter.add(surface);
     let font = theme::regular(10.0);
-    for (name, sides) in
-        plane.names().into_iter().zip([[(0.5, -0.2), (0.5, 1.2)], [(-0.25, 0.5), (1.25, 0.5)]])
+    for (name, sides) in field
+        .slice
+        .0
+        .map(|axis| axis.1)
+        .into_iter()
+        .zip([[(0.5, -0.2), (0.5, 1.2)], [(-0.25, 0.5), (1.25, 0.5)]])
     {
         let [a, b] = sides.map(|side| project(side.into(), low));
         painter.text(

@@ -1,5 +1,7 @@
 //! One state's estimates through the whole run, against the truth.
 
+use std::sync::Arc;
+
 use egui::Ui;
 
 use super::column::AgentView;
@@ -10,25 +12,23 @@ use crate::gui::command::Command;
 use crate::gui::context::PanelContext;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
-use crate::worker::Condition;
-use crate::worker::player::CursorMove;
+use crate::worker::history::History;
+use crate::worker::player::{CursorMove, Snapshot};
+use crate::worker::{Condition, Same};
+use crate::world::Environment;
 
 const MAX_LINES: usize = 9;
 
 pub fn history_ui(ui: &mut Ui, context: &mut PanelContext) {
     let (palette, session) = (Palette::of(ui), context.session);
     let Some((snapshot, history)) =
-        session.snapshot.as_ref().zip(session.history.as_ref()).filter(|(snapshot, history)| {
-            let mdp = &snapshot.experiment.task().mdp;
-            let fits = history.state < mdp.state_count() && history.action_values.len() == mdp.action_count();
-            fits && history.agent < snapshot.agents.len()
-        })
+        session.snapshot.as_ref().and_then(|snapshot| Some((snapshot, ask(context, snapshot)?)))
     else {
         return widgets::placeholder(ui, "Click a cell to see its values over time.");
     };
     let (agent, state, agent_view) =
         (history.agent, history.state, AgentView::new(context, snapshot, history.agent));
-    let place = format!("{}, {}", shorten(&agent_view.spec.label, 24), agent_view.mdp.state_name(state));
+    let place = format!("{}, {}", shorten(&agent_view.spec.label, 24), agent_view.world.state_name(state));
     widgets::bar(
         ui,
         context,
@@ -46,29 +46,31 @@ pub fn history_ui(ui: &mut Ui, context: &mut PanelContext) {
         },
     );
 
-    if agent_view.spec.has_actor() {
+    if agent_view.spec.has_actor() && agent_view.spec.features.is_none() {
         forbid_ui(ui, context, &agent_view, state);
     }
 
     // Each line has its name, its values and its exact value.
-    let truth = agent_view.truth();
+    let truth = agent_view.truth().filter(|_| agent_view.world.finite().is_some());
     let has_action_values =
         history.action_values.iter().any(|values| values.first().is_some_and(|value| value.is_finite()));
     let lines: Vec<(String, &Vec<f64>, Option<f64>)> = if context.view.layer == Layer::Q && has_action_values
     {
         let line = |action| {
             (
-                format!("Q {}", agent_view.mdp.action_name(action)),
+                format!("Q {}", agent_view.world.action_name(action)),
                 &history.action_values[action],
                 truth.map(|truth| truth.action_value(state, action)),
             )
         };
-        agent_view.mdp.actions(state).take(MAX_LINES).map(line).collect()
+        agent_view.world.actions(state).take(MAX_LINES).map(line).collect()
     } else {
         vec![(
             context.view.notation.letter().to_owned(),
             &history.state_values,
-            truth.map(|truth| truth.values[state]),
+            truth
+                .map(|truth| truth.values[state])
+                .or_else(|| agent_view.truth_at(agent_view.world.point(state).at)),
         )]
     };
     let colour = |line: usize| palette.agent(if lines.len() == 1 { agent } else { line + 2 });
@@ -96,9 +98,31 @@ pub fn history_ui(ui: &mut Ui, context: &mut PanelContext) {
     plot::pressed_x(&shown).into_iter().for_each(|tick| plot::seek_to_tick(context, tick));
 }
 
+/// The history of the chosen state, or else of the first agent's start.
+fn ask(context: &PanelContext, snapshot: &Snapshot) -> Option<Arc<History>> {
+    let exists = |&(agent, state): &(usize, usize)| {
+        snapshot.agents.get(agent).is_some_and(|watched| state < watched.world.state_count())
+    };
+    let start = match &snapshot.agents[0].world {
+        Environment::Finite(mdp) => mdp.starts()[0].0,
+        Environment::Continuous(physics) => physics.point(physics.info().start).id,
+        Environment::Backgammon => return None,
+    };
+    let ((agent, state), setup) =
+        (context.ui_state.chosen.filter(exists).unwrap_or((0, start)), context.session.setup.clone());
+    let subject = (Same(setup.clone()), agent, state);
+    let history = context
+        .session
+        .queries
+        .ask(("history", 0), subject, (), move |link| History::of(&setup, agent, state, link))?;
+    let fits = exists(&(history.agent, history.state))
+        && history.action_values.len() == snapshot.agents[0].world.action_count();
+    fits.then_some(history)
+}
+
 /// Constraints on an actor's policy: a chip for each action, which is dark while that is forbidden here.
 fn forbid_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentView, state: usize) {
-    let (agent, place) = (agent_view.index, agent_view.mdp.state_name(state));
+    let (agent, place) = (agent_view.index, agent_view.world.state_name(state));
     let banned = agent_view
         .spec
         .clone()
@@ -108,10 +132,10 @@ fn forbid_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentView, st
     ui.horizontal(|ui| {
         ui.label(widgets::muted("Forbid here"));
         for action in
-            agent_view.mdp.actions(state).take(MAX_LINES).map(|action| agent_view.mdp.action_name(action))
+            agent_view.world.actions(state).take(MAX_LINES).map(|action| agent_view.world.action_name(action))
         {
             let is_banned = banned.contains(&action);
-            let may_change = is_banned || banned.len() + 1 < agent_view.mdp.actions(state).count();
+            let may_change = is_banned || banned.len() + 1 < agent_view.world.actions(state).count();
             let chip = ui
                 .add_enabled_ui(may_change, |ui| {
                     widgets::chip(

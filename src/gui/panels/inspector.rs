@@ -12,8 +12,7 @@ use crate::gui::context::PanelContext;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::run::{Term, TermKind, WorkedUpdate};
-use crate::world;
-use crate::world::{FiniteMdp, Role};
+use crate::world::{self, Environment};
 
 /// Below this width the move and the error get a line of their own.
 const ROOMY: f32 = 440.0;
@@ -31,8 +30,11 @@ pub fn inspector_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentV
     let explanation = agent_view.watched.explanation.as_ref();
     let actor_ui = |ui: &mut Ui, context: &mut PanelContext| {
         if let Some(actor) = explanation.and_then(|explanation| explanation.actor) {
-            let terms =
-                WorkedUpdate::actor(&actor, &agent_view.mdp.action_name(actor.action), context.view.notation);
+            let terms = WorkedUpdate::actor(
+                &actor,
+                &agent_view.world.action_name(actor.action),
+                context.view.notation,
+            );
             widgets::bar(ui, context, |ui, _| terms_ui(ui, &terms, size), |_, _| {});
         }
     };
@@ -40,8 +42,8 @@ pub fn inspector_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentV
         explanation.and_then(|explanation| Some((explanation, explanation.updates.first()?)))
     else {
         let text = match explanation {
-            Some(explanation) => describe_move(agent_view.mdp, explanation),
-            None if agent_view.watched.run.progress().total_steps == 0 => {
+            Some(explanation) => describe_move(agent_view.world, explanation),
+            None if agent_view.watched.progress.total_steps == 0 => {
                 "Press Space to play, or → for one step.".to_owned()
             }
             None => "At the start. The next step brings the next update.".to_owned(),
@@ -60,8 +62,8 @@ pub fn inspector_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentV
         context.enlarge_button(ui, Panel::Update);
         let others = explanation.updates.len().max(explanation.traced.len()) - 1;
         let mut text = match explanation.experience {
-            Some(step) if step.state == update.state => describe_move(agent_view.mdp, explanation),
-            _ => format!("s = {}", agent_view.mdp.state_name(update.state)),
+            Some(step) if step.state == update.state => describe_move(agent_view.world, explanation),
+            _ => format!("s = {}", agent_view.world.state_name(update.state)),
         };
         text.extend((others > 0).then(|| format!(", {others} more")));
         let help = "Where this update was, or why the move was made. Enlarge it to see the other estimates that this step changed";
@@ -89,23 +91,23 @@ pub fn inspector_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentV
 }
 
 /// Why the move was made, and what became of it.
-pub fn describe_move(mdp: &FiniteMdp, explanation: &Explanation) -> String {
+pub fn describe_move(world: &Environment, explanation: &Explanation) -> String {
     let Some(step) = explanation.experience else { return String::new() };
-    if mdp.role(step.state) == Role::Exit {
+    if world.is_exit(step.state) {
         return "exit".to_owned();
     }
-    if mdp.action_count() == 1 {
-        return format!("{} → {}", mdp.state_name(step.state), mdp.state_name(step.next_state));
+    if world.action_count() == 1 {
+        return format!("{} → {}", world.state_name(step.state), world.state_name(step.next_state));
     }
-    let name = |action: usize| match mdp.layout() {
-        world::Layout::Grid(board) => board.directions[action].arrow().to_string(),
-        world::Layout::Numbered => format!("action {action}"),
-        _ => mdp.action_name(action),
+    let name = |action: usize| match world.finite().map(|mdp| mdp.layout()) {
+        Some(world::Layout::Grid(board)) => board.directions[action].arrow().to_string(),
+        Some(world::Layout::Numbered) => format!("action {action}"),
+        _ => world.action_name(action),
     };
     let slip =
         explanation.details.slip().map_or_else(String::new, |action| format!(", slip {}", name(action)));
     let reason = explanation.choice.reason.label();
-    let reason = if slip.is_empty() && mdp.board().is_some() {
+    let reason = if slip.is_empty() && world.board().is_some() {
         reason
     } else {
         reason.split(' ').next().unwrap_or(reason)

@@ -6,17 +6,12 @@ use crate::gui::command::Command;
 use crate::gui::context::PanelContext;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::world::FiniteMdp;
+use crate::world::Environment;
 
 pub fn lesson_ui(ui: &mut Ui, context: &mut PanelContext) {
     let (palette, lesson) = (Palette::of(ui), &context.preset.lesson);
     let is_driving = context.ui_state.is_driving && !context.preset.world.is_game();
-    let driven = context
-        .session
-        .snapshot
-        .as_ref()
-        .filter(|_| is_driving)
-        .map(|snapshot| &snapshot.experiment.task().mdp);
+    let driven = context.session.world().filter(|_| is_driving);
     let (warning, news) = (warning(context), news(context).filter(|_| !is_driving));
     if lesson.text.is_empty()
         && lesson.try_this.is_empty()
@@ -40,8 +35,8 @@ pub fn lesson_ui(ui: &mut Ui, context: &mut PanelContext) {
             ui.horizontal_wrapped(|ui| buttons_ui(ui, context));
         }
         import_ui(ui, context);
-        if let Some(mdp) = driven {
-            driving_ui(ui, context, mdp);
+        if let Some(world) = driven {
+            driving_ui(ui, context, world);
         }
         if let Some(text) = warning {
             ui.label(RichText::new(text).size(12.5).color(palette.warning));
@@ -89,16 +84,16 @@ fn buttons_ui(ui: &mut Ui, context: &mut PanelContext) {
 }
 
 /// A button for every action, since there may be more of them than there are number keys.
-fn driving_ui(ui: &mut Ui, context: &mut PanelContext, mdp: &FiniteMdp) {
-    let arrows = if mdp.board().is_some() { "the arrow keys, " } else { "" };
+fn driving_ui(ui: &mut Ui, context: &mut PanelContext, world: &Environment) {
+    let arrows = if world.board().is_some() { "the arrow keys, " } else { "" };
     let text = format!("You are driving, with {arrows}the number keys or these buttons. Esc lets go.");
     egui::ScrollArea::vertical().id_salt("actions").max_height(76.0).min_scrolled_height(0.0).show(
         ui,
         |ui| {
             ui.horizontal_wrapped(|ui| {
                 ui.label(RichText::new(text).size(12.5).color(Palette::of(ui).agent(0)));
-                for action in 0..mdp.action_count() {
-                    let name = mdp.action_name(action);
+                for action in 0..world.action_count() {
+                    let name = world.action_name(action);
                     let label =
                         if action < 10 { format!("{}: {name}", (action + 1) % 10) } else { name.clone() };
                     let response = widgets::chip(ui, false, &label, "Take this action")

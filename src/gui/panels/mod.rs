@@ -16,7 +16,7 @@ pub mod lesson;
 mod model;
 mod numbers;
 mod old_values;
-mod physical;
+
 mod plot;
 mod policies;
 mod policy_paint;
@@ -46,7 +46,7 @@ pub fn side_ui(ui: &mut Ui, context: &mut PanelContext, front: Panel) {
         .snapshot
         .iter()
         .flat_map(|snapshot| &snapshot.agents)
-        .any(|watched| watched.run.estimates().internals().model.is_some());
+        .any(|watched| watched.model().is_some());
     let second_curve = context.view.second_curve;
     let name =
         move |panel: Panel| if panel == Panel::SecondCurve { second_curve.label() } else { panel.label() };
@@ -65,7 +65,8 @@ pub fn side_ui(ui: &mut Ui, context: &mut PanelContext, front: Panel) {
     };
     let offered: Vec<Panel> =
         AT_THE_SIDE.into_iter().filter(|panel| *panel == front || is_offered(panel)).collect();
-    let needed: f32 = offered.iter().map(|&panel| 6.6 * short_name(panel).len() as f32 + 15.0).sum();
+    let needed: f32 =
+        offered.iter().map(|&panel| widgets::text_width(ui, short_name(panel), 12.0) + 15.0).sum();
     let has_tabs = ui.available_width() > needed + 26.0 && !widgets::is_print(ui);
     let mut picked = None;
     let tabs = |ui: &mut Ui, _: &mut PanelContext| {

@@ -14,15 +14,14 @@ const MAX_CHIPS: usize = 5;
 
 pub fn model_ui(ui: &mut Ui, context: &mut PanelContext) {
     let Some(snapshot) = &context.session.snapshot else { return };
-    let has_model = |agent: &usize| {
-        snapshot.agents.get(*agent).is_some_and(|watched| watched.run.estimates().internals().model.is_some())
-    };
+    let has_model =
+        |agent: &usize| snapshot.agents.get(*agent).is_some_and(|watched| watched.model().is_some());
     let chosen = context.ui_state.chosen.map(|(agent, _)| agent);
     let Some(agent) = chosen.into_iter().chain(0..snapshot.agents.len()).find(has_model) else {
         return widgets::placeholder(ui, "None of these agents learns a model.");
     };
     let (agent_view, palette) = (AgentView::new(context, snapshot, agent), Palette::of(ui));
-    let (mdp, Some(model)) = (agent_view.mdp, agent_view.watched.run.estimates().internals().model) else {
+    let (Some(mdp), Some(model)) = (agent_view.world.finite(), agent_view.watched.model()) else {
         return;
     };
     let state = context

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use super::column::AgentView;
+use super::column::FiniteView;
 use crate::format::{count, fixed};
 use crate::gui::figure::sheet;
 use crate::gui::scene::Scene;
@@ -13,8 +13,8 @@ use crate::world::Role;
 const LISTED_ACTIONS: usize = 12;
 
 /// Every layer's numbers: a row for each state, and then one for each of its actions.
-pub fn offer_sheet(ui: &Ui, agent_view: &AgentView) {
-    let (mdp, estimates, truth) = (agent_view.mdp, agent_view.watched.run.estimates(), agent_view.truth());
+pub fn offer_sheet(ui: &Ui, agent_view: &FiniteView) {
+    let (mdp, estimates, truth) = (agent_view.mdp, agent_view.estimates, agent_view.truth());
     let rows = |state: usize| {
         let [mut values, mut chances] = [(); 2].map(|()| vec![0.0; mdp.action_count()]);
         estimates.action_values(state, &mut values);
@@ -25,7 +25,7 @@ pub fn offer_sheet(ui: &Ui, agent_view: &AgentView) {
             [&names[..], &numbers.map(|number| sheet::number(number.unwrap_or(f64::NAN)))].concat()
         };
         let of_action = move |action: usize| {
-            let visits = agent_view.watched.run.visits(state).map(|visits| visits[action].into());
+            let visits = agent_view.watched.visits(state).map(|visits| visits[action].into());
             row(
                 mdp.action_name(action),
                 [
@@ -53,8 +53,9 @@ pub fn offer_sheet(ui: &Ui, agent_view: &AgentView) {
 }
 
 /// All that is known about one state, for its tooltip.
-pub fn numbers_ui(ui: &mut Ui, agent_view: &AgentView, state: usize, notation: Notation) {
-    let (mdp, run, truth) = (agent_view.mdp, &agent_view.watched.run, agent_view.truth());
+pub fn numbers_ui(ui: &mut Ui, agent_view: &FiniteView, state: usize, notation: Notation) {
+    let (mdp, estimates, truth) = (agent_view.mdp, agent_view.estimates, agent_view.truth());
+    agent_view.watched.hurry(state);
     let tile = mdp.board().map(|board| board.tile(state)).filter(|tile| tile.letter != '.');
     let place = format!("{} {}", mdp.state_name(state), tile.map_or("", |tile| &tile.name));
     ui.label(widgets::title(format!("{}, state {}", agent_view.spec.label, place.trim())));
@@ -63,9 +64,9 @@ pub fn numbers_ui(ui: &mut Ui, agent_view: &AgentView, state: usize, notation: N
         return;
     }
     let [mut values, mut chances] = [(); 2].map(|()| vec![0.0; mdp.action_count()]);
-    run.estimates().action_values(state, &mut values);
-    run.estimates().behaviour_policy(state, &mut chances);
-    let visits = run.visits(state);
+    estimates.action_values(state, &mut values);
+    estimates.behaviour_policy(state, &mut chances);
+    let visits = agent_view.watched.visits(state);
     egui::Grid::new("numbers").spacing([14.0, 1.0]).min_row_height(16.0).show(ui, |ui| {
         let mut row = |cells: [String; 5], is_heading| widgets::table_row(ui, is_heading, cells);
         row(
@@ -78,7 +79,7 @@ pub fn numbers_ui(ui: &mut Ui, agent_view: &AgentView, state: usize, notation: N
         row(
             [
                 notation.letter().to_owned(),
-                fixed(run.estimates().state_value(state), 4),
+                fixed(estimates.state_value(state), 4),
                 exact(truth.map(|truth| truth.values[state])),
                 String::new(),
                 total,

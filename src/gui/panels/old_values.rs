@@ -2,7 +2,7 @@
 
 use egui::{Align2, Rect, Stroke, Ui, vec2};
 
-use super::column::AgentView;
+use super::column::FiniteView;
 use crate::agent::probe::Source;
 use crate::format::{count, fixed};
 use crate::gui::context::PanelContext;
@@ -17,12 +17,12 @@ const CAPTION_HEIGHT: f32 = 16.0;
 pub fn old_array_ui(
     ui: &mut Ui,
     context: &mut PanelContext,
-    agent_view: &AgentView,
+    agent_view: &FiniteView,
     old: &[f64],
     rect: Rect,
     scale: Scale,
 ) -> Rect {
-    let (mdp, palette, aspect) = (agent_view.mdp, Palette::of(ui), scene::aspect(agent_view.mdp));
+    let (mdp, palette, aspect) = (agent_view.mdp, Palette::of(ui), scene::aspect(agent_view.world));
     let height_within = |size: egui::Vec2| (size.y - CAPTION_HEIGHT).min(size.x / aspect);
     let halves = if height_within(rect.size() * vec2(0.5, 1.0)) >= height_within(rect.size() * vec2(1.0, 0.5))
     {
@@ -31,7 +31,7 @@ pub fn old_array_ui(
     } else {
         rect.split_top_bottom_at_fraction(0.5).into()
     };
-    let sweep = count(agent_view.watched.run.progress().episode + 1);
+    let sweep = count(agent_view.watched.progress.episode + 1);
     let captions =
         [format!("Old array: sweep {sweep} reads it"), format!("New array: sweep {sweep} writes it")];
     let [old_rect, new_rect] = [0, 1].map(|index| {
@@ -73,8 +73,8 @@ pub fn old_array_ui(
 }
 
 /// Writes a source's number on its cell, if the estimate there is not, or is no longer, what the update read.
-pub fn tag(scene: &Scene, agent_view: &AgentView, source: &Source, palette: &Palette) {
-    let (estimates, cell) = (agent_view.watched.run.estimates(), scene.rect_of(source.state));
+pub fn tag(scene: &Scene, agent_view: &FiniteView, source: &Source, palette: &Palette) {
+    let (estimates, cell) = (agent_view.estimates, scene.rect_of(source.state));
     let shown = source.action.map_or_else(
         || estimates.state_value(source.state),
         |action| {

@@ -53,10 +53,9 @@ fn acts_by(agent_view: &AgentView) -> String {
 }
 
 fn learns_about(agent_view: &AgentView) -> String {
-    match (agent_view.watched.run.estimates().aim(), &agent_view.spec.explore) {
+    match (&agent_view.watched.aim, &agent_view.spec.explore) {
         (_, None)
-            if !matches!(agent_view.watched.run.estimates().aim(), Aim::Optimal)
-                || agent_view.mdp.action_count() == 1 =>
+            if !matches!(agent_view.watched.aim, Aim::Optimal) || agent_view.world.action_count() == 1 =>
         {
             "–".to_owned()
         }
@@ -74,7 +73,7 @@ fn value(value: f64) -> String {
 }
 
 fn estimate(agent_view: &AgentView) -> String {
-    value(agent_view.mdp.at_start(|state| agent_view.watched.run.estimates().state_value(state)))
+    value(agent_view.watched.start_value)
 }
 
 fn exploring(agent_view: &AgentView) -> String {
@@ -86,7 +85,7 @@ fn greedy(agent_view: &AgentView) -> String {
 }
 
 fn appraised(agent_view: &AgentView, pick: impl Fn(PolicyValues) -> Option<PolicyValue>) -> String {
-    let task = agent_view.watched.run.task();
+    let task = &agent_view.watched.problem;
     match agent_view.ground_truth.and_then(|ground_truth| ground_truth.policy_values).map(pick) {
         None => "…".to_owned(),
         Some(None) => "–".to_owned(),
@@ -97,11 +96,7 @@ fn appraised(agent_view: &AgentView, pick: impl Fn(PolicyValues) -> Option<Polic
 }
 
 fn falls(agent_view: &AgentView) -> String {
-    if agent_view.spec.learner.acts() {
-        count(agent_view.watched.run.progress().falls)
-    } else {
-        "–".to_owned()
-    }
+    if agent_view.spec.learner.acts() { count(agent_view.watched.progress.falls) } else { "–".to_owned() }
 }
 
 pub fn policies_ui(ui: &mut Ui, context: &mut PanelContext) {
@@ -113,7 +108,7 @@ pub fn policies_ui(ui: &mut Ui, context: &mut PanelContext) {
             is_enlarged || context.ui_state.has_column(agent_view.index, &agent_view.spec.label)
         })
         .collect();
-    let rows = &ROWS[..ROWS.len() - usize::from(!snapshot.experiment.task().mdp.has_falls())];
+    let rows = &ROWS[..ROWS.len() - usize::from(!snapshot.experiment.problem().world.has_falls())];
     sheet::offer(ui, &["agent", "row", "value"], || {
         let cell =
             |text: String| text.replace('−', "-").parse().map_or_else(|_| sheet::text(&text), sheet::number);
@@ -154,7 +149,7 @@ pub fn policies_ui(ui: &mut Ui, context: &mut PanelContext) {
     }
     for (row, (name, short_name, help, read)) in (1..).zip(rows) {
         // A continuous world's policies are tried out instead of solved.
-        let how = if snapshot.experiment.task().mdp.mesh().is_some() { "Sampled" } else { "Exact" };
+        let how = if snapshot.experiment.problem().finite().is_none() { "Sampled" } else { "Exact" };
         cell(
             row,
             None,

@@ -21,11 +21,12 @@ pub fn painted_policy(context: &PanelContext, board: &Board) -> Option<Grid> {
         _ => None,
     });
     let rows = painted.or_else(|| {
-        let run = &context.session.snapshot.as_ref()?.agents.get(agent)?.run;
-        let known = run.task().mdp.board().filter(|known| known.cell_count() == board.cell_count())?;
+        let watched = context.session.snapshot.as_ref()?.agents.get(agent)?;
+        let estimates = watched.estimates()?;
+        let known = watched.world.board().filter(|known| known.cell_count() == board.cell_count())?;
         let mut chances = vec![0.0; known.directions.len()];
         let mut arrow = |state| {
-            run.estimates().behaviour_policy(state, &mut chances);
+            estimates.behaviour_policy(state, &mut chances);
             chances
                 .iter()
                 .position(|&chance| chance == 1.0)

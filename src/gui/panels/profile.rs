@@ -2,7 +2,7 @@
 
 use egui::{Rect, Ui};
 
-use super::column::AgentView;
+use super::column::FiniteView;
 use super::plot::{self, Frame, Trace, XAxis};
 use crate::gui::scene::Scene;
 use crate::gui::theme::Palette;
@@ -11,13 +11,12 @@ use crate::gui::widgets;
 /// A larger world is sampled down to this many states.
 const MAX_POINTS: usize = 500;
 
-pub fn profile_ui(ui: &mut Ui, agent_view: &AgentView, rect: Rect) {
+pub fn profile_ui(ui: &mut Ui, agent_view: &FiniteView, rect: Rect) {
     let (palette, mdp) = (Palette::of(ui), agent_view.mdp);
     let sampled = (0..mdp.state_count()).step_by(mdp.state_count().div_ceil(MAX_POINTS));
     let states: Vec<usize> = sampled.filter(|&state| Scene::is_valued(mdp, state)).collect();
     let x: Vec<f64> = (1..=states.len()).map(|position| position as f64).collect();
-    let estimates: Vec<f64> =
-        states.iter().map(|&state| agent_view.watched.run.estimates().state_value(state)).collect();
+    let estimates: Vec<f64> = states.iter().map(|&state| agent_view.estimates.state_value(state)).collect();
     let truth: Vec<f64> = states
         .iter()
         .map(|&state| agent_view.truth().map_or(f64::NAN, |truth| truth.values[state]))

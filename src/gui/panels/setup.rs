@@ -54,17 +54,17 @@ fn world_ui(ui: &mut Ui, context: &mut PanelContext, shown: &mut Preset) {
     if shown.world.is_game() {
         return weights_ui(ui, context);
     }
-    let mdp = context.session.snapshot.as_ref().map(|snapshot| &snapshot.experiment.task().mdp);
-    let name = match (&shown.world, mdp) {
+    let name = match (&shown.world, context.session.world()) {
+        (world, _) if let Some(physics) = world.physics() => physics.info().name.to_owned(),
         (WorldSpec::Grid(grid), _) => format!("Grid {} × {}", grid.size().1, grid.size().0),
         (WorldSpec::Bandit(_), _) => "Bandit".to_owned(),
         (WorldSpec::Walk(_), _) => "Random walk".to_owned(),
         (WorldSpec::Trial(_), _) => "Conditioning trial".to_owned(),
         (WorldSpec::Episodes(_), _) => "Fixed episodes".to_owned(),
         (WorldSpec::SquareWave, _) => "Square wave".to_owned(),
-        (WorldSpec::MountainCar(_), _) => "Mountain car".to_owned(),
+
         (WorldSpec::Log(log), _) => format!("Log of {}", counted(log.rows.len() as u64, "row")),
-        (WorldSpec::CartPole, _) => "Cart-pole".to_owned(),
+
         (_, Some(mdp)) => format!(
             "{}, {}",
             counted(mdp.state_count() as u64, "state"),
@@ -86,8 +86,8 @@ fn world_ui(ui: &mut Ui, context: &mut PanelContext, shown: &mut Preset) {
     if let WorldSpec::Episodes(lines) = &shown.world {
         episodes_ui(ui, context, lines);
     }
-    if shown.world == WorldSpec::CartPole {
-        super::field::slice_ui(ui, context, crate::world::Physics::CartPole);
+    if let Some(physics) = shown.world.physics().filter(|physics| physics.info().axes.len() > 2) {
+        super::field::slice_ui(ui, context, physics);
     }
     let settings = shown.world.settings();
     let (main, rest) = settings.split_at(if is_grid { MAIN_GRID_SETTINGS } else { settings.len() });

@@ -11,6 +11,7 @@ use crate::gui::scene::{Colours, Scale};
 use crate::gui::theme::{self, Palette, ROW, SMALL};
 use crate::gui::widgets;
 use crate::run::Clock;
+use crate::worker::{Same, trials};
 use crate::world::trial::Trial;
 
 const TESTS: [(&str, bool, bool); 3] = [
@@ -21,11 +22,16 @@ const TESTS: [(&str, bool, bool); 3] = [
 const AXIS: f32 = 30.0;
 
 pub fn trial_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentView, trial: &Trial, rect: Rect) {
-    let Some(trials) = &context.session.trials else { return };
-    let Some((tests, history)) = trials.tests.get(agent_view.index).zip(trials.history.get(agent_view.index))
-    else {
-        return;
-    };
+    let (queries, setup, agent) = (&context.session.queries, &context.session.setup, agent_view.index);
+    let (finished, preset, own) =
+        (agent_view.watched.progress.finished_episodes(), setup.preset.clone(), setup.clone());
+    let history = queries.ask(("trials", agent), Same(setup.clone()), (), move |link| {
+        trials::history(&own, agent, &|| link.is_stale())
+    });
+    let tests = queries.ask(("test trials", agent), Same(setup.clone()), finished, move |link| {
+        trials::tests(&preset, agent, finished, &|| link.is_stale())
+    });
+    let Some((tests, history)) = tests.as_deref().zip(history.as_deref()) else { return };
     sheet::offer(ui, &["agent", "trial", "time", "td_error"], || {
         let tests = TESTS.iter().map(|test| test.0.to_owned()).zip(tests);
         let trials = history.iter().map(|(before, errors)| ((before + 1).to_string(), errors)).chain(tests);
@@ -91,7 +97,7 @@ fn tests_ui(
     let (palette, painter) = (Palette::of(ui), ui.painter());
     let heading = format!(
         "TD error δ if tested after {} trials",
-        count(agent_view.watched.run.progress().finished_episodes())
+        count(agent_view.watched.progress.finished_episodes())
     );
     painter.text(
         rect.left_top() + vec2(0.0, ROW / 2.0),
@@ -203,7 +209,7 @@ fn history_ui(
         );
     }
     time_axis(ui, plot, trial);
-    let progress = agent_view.watched.run.progress();
+    let progress = agent_view.watched.progress;
     let y = egui::lerp(plot.y_range(), ((progress.episode as f32 + 0.5) / all as f32).min(1.0));
     painter.hline(plot.x_range(), y, Stroke::new(1.2, theme::ON_LIGHT));
     painter.circle(

@@ -12,7 +12,7 @@ use crate::gui::theme::{self, Palette, SMALL};
 use crate::gui::widgets;
 use crate::run::{Notation, WorkedUpdate};
 use crate::value::Function;
-use crate::world::FiniteMdp;
+use crate::world::Environment;
 
 const MAX_BRANCHES: usize = 9;
 
@@ -46,8 +46,8 @@ pub fn update_detail_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &Ag
         let is_by_action = update.is_some_and(|update| update.action.is_some());
         rule.into_iter().for_each(|rule| pseudocode_ui(ui, rule, context.view.notation, is_by_action));
         let state = explanation.experience.map(|step| step.state).or(update.map(|update| update.state));
-        if let Some(state) = state.filter(|_| agent_view.mdp.action_count() > 1) {
-            widgets::section(ui, &format!("ACTIONS IN {}", agent_view.mdp.state_name(state)));
+        if let Some(state) = state.filter(|_| agent_view.world.action_count() > 1) {
+            widgets::section(ui, &format!("ACTIONS IN {}", agent_view.world.state_name(state)));
             choice_ui(ui, agent_view, explanation);
         }
         let Some(update) = update else { return };
@@ -62,7 +62,7 @@ pub fn update_detail_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &Ag
         let has_more = explanation.updates.len().max(explanation.traced.len()) > 1;
         backup_ui(
             ui,
-            agent_view.mdp,
+            agent_view.world,
             explanation,
             update,
             if has_more || update.is_shared { 170.0 } else { ui.available_height().clamp(170.0, 340.0) },
@@ -71,7 +71,7 @@ pub fn update_detail_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &Ag
             weights_ui(ui, agent_view, explanation, update);
         }
         if has_more {
-            changes_ui(ui, agent_view.mdp, explanation, context.view.notation);
+            changes_ui(ui, agent_view.world, explanation, context.view.notation);
         }
     });
 }
@@ -85,10 +85,10 @@ fn weights_ui(ui: &mut Ui, agent_view: &AgentView, explanation: &Explanation, up
     ui.label(format!("w ← w + α δ {form},  with α δ = {}", significant(step, 4)));
     let mut weights = explanation.weights.clone();
     weights.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
-    let name = |weight: usize| match agent_view.watched.run.estimates().internals().function {
+    let name = |weight: usize| match agent_view.watched.function() {
         Some(Function::Linear(linear)) => {
             let features = &linear.features;
-            features.name(weight / update.action.map_or(1, |_| agent_view.mdp.action_count()))
+            features.name(weight / update.action.map_or(1, |_| agent_view.world.action_count()))
         }
         _ => format!("weight {}", weight + 1),
     };
@@ -105,7 +105,7 @@ fn weights_ui(ui: &mut Ui, agent_view: &AgentView, explanation: &Explanation, up
 }
 
 /// Every estimate that the step wrote: by their traces, the strongest first, or else in order.
-fn changes_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, notation: Notation) {
+fn changes_ui(ui: &mut Ui, world: &Environment, explanation: &Explanation, notation: Notation) {
     const LISTED: usize = 60;
     let mut rows: Vec<_> =
         explanation.traced.iter().map(|t| (t.state, t.action, t.trace, t.old, t.new)).collect();
@@ -132,7 +132,7 @@ fn changes_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, notation:
             widgets::table_row(
                 ui,
                 false,
-                [notation.entry(mdp, state, action), fixed(cause, 4), fixed(old, 4), fixed(new, 4)],
+                [notation.entry(world, state, action), fixed(cause, 4), fixed(old, 4), fixed(new, 4)],
             );
         }
     });
@@ -171,7 +171,7 @@ fn choice_ui(ui: &mut Ui, agent_view: &AgentView, explanation: &Explanation) {
         painter.text(
             rect.left_center(),
             Align2::LEFT_CENTER,
-            crate::format::shorten(&agent_view.mdp.action_name(action), 10),
+            crate::format::shorten(&agent_view.world.action_name(action), 10),
             font.clone(),
             palette.ink,
         );
@@ -200,7 +200,7 @@ fn choice_ui(ui: &mut Ui, agent_view: &AgentView, explanation: &Explanation) {
 }
 
 /// Open circles are states and solid ones are actions, as in Sutton & Barto.
-fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &Update, height: f32) {
+fn backup_ui(ui: &mut Ui, world: &Environment, explanation: &Explanation, update: &Update, height: f32) {
     let palette = Palette::of(ui);
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let (painter, decimals) = (ui.painter(), WorkedUpdate::decimals(update, 2));
@@ -251,7 +251,7 @@ fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &U
         painter.line_segment([fork, leaf], Stroke::new(1.0 + 1.5 * source.weight.min(1.0) as f32, colour));
         node(leaf, source.action.is_some(), colour);
         let name =
-            source.action.map_or_else(|| mdp.state_name(source.state), |action| mdp.action_name(action));
+            source.action.map_or_else(|| world.state_name(source.state), |action| world.action_name(action));
         let weight = if source.weight > 0.0 && source.weight != 1.0 {
             format!("× {}", significant(source.weight, 3))
         } else {
@@ -269,10 +269,10 @@ fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &U
         }
     }
     node(root, update.action.is_some(), palette.ink);
-    let action = update.action.map_or_else(String::new, |action| format!(", {}", mdp.action_name(action)));
+    let action = update.action.map_or_else(String::new, |action| format!(", {}", world.action_name(action)));
     beside(
         root,
-        format!("{}{action}: was {}", mdp.state_name(update.state), fixed(update.old, decimals)),
+        format!("{}{action}: was {}", world.state_name(update.state), fixed(update.old, decimals)),
         palette.ink,
     );
     if update.rule.backup == Backup::Return
@@ -290,7 +290,7 @@ fn backup_ui(ui: &mut Ui, mdp: &FiniteMdp, explanation: &Explanation, update: &U
         );
     } else if forks_at_state {
         node(fork, false, palette.muted);
-        beside(fork, mdp.state_name(sources[0].state), palette.ink);
+        beside(fork, world.state_name(sources[0].state), palette.ink);
     } else {
         node(fork, true, palette.muted);
     }

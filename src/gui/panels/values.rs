@@ -2,14 +2,14 @@
 
 use egui::{Align2, Rect, Shape, Stroke, Ui};
 
-use super::column::AgentView;
+use super::column::{AgentView, FiniteView};
 use super::old_values;
 use crate::experiment::{Layer, Panel, View};
 use crate::gui::context::PanelContext;
 use crate::gui::scene::{self, Arrow, Colours, Heat, Scale, Scene};
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::world::Role;
+use crate::world::{Environment, Role};
 
 /// A colour scale is fitted to at most this many of a large world's states.
 const SAMPLED_STATES: usize = 2000;
@@ -31,9 +31,11 @@ fn help(layer: Layer) -> &'static str {
 
 impl AgentView<'_> {
     pub fn visits(&self, state: usize) -> Option<f64> {
-        Some(self.watched.run.visits(state)?.iter().map(|&visits| f64::from(visits)).sum())
+        Some(self.watched.visits(state)?.iter().map(|&visits| f64::from(visits)).sum())
     }
+}
 
+impl FiniteView<'_> {
     fn is_unvisited(&self, state: usize) -> bool {
         self.spec.features.is_none()
             && self.visits(state) == Some(0.0)
@@ -43,7 +45,7 @@ impl AgentView<'_> {
     /// Appends a state's numbers in a layer. NaN stands for one that is untried, or not known yet.
     fn read(&self, layer: Layer, state: usize, values: &mut Vec<f64>) {
         let (estimates, truth) =
-            (self.watched.run.estimates(), || self.truth().map_or(f64::NAN, |truth| truth.values[state]));
+            (self.estimates, || self.truth().map_or(f64::NAN, |truth| truth.values[state]));
         match layer {
             Layer::Truth if self.is_by_action && self.mdp.role(state) == Role::Ordinary => {
                 let exact = |action| self.truth().map_or(f64::NAN, |truth| truth.action_value(state, action));
@@ -65,13 +67,8 @@ impl AgentView<'_> {
                     values.truncate(first);
                     return values.push(estimates.state_value(state));
                 }
-                let visits = self
-                    .watched
-                    .run
-                    .visits(state)
-                    .filter(|_| self.spec.features.is_none())
-                    .into_iter()
-                    .flatten();
+                let visits =
+                    self.watched.visits(state).filter(|_| self.spec.features.is_none()).into_iter().flatten();
                 values[first..]
                     .iter_mut()
                     .zip(visits)
@@ -83,7 +80,7 @@ impl AgentView<'_> {
     }
 
     fn arrows(&self, layer: Layer, state: usize, arrows: &mut Vec<Arrow>) {
-        let (estimates, actions) = (self.watched.run.estimates(), self.mdp.action_count());
+        let (estimates, actions) = (self.estimates, self.mdp.action_count());
         if layer == Layer::Truth {
             let action = self
                 .truth()
@@ -119,15 +116,22 @@ impl AgentView<'_> {
 
 /// For each agent, the scales of its values panel and of its true values. Where the two are side by
 /// side and hold the same kind of number, they have one scale.
-pub fn scales(subjects: &[AgentView], view: &View, shows_truth: bool) -> Vec<[Scale; 2]> {
+pub fn scales(subjects: &[AgentView], context: &PanelContext, shows_truth: bool) -> Vec<[Scale; 2]> {
+    let view = &*context.view;
     let colours = match view.layer {
         Layer::Error => Colours::Errors,
         Layer::Visits => Colours::Counts,
         _ => Colours::Values,
     };
     let sample = |agent_view: &AgentView, layer, role| {
+        let Some(agent_view) = agent_view.finite() else {
+            return if role == Role::Ordinary {
+                super::field::values_of(context, agent_view, layer)
+            } else {
+                Vec::new()
+            };
+        };
         let (states, mut values) = (agent_view.mdp.state_count(), Vec::new());
-        // Features and networks take far longer to read than a table.
         let most = if agent_view.spec.features.is_some() { SAMPLED_STATES / 8 } else { SAMPLED_STATES };
         // A prime stride does not fall in step with the rows of a grid.
         let stride = if states <= most { 1 } else { 1_000_003 };
@@ -182,13 +186,18 @@ pub fn toolbar_ui(
 ) {
     let (layer, width) = (layer_of(panel, context.view), ui.available_width());
     let aim = agent_view.ground_truth.map_or_else(String::new, |ground_truth| ground_truth.aim.label());
-    let has_layers = agent_view.mdp.board().is_some_and(|board| board.layers > 1);
+    let has_layers = agent_view.world.board().is_some_and(|board| board.layers > 1);
+    let physics = if let Environment::Continuous(physics) = agent_view.watched.problem.world {
+        Some(physics)
+    } else {
+        None
+    };
     let legend = |ui: &mut Ui, context: &mut PanelContext| {
         context.enlarge_button(ui, panel);
         if layer != Layer::Policy {
             scale.legend_ui(ui, (width * 0.14).clamp(36.0, 120.0), help(layer));
-        } else if let Some(mesh) = agent_view.mdp.mesh() {
-            super::field::actions_legend_ui(ui, mesh);
+        } else if let Some(physics) = physics {
+            super::field::actions_legend_ui(ui, physics);
         }
     };
     let controls = |ui: &mut Ui, context: &mut PanelContext| {
@@ -196,8 +205,8 @@ pub fn toolbar_ui(
             widgets::one_line(
                 ui,
                 widgets::title(if panel == Panel::Truth {
-                    format!("{}: {aim}", if agent_view.mdp.mesh().is_some() { "Solved" } else { "Exact" })
-                } else if agent_view.mdp.mesh().is_some() {
+                    format!("{}: {aim}", if physics.is_some() { "Solved" } else { "Exact" })
+                } else if physics.is_some() {
                     "Policy".to_owned()
                 } else {
                     panel.label().to_owned()
@@ -210,7 +219,7 @@ pub fn toolbar_ui(
         let layers: Vec<Layer> = Layer::ALL
             .iter()
             .copied()
-            .filter(|&layer| layer != Layer::Q || agent_view.mdp.mesh().is_none())
+            .filter(|&layer| layer != Layer::Q || physics.is_none())
             .filter(|&layer| layer != Layer::Visits || agent_view.visits(0).is_some())
             .collect();
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (3.0, 7.0);
@@ -249,7 +258,7 @@ pub fn toolbar_ui(
 pub fn heatmap_ui(
     ui: &mut Ui,
     context: &mut PanelContext,
-    agent_view: &AgentView,
+    agent_view: &FiniteView,
     mut rect: Rect,
     panel: Panel,
     layer: Layer,
@@ -262,8 +271,7 @@ pub fn heatmap_ui(
         let text = "States run down. Each stripe is an action.";
         widgets::one_line(&mut widgets::region(ui, key, (panel.label(), "key")), widgets::muted(text));
     }
-    let old_array =
-        agent_view.watched.run.old_values().filter(|_| panel == Panel::Values && layer == Layer::V);
+    let old_array = agent_view.watched.old_values().filter(|_| panel == Panel::Values && layer == Layer::V);
     if let Some(old) = old_array {
         rect = old_values::old_array_ui(ui, context, agent_view, old, rect, scale);
     }

@@ -7,7 +7,8 @@ use super::{Geometry, Scene};
 use crate::agent::Explanation;
 use crate::agent::probe::ChoiceReason;
 use crate::gui::theme;
-use crate::run::{AgentSnapshot, RouteEnd, TrailStep};
+use crate::run::{RouteEnd, TrailStep};
+use crate::worker::snapshot::AgentSnapshot;
 use crate::world::MoveDetails;
 use crate::world::grid::{Effect, Rewards};
 
@@ -98,8 +99,7 @@ pub fn agent_marks(scene: &Scene, watched: &AgentSnapshot, colour: Color32) {
         painter.line(line, Stroke::new(width, tint));
     }
     // With nothing to choose, or nothing to choose by, there is no route to speak of.
-    let mdp = &watched.run.task().mdp;
-    if mdp.action_count() > 1 && !mdp.is_aliased() {
+    if watched.world.finite().is_some_and(|mdp| mdp.action_count() > 1 && !mdp.is_aliased()) {
         route_marks(scene, watched, colour);
     }
 
@@ -116,7 +116,7 @@ pub fn agent_marks(scene: &Scene, watched: &AgentSnapshot, colour: Color32) {
             painter.circle(middle, (unit * 0.09).max(2.0), palette.card, Stroke::new(1.5, colour));
         }
     }
-    let Some(state) = watched.run.progress().state else { return };
+    let Some(state) = watched.progress.state else { return };
     let (place, radius) = (scene.rect_of(state), (unit * 0.24).max(3.5));
     let is_node = scene.lattice().is_none();
     let centre = if is_node { place.center() + vec2(0.36, -0.36) * place.width() } else { place.center() };

@@ -5,6 +5,7 @@ mod graph;
 mod heat;
 mod lattice;
 mod marks;
+pub mod physics;
 mod plane;
 mod scale;
 mod terrain;
@@ -20,8 +21,8 @@ pub use scale::{Colours, Scale};
 pub use terrain::tile_colour;
 
 use super::theme::Palette;
-use crate::world::FiniteMdp;
 use crate::world::grid::Board;
+use crate::world::{Environment, FiniteMdp};
 use graph::Graph;
 use lattice::Lattice;
 
@@ -61,20 +62,19 @@ pub struct Scene<'a> {
 }
 
 /// The width over the height that suits a world.
-pub fn aspect(mdp: &FiniteMdp) -> f32 {
-    match (mdp.board(), mdp.mesh()) {
-        (Some(board), _) => board.columns as f32 / board.rows as f32,
-        (_, Some(_)) => 1.5,
+pub fn aspect(world: &Environment) -> f32 {
+    match world {
+        _ if let Some(board) = world.board() => board.columns as f32 / board.rows as f32,
         // A few states are drawn in a row, with labels between them.
-        _ if (2..=5).contains(&mdp.state_count()) => 3.5,
-        _ => 2.0,
+        Environment::Finite(mdp) if (2..=5).contains(&mdp.state_count()) => 3.5,
+        Environment::Finite(_) | Environment::Backgammon => 2.0,
+        Environment::Continuous(_) => 1.5,
     }
 }
 
 /// Whether a world is drawn as a state-by-action table. A log's graph is a tangle sooner than others.
 pub fn is_table(mdp: &FiniteMdp) -> bool {
     mdp.board().is_none()
-        && mdp.mesh().is_none()
         && mdp.state_count() > if mdp.is_fitted() { MAX_GRAPH_STATES / 3 } else { MAX_GRAPH_STATES }
 }
 

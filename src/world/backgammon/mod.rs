@@ -11,9 +11,6 @@ pub use game::{Dice, Game};
 pub use human_game::{ChequerMove, HumanGame};
 pub use moves::{PartTurn, Step};
 
-use super::{FiniteMdp, Layout, Outcome, Role};
-use crate::error::Invalid;
-
 /// How many each side has.
 pub const CHEQUERS: u8 = 15;
 /// Each player moves from their point 24 toward their point 1. These two places lie beyond the ends.
@@ -78,11 +75,4 @@ pub fn from_the_other_side(points: u32) -> u32 {
 #[inline]
 pub fn pips(side: &Side) -> u32 {
     (0..).zip(side).map(|(point, &count): (u16, _)| point * u16::from(count)).sum::<u16>().into()
-}
-
-/// What a preset's world compiles to: the opening position alone. It is never solved or stepped.
-pub(super) fn opening() -> Result<FiniteMdp, Invalid> {
-    FiniteMdp::build(vec![Role::Ordinary], 1, vec![(0, 1.0)], Layout::Backgammon, |_, _, outcomes| {
-        outcomes.push(Outcome::new(1.0, 0, 0.0, true));
-    })
 }

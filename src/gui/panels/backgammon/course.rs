@@ -71,7 +71,7 @@ pub(super) fn course_ui(ui: &mut Ui, context: &mut PanelContext) {
             .show(&mut widgets::region(ui, rect, name));
         if let Some(x) = plot::pressed_x(&shown) {
             context.ui_state.gammon.looking_at =
-                Some((watched.run.progress().episode, x.round() as usize)).filter(|at| at.1 < game.turns());
+                Some((watched.progress.episode, x.round() as usize)).filter(|at| at.1 < game.turns());
         }
     }
     ui.painter().rect_filled(working, 6.0, palette.page);

@@ -16,13 +16,14 @@ use crate::gui::gammon::NetworkChoice;
 use crate::gui::scene::BoardGeometry;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
-use crate::run::{AgentSnapshot, SelfPlay};
+use crate::run::SelfPlay;
+use crate::worker::snapshot::AgentSnapshot;
 use crate::world::backgammon::{Game, Position, pips};
 
 /// The watched run of the chosen agent, and the turns that had been played at the moment to show.
 fn watched<'a>(context: &PanelContext<'a>) -> Option<(&'a AgentSnapshot, &'a SelfPlay, usize)> {
     let watched = context.session.snapshot.as_ref()?.agents.get(context.ui_state.gammon.agent)?;
-    let (run, progress) = (watched.run.self_play()?, watched.run.progress());
+    let (run, progress) = (watched.self_play()?, watched.progress);
     let turn = match context.ui_state.gammon.looking_at {
         Some((game, turn)) if game == progress.episode && !context.session.is_moving() => {
             turn.min(run.game.turns())
@@ -86,7 +87,7 @@ pub fn board_ui(ui: &mut Ui, context: &mut PanelContext) {
     };
     let Some((position, is_white_on_roll)) = shown else { return };
     let number = (!context.ui_state.is_driving)
-        .then(|| format!("Game {}, turn {turn}.  ", count(watched.run.progress().episode + 1)));
+        .then(|| format!("Game {}, turn {turn}.  ", count(watched.progress.episode + 1)));
     footer_ui(
         &mut widgets::region(ui, footer, "footer"),
         context,
