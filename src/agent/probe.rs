@@ -63,7 +63,9 @@ pub struct Explanation {
 impl Explanation {
     /// Forgets the last step, and keeps the memory.
     pub fn begin_step(&mut self) {
-        (self.experience, self.actor, self.remark) = (None, None, "");
+        self.experience = None;
+        self.actor = None;
+        self.remark = "";
         self.updates.clear();
         self.sources.clear();
         self.rewards.clear();

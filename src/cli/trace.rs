@@ -219,5 +219,7 @@ fn narrate(world: &Environment, explanation: &Explanation) -> String {
     };
     let (action, next) = (world.action_name(step.action), world.state_name(step.next_state));
     let reason = explanation.choice.reason.label();
-    format!("In {state}, take {action}: {reason}{slip}{fall}. Reward {reward}, now in {next}.{end}")
+    // A continuous state is named after the middle of its bin.
+    let [from, to] = if world.finite().is_some() { ["In", "in"] } else { ["Near", "near"] };
+    format!("{from} {state}, take {action}: {reason}{slip}{fall}. Reward {reward}, now {to} {next}.{end}")
 }

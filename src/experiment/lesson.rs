@@ -50,6 +50,32 @@ choice! {
 }
 
 impl Panel {
+    /// Those that each agent has its own of, in the order of its column.
+    pub const IN_COLUMNS: [Self; 9] = [
+        Self::World,
+        Self::Loop,
+        Self::Values,
+        Self::Surface,
+        Self::Policy,
+        Self::Truth,
+        Self::Profile,
+        Self::Features,
+        Self::Update,
+    ];
+    /// The small ones that share the lower right corner, in the order of their tabs.
+    pub const AT_THE_SIDE: [Self; 10] = [
+        Self::SecondCurve,
+        Self::Coverage,
+        Self::Policies,
+        Self::Model,
+        Self::Seeds,
+        Self::History,
+        Self::Openings,
+        Self::Units,
+        Self::Results,
+        Self::Sweep,
+    ];
+
     /// Its name on the command line.
     pub fn name(self) -> String {
         if self == Self::SecondCurve { "second_curve".to_owned() } else { format!("{self:?}").to_lowercase() }
@@ -57,8 +83,7 @@ impl Panel {
 
     /// Whether each agent has its own.
     pub fn is_in_columns(self) -> bool {
-        use Panel::*;
-        matches!(self, World | Values | Surface | Policy | Truth | Profile | Features | Update | Loop)
+        Self::IN_COLUMNS.contains(&self)
     }
 
     /// Whether it has anything to show in this world.

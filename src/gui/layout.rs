@@ -1,91 +1,20 @@
 //! Where each panel goes.
 
-use egui::{CursorIcon, Frame, Margin, Rect, Sense, Ui, vec2};
+use egui::{CursorIcon, Rect, Sense, Ui, vec2};
 
-use super::context::{PanelContext, UiState};
-use super::document::Document;
-use super::file_operations::FileOperations;
-use super::preferences::Preferences;
-use super::theme::{GAP, Palette};
-use super::{menu, panels, transport, widgets};
-use crate::experiment::{Panel, Preset, View};
-
-/// The panels that each agent has its own of, and the small ones that share the lower right corner.
-const IN_COLUMNS: [Panel; 9] = [
-    Panel::World,
-    Panel::Loop,
-    Panel::Values,
-    Panel::Surface,
-    Panel::Policy,
-    Panel::Truth,
-    Panel::Profile,
-    Panel::Features,
-    Panel::Update,
-];
-pub const AT_THE_SIDE: [Panel; 10] = [
-    Panel::SecondCurve,
-    Panel::Coverage,
-    Panel::Policies,
-    Panel::Model,
-    Panel::Seeds,
-    Panel::History,
-    Panel::Openings,
-    Panel::Units,
-    Panel::Results,
-    Panel::Sweep,
-];
-
-pub fn window_ui(
-    ui: &mut Ui,
-    context: &mut PanelContext,
-    document: &Document,
-    preferences: &Preferences,
-    file_operations: &FileOperations,
-) {
-    let palette = Palette::of(ui);
-    let bar = |x, y| Frame::new().fill(palette.card).inner_margin(Margin::symmetric(x, y));
-    egui::Panel::top("menu")
-        .frame(bar(8, 6))
-        .show(ui, |ui| menu::menu_ui(ui, context, document, preferences, file_operations));
-    egui::Panel::bottom("transport")
-        .frame(bar(12, 4))
-        .exact_size(50.0)
-        .show(ui, |ui| transport::transport_ui(ui, context));
-    if !context.ui_state.hides_setup && !context.ui_state.is_presenting {
-        let panel = egui::Panel::left("setup").frame(bar(0, 0)).default_size(256.0).size_range(240.0..=420.0);
-        panel.show(ui, |ui| panels::setup::setup_ui(ui, context));
-    }
-    egui::CentralPanel::default().frame(Frame::new().fill(palette.page).inner_margin(GAP)).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = GAP;
-        panels::lesson::lesson_ui(ui, context);
-        ui.spacing_mut().item_spacing.y = 6.0;
-        stage_ui(ui, context, ui.available_rect_before_wrap());
-    });
-}
-
-/// The small panel that is in view, if any.
-pub fn front_panel(context: &PanelContext) -> Option<Panel> {
-    front_of(context.view, context.ui_state, context.preset)
-}
-
-pub fn front_of(view: &View, ui_state: &UiState, preset: &Preset) -> Option<Panel> {
-    // A sweep that is wanted at all is the point of its lesson.
-    let usual = || {
-        [Panel::Sweep]
-            .into_iter()
-            .chain(AT_THE_SIDE)
-            .find(|panel| view.panels.contains(panel) && panel.fits(&preset.world))
-    };
-    ui_state.enlarged.or(ui_state.side_panel).or_else(usual).filter(|panel| AT_THE_SIDE.contains(panel))
-}
+use super::context::PanelContext;
+use super::theme::GAP;
+use super::{panels, widgets};
+use crate::experiment::Panel;
 
 pub fn stage_ui(ui: &mut Ui, context: &mut PanelContext, rect: Rect) {
     let mut shown =
         context.ui_state.enlarged.map_or_else(|| context.view.panels.clone(), |panel| vec![panel]);
     shown.retain(|panel| panel.fits(&context.preset.world));
     let is_game = context.preset.world.is_game();
-    let in_columns: Vec<Panel> = IN_COLUMNS.into_iter().filter(|panel| shown.contains(panel)).collect();
-    let at_the_side = front_panel(context);
+    let in_columns: Vec<Panel> =
+        Panel::IN_COLUMNS.into_iter().filter(|panel| shown.contains(panel)).collect();
+    let at_the_side = context.front_panel();
     let has_curves = shown.contains(&Panel::Curves) || shown.contains(&Panel::Strength);
 
     let has_top = context.ui_state.is_editing_map || !in_columns.is_empty();

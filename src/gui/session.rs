@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::context::UiState;
 use super::feeds::{CurveFeed, SweepFeed};
 use super::gammon::GammonSession;
-use super::layout;
 use super::playback::Playback;
+use super::ui_state::UiState;
 use crate::error::Invalid;
 use crate::experiment::{Experiment, Panel, Preset, Style, View};
 use crate::run::{Metric, Moment};
@@ -239,8 +238,8 @@ impl Session {
     /// Asks the workers for whatever the view shows and they have not been asked yet. True if
     /// that changed what is to be drawn.
     pub fn request(&mut self, view: &View, ui_state: &mut UiState) -> bool {
-        let (preset, front) =
-            (self.setup.preset.clone(), layout::front_of(view, ui_state, &self.setup.preset));
+        let preset = self.setup.preset.clone();
+        let front = ui_state.front_panel(view, &preset);
         match preset.sweep.clone() {
             // A sweep that goes out of sight stops, and carries on when it is back.
             Some(_) if ui_state.has_stopped_sweep || front != Some(Panel::Sweep) => self.sweep.stop(),

@@ -187,8 +187,9 @@ fn apply(palette: &Palette, style: &mut egui::Style) {
     spacing.tooltip_width = 340.0;
 
     let visuals = &mut style.visuals;
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-        (palette.card, palette.card, palette.floor);
+    visuals.panel_fill = palette.card;
+    visuals.window_fill = palette.card;
+    visuals.extreme_bg_color = palette.floor;
     visuals.text_edit_bg_color = Some(palette.page);
     (visuals.window_stroke, visuals.weak_text_color) =
         (Stroke::new(1.0, palette.border), Some(palette.muted));
@@ -203,7 +204,9 @@ fn apply(palette: &Palette, style: &mut egui::Style) {
         (&mut widgets.active, palette.well_hovered),
         (&mut widgets.open, palette.well),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.expansion) = (fill, fill, 0.0);
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.expansion = 0.0;
         (widget.fg_stroke, widget.bg_stroke) =
             (Stroke::new(1.2, palette.ink), Stroke::new(1.0, Color32::TRANSPARENT));
         widget.corner_radius = CornerRadius::same(5);

@@ -4,10 +4,10 @@ use egui::{Align, Align2, Button, Layout, Rect, RichText, Sense, Slider, Ui, vec
 
 use super::command::{Action, Command};
 use super::context::PanelContext;
-use super::panels::setup::describe_change;
 use super::playback::Speed;
 use super::theme::{self, Palette};
 use super::widgets;
+use crate::experiment::Change;
 use crate::format::{count, percent, significant};
 use crate::run::{Clock, Moment};
 use crate::worker::Condition;
@@ -169,4 +169,14 @@ fn until_ui(ui: &mut Ui, context: &mut PanelContext) {
         });
     }
     ui.data_mut(|data| data.insert_temp(id, bounds));
+}
+
+pub fn describe_change(change: &Change, clock: Clock) -> String {
+    let settings = change.set.iter().map(|(name, value)| format!("{name} = {value}"));
+    let map = (change.map.is_some() || !change.cells.is_empty()).then(|| "the map changes".to_owned());
+    let when = match change.step {
+        0 => format!("{} {}", clock.unit(), count(change.after)),
+        step => format!("step {} of {} {}", count(step), clock.unit(), count(change.after + 1)),
+    };
+    format!("After {when}: {}", settings.chain(map).collect::<Vec<_>>().join(", "))
 }

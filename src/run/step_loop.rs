@@ -121,7 +121,9 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> StepLoop<Agent<L, B>, L::State
         let terminated = loop {
             let Response { reward, next_state, terminated, details } =
                 world.step(state, action, &mut self.world_rng);
-            (step, random_bits, total_reward) = (step + 1, agent_rng.next_u64(), total_reward + reward);
+            step += 1;
+            random_bits = agent_rng.next_u64();
+            total_reward += reward;
             let experience =
                 Experience { state, action, reward, next_state, terminated: false, truncated: false };
             let next_draw = draw(random_bits, step, next_state);
@@ -140,11 +142,14 @@ impl<L: Learner, B: Behaviour<L::State> + ?Sized> StepLoop<Agent<L, B>, L::State
             }
             action = self.agent.act(state, next_draw, probe);
         };
-        (self.state, self.random_bits, self.agent_rng) = (state, random_bits, agent_rng);
+        self.state = state;
+        self.random_bits = random_bits;
+        self.agent_rng = agent_rng;
         let (progress, truncated) = (&mut self.progress, step == config.max_episode_steps && !terminated);
         (progress.step, progress.total_steps) = (step, total_steps + (step - first_step));
-        (progress.state, progress.place, progress.total_reward) =
-            (Some(state.id()), state.at().unwrap_or_default(), total_reward);
+        progress.state = Some(state.id());
+        progress.place = state.at().unwrap_or_default();
+        progress.total_reward = total_reward;
         (progress.ended, progress.was_cut_off) = (terminated || truncated, truncated);
         progress.diverged_at = self.agent.has_diverged(config.value_limit).then_some(progress.total_steps);
         progress.cut_offs += u64::from(truncated);

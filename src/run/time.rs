@@ -143,7 +143,10 @@ impl Progress {
     /// Moves on from an episode that has ended.
     pub(super) fn begin_episode(&mut self) {
         self.episode += 1;
-        (self.step, self.ended, self.was_cut_off, self.total_reward) = (0, false, false, 0.0);
+        self.step = 0;
+        self.ended = false;
+        self.was_cut_off = false;
+        self.total_reward = 0.0;
     }
 
     /// Whether the run must stop here.

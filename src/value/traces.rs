@@ -50,8 +50,9 @@ impl Traces {
         mut refund: impl FnMut(usize, f64),
     ) {
         if self.scaled.is_empty() {
-            (self.scaled, self.is_live, self.listed) =
-                (vec![0.0; weights], vec![false; weights], vec![0; weights + 1]);
+            self.scaled = vec![0.0; weights];
+            self.is_live = vec![false; weights];
+            self.listed = vec![0; weights + 1];
         }
         let (scaled, is_live, listed) =
             (&mut self.scaled[..weights], &mut self.is_live[..weights], &mut self.listed[..]);
@@ -90,7 +91,9 @@ impl Traces {
                 (if stays { trace } else { 0.0 }, stays, weight as u32);
             kept += usize::from(stays);
         }
-        (self.count, self.scale, self.owed) = (kept, 1.0, 0.0);
+        self.count = kept;
+        self.scale = 1.0;
+        self.owed = 0.0;
     }
 
     /// The same for traces that are never owed anything. Faint ones are dropped soon, since each costs time.

@@ -248,7 +248,9 @@ impl WatchedRuns {
                 self.seek(Moment { tick, step: step.saturating_add(count) }, interrupt)?;
                 count = count.saturating_sub(self.step_in_episode().saturating_sub(step).max(1));
             }
-            (!interrupt()).then_some(())?;
+            if interrupt() {
+                return None;
+            }
         }
         Some(())
     }
@@ -304,7 +306,9 @@ impl WatchedRuns {
                 show(self);
                 shown = Instant::now();
             }
-            (!interrupt()).then_some(())?;
+            if interrupt() {
+                return None;
+            }
         }
         if condition.is_some() {
             self.seek(origin, interrupt)?;

@@ -87,7 +87,9 @@ pub(super) fn last_change(
 ) -> Option<Option<Moment>> {
     let mut end = timeline.run().progress().total_steps.saturating_sub(1);
     while let Some(begin) = timeline.checkpoint_before(end) {
-        timeline.seek(Stop::after_steps(begin), interrupt).then_some(())?;
+        if !timeline.seek(Stop::after_steps(begin), interrupt) {
+            return None;
+        }
         let mut found = None;
         while first(timeline, Stop::after_steps(end), Condition::Change { agent: 0, state }, interrupt)? {
             found = Some(clock.moment(timeline.run().progress()));

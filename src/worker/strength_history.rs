@@ -65,7 +65,9 @@ impl Worker for StrengthWorker {
         let round_numbers = (2..13).flat_map(|power| [1, 3].map(|digit| digit * 10_u64.pow(power)));
         for tick in round_numbers.take_while(|&tick| tick < preset.length()).chain([preset.length()]) {
             while !run.advance(preset.clock().stop(preset.clock().after(tick)), 1 << 14, &mut Vec::new()) {
-                (!outlet.is_stale()).then_some(())?;
+                if outlet.is_stale() {
+                    return None;
+                }
             }
             let (player, is_stale) = (run.self_play()?.player(), || outlet.is_stale());
             let score = |opponent| {

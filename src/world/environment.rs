@@ -90,6 +90,11 @@ impl Environment {
         }
     }
 
+    /// Says which state it is, or in a continuous world roughly which.
+    pub fn state_equation(&self, state: usize) -> String {
+        format!("s {} {}", if self.finite().is_some() { "=" } else { "≈" }, self.state_name(state))
+    }
+
     /// An action's name, for users.
     pub fn action_name(&self, action: usize) -> String {
         match self {

@@ -114,7 +114,10 @@ fn the_numbers_shown_reproduce_the_stored_value() {
     for experiment in entries() {
         let (mut run, mut explanation, mut updates) =
             (experiment.watched_run(0, 0), Explanation::default(), 0);
-        let is_network = matches!(experiment.preset().agents[0].features, Some(FeatureSpec::Network(_)));
+        let agent = &experiment.preset().agents[0];
+        let is_network = matches!(agent.features, Some(FeatureSpec::Network(_)));
+        let is_true_online =
+            matches!(agent.learner, LearnerSpec::TrueOnlineTd(_) | LearnerSpec::TrueOnlineSarsa(_));
         let (mut by_gradient, mut left_over) = (0.0, 0.0);
         while run.explain_step(end(&experiment), &mut explanation) {
             updates += explanation.updates.len()
@@ -170,11 +173,10 @@ fn the_numbers_shown_reproduce_the_stored_value() {
         }
         assert!(updates > 0);
         // A network's correction is whatever its gradient leaves over, which is little when α is small.
-        assert!(
-            !is_network || left_over <= 0.02 * by_gradient,
-            "{left_over} {by_gradient} {:?}",
-            experiment.preset().agents[0]
-        );
+        // The true online rules have a correction of their own, which is checked with linear features.
+        if is_network && !is_true_online {
+            assert!(left_over <= 0.02 * by_gradient, "{left_over} {by_gradient} {agent:?}");
+        }
     }
 }
 

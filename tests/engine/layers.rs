@@ -21,6 +21,32 @@ const LAYERS: [&str; 14] = [
     "gui",
 ];
 
+/// The same inside `gui`. The last three use each other, since a figure or a thumbnail is the app with no window.
+const GUI_LAYERS: [&[&str]; 11] = [
+    &["theme"],
+    &["widgets"],
+    &["scene"],
+    &[
+        "autosave",
+        "dialogs",
+        "document",
+        "feeds",
+        "gammon",
+        "import_form",
+        "lesson_form",
+        "playback",
+        "preferences",
+        "sheet",
+    ],
+    &["exporting", "ui_state"],
+    &["command", "session"],
+    &["context"],
+    &["transport"],
+    &["panels"],
+    &["layout"],
+    &["app", "figure", "gallery"],
+];
+
 /// The files of a module, with their code but not their comments.
 fn sources(module: &Path) -> Vec<(PathBuf, String)> {
     if module.is_dir() {
@@ -42,8 +68,28 @@ fn each_layer_uses_only_those_below_it() {
             for above in &LAYERS[height + 1..] {
                 assert!(!code.contains(&format!("crate::{above}::")), "{} uses {above}", file.display());
             }
-            assert!(!code.contains("use crate::{"), "{} hides its layers in a list", file.display());
+            let mut lists = code.split("use crate::{").skip(1).map(|rest| rest.split(';').next().unwrap());
+            assert!(lists.all(|list| !list.contains("::")), "{} hides its layers in a list", file.display());
             assert!(name == "gui" || !code.contains("egui"), "{} uses egui", file.display());
+        }
+    }
+}
+
+#[test]
+fn imports_inside_the_window_run_one_way() {
+    for (height, names) in GUI_LAYERS.into_iter().enumerate() {
+        for (file, code) in names.iter().flat_map(|name| layer(&format!("gui/{name}"))) {
+            // In a folder, `super` means that folder.
+            let is_on_top = file.parent().unwrap().ends_with("gui") || file.ends_with("mod.rs");
+            let imports = code
+                .split(';')
+                .filter(|line| line.contains("use crate::gui") || is_on_top && line.contains("use super::"));
+            for import in imports {
+                let path = import.rsplit_once("gui::").or(import.rsplit_once("super::")).unwrap().1;
+                let used = path.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+                let above = GUI_LAYERS[height + 1..].concat();
+                assert!(used.into_iter().all(|name| !above.contains(&name)), "{}: {import}", file.display());
+            }
         }
     }
 }

@@ -8,5 +8,6 @@ mod driver;
 mod editing;
 mod file_operations;
 mod honesty;
+mod own_algorithm;
 mod playing;
 mod results;

@@ -176,7 +176,9 @@ impl Sweeper for Planner {
             Method::Modified(sweeps) => self.evaluations as f64 >= sweeps.0,
         };
         if self.improving {
-            (self.improvements, self.evaluations, self.policy_changes) = (self.improvements + 1, 0, 0);
+            self.improvements += 1;
+            self.evaluations = 0;
+            self.policy_changes = 0;
         } else {
             self.evaluations += 1;
         }

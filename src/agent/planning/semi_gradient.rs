@@ -42,7 +42,9 @@ impl Sweeper for SemiGradientSweeps {
                 .states()
                 .filter(|&s| task.mdp.role(s) == Role::Ordinary || task.mdp.exit_value(s) != Some(0.0)),
         );
-        (self.task, self.old, self.states) = (task.clone(), self.values.clone(), states.len());
+        self.task = task.clone();
+        self.old = self.values.clone();
+        self.states = states.len();
     }
 
     fn back_up(&mut self, state: usize, probe: &mut impl Probe) {

@@ -10,8 +10,8 @@ use super::Picture;
 use crate::experiment::{Experiment, Figure, Format};
 use crate::gauge::ProgressMeter;
 use crate::gui::app::{App, Launch};
-use crate::gui::context::UiState;
 use crate::gui::dialogs::Absent;
+use crate::gui::ui_state::UiState;
 use crate::run::{Clock, Moment};
 use crate::solver::{Interrupt, PATIENT};
 use crate::worker::player::CursorMove;
@@ -72,7 +72,9 @@ fn headless(experiment: Experiment, ui_state: Option<UiState>, figure: &Figure) 
     app.ui_state = ui_state.unwrap_or(app.ui_state);
     // Nothing is computed for a panel that will not be drawn.
     if let Some(panel) = figure.panel {
-        (app.view.panels, app.ui_state.enlarged, app.ui_state.side_panel) = (vec![panel], None, None);
+        app.view.panels = vec![panel];
+        app.ui_state.enlarged = None;
+        app.ui_state.side_panel = None;
     }
     app
 }

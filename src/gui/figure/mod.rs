@@ -2,7 +2,6 @@
 
 mod headless;
 mod raster;
-pub mod sheet;
 mod svg;
 
 use std::collections::HashMap;
@@ -13,12 +12,13 @@ use egui::{Color32, ColorImage, Context, Pos2, RawInput, Rect, RichText, Texture
 
 pub use headless::{animate, draw_figure, still};
 
-use super::app::App;
-use super::context::{PanelContext, UiState};
+use super::app::{App, window};
+use super::context::PanelContext;
 use super::theme::{self, GAP, Palette};
-use super::{layout, transport, widgets};
+use super::{layout, sheet, transport, widgets};
 use crate::error::Invalid;
 use crate::experiment::{Figure, Format, Panel};
+use crate::gui::ui_state::UiState;
 
 /// Layouts settle only after they have seen their contents.
 const PASSES: usize = 3;
@@ -51,8 +51,9 @@ impl App {
         let (mut view, mut ui_state) =
             (self.view.clone(), UiState { hovered: None, ..self.ui_state.clone() });
         if figure.panel.is_some() {
-            (ui_state.enlarged, ui_state.is_editing_map, ui_state.is_editing_sweep) =
-                (figure.panel, false, false);
+            ui_state.enlarged = figure.panel;
+            ui_state.is_editing_map = false;
+            ui_state.is_editing_sweep = false;
         }
         let (mut shapes, mut textures, mut background) =
             (Vec::new(), HashMap::<_, ColorImage>::new(), Color32::WHITE);
@@ -73,7 +74,7 @@ impl App {
                 background = Palette::of(ui).card;
                 match figure.panel {
                     Some(panel) => sheet_of_paper_ui(ui, &mut context, panel),
-                    None => layout::window_ui(
+                    None => window::window_ui(
                         ui,
                         &mut context,
                         &self.document,

@@ -12,7 +12,7 @@ use crate::format::{shorten, significant};
 use crate::gui::context::PanelContext;
 use crate::gui::scene::{self, Scale, Scene};
 use crate::gui::theme::{self, GAP, Palette, ROW};
-use crate::gui::{layout, widgets};
+use crate::gui::widgets;
 use crate::solver::Solution;
 use crate::worker::exact::GroundTruth;
 use crate::worker::player::Snapshot;
@@ -106,7 +106,7 @@ impl<'a> FiniteView<'a> {
         let Some(state) = scene.hovered().filter(|_| !scene.response.dragged()) else { return };
         context.ui_state.hovering = Some(state);
         if scene.response.clicked() && Scene::is_valued(self.mdp, state) {
-            let shows_model = layout::front_panel(context) == Some(Panel::Model);
+            let shows_model = context.front_panel() == Some(Panel::Model);
             (context.ui_state.chosen, context.ui_state.side_panel) =
                 (Some((self.index, state)), Some(if shows_model { Panel::Model } else { Panel::History }));
         }
@@ -174,6 +174,10 @@ fn header_ui(
     let status = |ui: &mut Ui, context: &mut PanelContext| {
         if panels.contains(&Panel::World) {
             context.enlarge_button(ui, Panel::World);
+        }
+        if !agent_view.watched.is_complete() {
+            ui.label(widgets::muted("still reading its estimates…").size(12.0));
+            return;
         }
         let diagnoses = &snapshot.diagnoses[agent_view.index];
         if let Some(diagnosis) = diagnoses.first() {

@@ -4,7 +4,7 @@ use egui::Ui;
 
 use crate::format::{count, shorten};
 use crate::gui::context::PanelContext;
-use crate::gui::figure::sheet;
+use crate::gui::sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 

@@ -61,14 +61,21 @@ fn metrics_ui(ui: &mut Ui, context: &mut PanelContext) {
     ];
     if matches!(context.preset.world, WorldSpec::Bandit(_)) {
         metrics = vec![Metric::Return, Metric::BestAction, Metric::Regret, Metric::PolicyLoss];
-    } else if context.preset.world == crate::world::WorldSpec::CartPole {
-        metrics = vec![Metric::Return, Metric::GreedyReturn, Metric::StartValue, Metric::Loss];
+    } else if !context.preset.world.has_a_model() {
+        metrics = vec![Metric::Return, Metric::GreedyReturn, Metric::StartValue];
+        if context.preset.agents.iter().any(|agent| !agent.learner.info().scalars.is_empty()) {
+            metrics.push(Metric::Loss);
+        }
     }
     metrics.retain(|metric| acts || metric.reads_agent());
     // The rest are in the options menu, but the one in use is always in view.
-    let mut room = ui.available_width() - 7.0 * context.view.curve.label().len() as f32 - 14.0;
+    let width = |metric: Metric| widgets::text_width(ui, metric.label(), 12.0) + 17.0;
+    let mut room = ui.available_width() - width(context.view.curve);
     metrics.retain(|&metric| {
-        metric == context.view.curve || (room -= 6.8 * metric.label().len() as f32 + 17.0, room > 0.0).1
+        if metric != context.view.curve {
+            room -= width(metric);
+        }
+        metric == context.view.curve || room > 0.0
     });
     metrics.extend((!metrics.contains(&context.view.curve)).then_some(context.view.curve));
     for metric in metrics {

@@ -35,7 +35,6 @@ mod world;
 use egui::Ui;
 
 use super::context::PanelContext;
-use super::layout::AT_THE_SIDE;
 use super::widgets;
 use crate::experiment::Panel;
 
@@ -64,7 +63,7 @@ pub fn side_ui(ui: &mut Ui, context: &mut PanelContext, front: Panel) {
         _ => panel.fits(&context.preset.world),
     };
     let offered: Vec<Panel> =
-        AT_THE_SIDE.into_iter().filter(|panel| *panel == front || is_offered(panel)).collect();
+        Panel::AT_THE_SIDE.into_iter().filter(|panel| *panel == front || is_offered(panel)).collect();
     let needed: f32 =
         offered.iter().map(|&panel| widgets::text_width(ui, short_name(panel), 12.0) + 15.0).sum();
     let has_tabs = ui.available_width() > needed + 26.0 && !widgets::is_print(ui);
@@ -99,6 +98,7 @@ pub fn side_ui(ui: &mut Ui, context: &mut PanelContext, front: Panel) {
         Panel::Coverage => coverage::coverage_ui(ui, context),
         Panel::Seeds => seeds::seeds_ui(ui, context),
         Panel::History => history::history_ui(ui, context),
-        _ => policies::policies_ui(ui, context),
+        Panel::Policies => policies::policies_ui(ui, context),
+        _ => unreachable!("{front:?} is listed at the side, but is not drawn there"),
     }
 }

@@ -4,8 +4,8 @@ use egui::Ui;
 
 use super::column::FiniteView;
 use crate::format::{count, fixed};
-use crate::gui::figure::sheet;
 use crate::gui::scene::Scene;
+use crate::gui::sheet;
 use crate::gui::widgets;
 use crate::run::Notation;
 use crate::world::Role;

@@ -8,7 +8,7 @@ pub use super::trace::Trace;
 use crate::format::significant;
 use crate::gui::command::Command;
 use crate::gui::context::PanelContext;
-use crate::gui::figure::sheet;
+use crate::gui::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 

@@ -5,7 +5,7 @@ use egui::{Align, Layout, Rect, RichText, Stroke, Ui, UiBuilder, vec2};
 use super::column::AgentView;
 use crate::format::{count, fixed};
 use crate::gui::context::PanelContext;
-use crate::gui::figure::sheet;
+use crate::gui::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::run::PolicyValue;

@@ -6,7 +6,7 @@ use super::curves::waiting_ui;
 use crate::experiment::{AgentSummary, Difference, MAX_KEPT_SCORES, Statistic};
 use crate::format::{count, counted, fixed, percent, shorten};
 use crate::gui::context::PanelContext;
-use crate::gui::figure::sheet;
+use crate::gui::sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::worker::curves::Curves;

@@ -6,7 +6,7 @@ use super::{curves, plot, results};
 use crate::experiment::{AgentSummary, MAX_KEPT_SCORES, Statistic, WatchSeed};
 use crate::format::{count, percent, shorten, significant};
 use crate::gui::context::PanelContext;
-use crate::gui::figure::sheet;
+use crate::gui::sheet;
 use crate::gui::theme::{self, Palette};
 use crate::gui::widgets;
 use crate::worker::curves::Curves;

@@ -3,16 +3,17 @@
 use egui::Ui;
 
 use super::agents;
-use crate::experiment::{Change, Preset};
-use crate::format::{count, counted};
+use crate::experiment::Preset;
+use crate::format::counted;
 use crate::gui::command::{Action, Command};
 use crate::gui::context::PanelContext;
 use crate::gui::dialogs::FileKind;
 use crate::gui::exporting::Export;
 use crate::gui::theme::Palette;
+use crate::gui::transport::describe_change;
 use crate::gui::widgets;
 use crate::param::{Setting, Tunable};
-use crate::run::Clock;
+
 use crate::world::WorldSpec;
 
 /// This many of a grid's parameters are always in view.
@@ -202,14 +203,4 @@ fn removable_ui(
         }
         ui.add(egui::Label::new(widgets::muted(text).color(Palette::of(ui).next)).wrap());
     });
-}
-
-pub fn describe_change(change: &Change, clock: Clock) -> String {
-    let settings = change.set.iter().map(|(name, value)| format!("{name} = {value}"));
-    let map = (change.map.is_some() || !change.cells.is_empty()).then(|| "the map changes".to_owned());
-    let when = match change.step {
-        0 => format!("{} {}", clock.unit(), count(change.after)),
-        step => format!("step {} of {} {}", count(step), clock.unit(), count(change.after + 1)),
-    };
-    format!("After {when}: {}", settings.chain(map).collect::<Vec<_>>().join(", "))
 }

@@ -5,7 +5,6 @@ use egui::{Align2, Rect, Ui};
 use super::column::AgentView;
 use super::{bandit, field, trial};
 use crate::experiment::Panel;
-use crate::format::significant;
 use crate::gui::context::PanelContext;
 use crate::gui::scene;
 use crate::gui::theme::{self, Palette};
@@ -38,10 +37,13 @@ fn continuous_ui(ui: &mut Ui, context: &PanelContext, agent_view: &AgentView, ph
     scene::physics::paint(physics, &painter, rect, at, push, palette.agent(agent_view.index), palette);
 
     if let Some(field) = field.filter(|_| agent_view.watched.problem.is_meant_to_end()) {
-        let (start, path) = (significant(physics.info().start[0], 2), &field.greedy_path);
-        let outcome =
-            if path.has_ended { format!("{} steps", path.path.len() - 1) } else { "not home yet".to_owned() };
-        let text = format!("greedy from {start}: {outcome}");
+        let path = &field.greedy_path;
+        let outcome = if path.has_ended {
+            format!("{} steps", path.path.len() - 1)
+        } else {
+            "not there in time".to_owned()
+        };
+        let text = format!("greedy from the start: {outcome}");
         let font = theme::fitted(&painter, &text, theme::SMALL, rect.width());
         painter.text(rect.left_top(), Align2::LEFT_TOP, text, font, palette.muted);
     }

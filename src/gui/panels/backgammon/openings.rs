@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 
 use crate::format::count;
 use crate::gui::context::PanelContext;
-use crate::gui::figure::sheet;
+use crate::gui::sheet;
 use crate::gui::theme::Palette;
 use crate::gui::widgets;
 use crate::worker::strength_history::opening_rolls;

@@ -2,22 +2,22 @@
 
 use egui::Ui;
 
-use super::app::App;
-use super::dialogs::FileKind;
-use super::exporting::Export;
-use super::{figure, layout, widgets};
+use super::App;
 use crate::experiment::{Experiment, Figure, Format, Panel, Preset};
 use crate::files;
 use crate::format::count;
 use crate::gauge::ProgressMeter;
+use crate::gui::dialogs::FileKind;
+use crate::gui::exporting::Export;
+use crate::gui::{figure, widgets};
 
 impl App {
     /// The panels that are on screen, and so have their results.
     fn exportable(&self) -> Vec<Option<Panel>> {
-        let front = layout::front_of(&self.view, &self.ui_state, self.preset());
+        let front = self.ui_state.front_panel(&self.view, self.preset());
         let is_shown = |panel: &Panel| match self.ui_state.enlarged {
             Some(enlarged) => enlarged == *panel,
-            None if layout::AT_THE_SIDE.contains(panel) => front == Some(*panel),
+            None if Panel::AT_THE_SIDE.contains(panel) => front == Some(*panel),
             None => self.view.panels.contains(panel) && panel.fits(&self.preset().world),
         };
         Panel::ALL.iter().copied().filter(is_shown).map(Some).chain([None]).collect()

@@ -2,15 +2,14 @@
 
 use egui::{Align, Button, Layout, RichText, ThemePreference, Ui, UiBuilder};
 
-use super::command::{Action, Command};
-use super::context::PanelContext;
-use super::document::Document;
 use super::file_operations::FileOperations;
-use super::layout::AT_THE_SIDE;
-use super::preferences::Preferences;
-use super::{theme, widgets};
 use crate::experiment::Panel;
 use crate::format::shorten;
+use crate::gui::command::{Action, Command};
+use crate::gui::context::PanelContext;
+use crate::gui::document::Document;
+use crate::gui::preferences::Preferences;
+use crate::gui::{theme, widgets};
 
 const RECORD_HELP: &str =
     "Save this agent's transitions as CSV: up to the cursor, or the whole run if that is at the start";
@@ -136,7 +135,8 @@ fn view_ui(ui: &mut Ui, context: &mut PanelContext) {
                 {
                     context.view.panels.retain(|&other| other != panel);
                     context.view.panels.extend(is_shown.then_some(panel));
-                    context.ui_state.side_panel = (is_shown && AT_THE_SIDE.contains(&panel)).then_some(panel);
+                    context.ui_state.side_panel =
+                        (is_shown && Panel::AT_THE_SIDE.contains(&panel)).then_some(panel);
                 }
             }
             ui.end_row();

@@ -2,16 +2,16 @@
 
 use egui::{Theme, ThemePreference};
 
-use super::app::App;
-use super::command::{Action, Command};
-use super::dialogs::{FileKind, Purpose};
+use super::App;
 use super::file_operations::PendingAction;
-use super::gallery::Gallery;
-use super::lesson_form::LessonForm;
-use super::playback::Speed;
 use super::prompts::Prompt;
 use crate::error::Invalid;
 use crate::experiment::{Change, Layer, Panel, Preset, built_in};
+use crate::gui::command::{Action, Command};
+use crate::gui::dialogs::{FileKind, Purpose};
+use crate::gui::gallery::Gallery;
+use crate::gui::lesson_form::LessonForm;
+use crate::gui::playback::Speed;
 use crate::run::Moment;
 use crate::worker::player::CursorMove;
 use crate::world::backgammon::HumanGame;
@@ -199,8 +199,9 @@ impl App {
                 self.act(Action::Present)
             }
             Action::Leave => {
-                (self.ui_state.enlarged, self.ui_state.is_editing_map, self.ui_state.is_driving) =
-                    (None, false, false)
+                self.ui_state.enlarged = None;
+                self.ui_state.is_editing_map = false;
+                self.ui_state.is_driving = false;
             }
             Action::About => self.prompt = Some(Prompt::About),
             Action::Gallery => self.prompt = Some(Prompt::Gallery(Gallery::default())),

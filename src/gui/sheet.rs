@@ -13,11 +13,11 @@ fn id() -> Id {
     Id::unique("sheet")
 }
 
-pub(super) fn begin(ctx: &Context) {
+pub fn begin(ctx: &Context) {
     ctx.data_mut(|data| data.insert_temp(id(), Sheet::default()));
 }
 
-pub(super) fn finish(ctx: &Context) -> Sheet {
+pub fn finish(ctx: &Context) -> Sheet {
     ctx.data_mut(|data| data.remove_temp(id())).unwrap_or_default()
 }
 
@@ -42,11 +42,11 @@ pub fn number(value: f64) -> String {
 }
 
 impl Sheet {
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut writer = csv::Writer::from_writer(out);
         self.0.iter().try_for_each(|row| writer.write_record(row))?;
         writer.flush()

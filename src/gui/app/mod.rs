@@ -1,5 +1,12 @@
 //! The app's state, and one frame from start to finish.
 
+mod export_form;
+mod file_operations;
+mod menu;
+mod perform;
+mod prompts;
+pub(super) mod window;
+
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -7,19 +14,20 @@ use std::time::Duration;
 
 use egui::{Key, Modifiers, ThemePreference, Ui, ViewportCommand};
 
-use super::autosave::Autosave;
-use super::command::{Action, Command};
-use super::context::{PanelContext, UiState};
-use super::dialogs::Dialogs;
-use super::document::Document;
-use super::file_operations::{self, FileOperations};
-use super::gallery::Thumbnails;
-use super::preferences::Preferences;
-use super::prompts::Prompt;
-use super::session::Session;
-use super::{layout, theme};
+use self::file_operations::FileOperations;
+use self::prompts::Prompt;
 use crate::experiment::{Experiment, Preset, View};
 use crate::files::{Import, Recovery, Stamp};
+use crate::gui::autosave::Autosave;
+use crate::gui::command::{Action, Command};
+use crate::gui::context::PanelContext;
+use crate::gui::dialogs::Dialogs;
+use crate::gui::document::Document;
+use crate::gui::gallery::Thumbnails;
+use crate::gui::preferences::Preferences;
+use crate::gui::session::Session;
+use crate::gui::theme;
+use crate::gui::ui_state::UiState;
 use crate::worker::Wake;
 use crate::worker::curves::Curves;
 use crate::worker::exact::Exact;
@@ -284,7 +292,7 @@ impl eframe::App for App {
             ui_state,
             commands,
         };
-        layout::window_ui(ui, &mut context, document, &self.preferences, &self.file_operations);
+        window::window_ui(ui, &mut context, document, &self.preferences, &self.file_operations);
         let commands = context.commands;
         self.session.queries.forget_unwanted();
         self.prompt_ui();

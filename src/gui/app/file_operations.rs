@@ -4,19 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
-use super::app::App;
-use super::context::UiState;
-use super::dialogs::{Dialogs, Picked, Purpose};
-use super::document::Document;
-use super::exporting::{Export, Writing};
-use super::gammon::NetworkChoice;
-use super::import_form::ImportForm;
-use super::preferences::Preferences;
+use super::App;
 use super::prompts::Prompt;
-use super::session::Session;
 use crate::error::Invalid;
 use crate::experiment::{Experiment, Preset, built_in};
 use crate::files::{self, Import, ImportOptions, Kind, Recovery, Stamp};
+use crate::gui::dialogs::{Dialogs, Picked, Purpose};
+use crate::gui::document::Document;
+use crate::gui::exporting::{Export, Writing};
+use crate::gui::gammon::NetworkChoice;
+use crate::gui::import_form::ImportForm;
+use crate::gui::preferences::Preferences;
+use crate::gui::session::Session;
+use crate::gui::ui_state::UiState;
 use crate::worker::{Service, Wake, Worker, WorkerLink};
 use crate::world::{Grid, WorldSpec};
 

@@ -4,19 +4,19 @@ use std::path::PathBuf;
 
 use egui::{Key, RichText, TextEdit, Ui};
 
-use super::app::App;
-use super::command::{Action, Command};
-use super::dialogs::Purpose;
+use super::App;
 use super::file_operations::PendingAction;
-use super::gallery::{Choice, Gallery};
-use super::gammon::fresh_seed;
-use super::import_form::ImportForm;
-use super::lesson_form::LessonForm;
-use super::theme::Palette;
-use super::widgets;
 use crate::error::Invalid;
 use crate::experiment::{Figure, Preset};
 use crate::files::{self, BareMap, MapRules, Recovery};
+use crate::gui::command::{Action, Command};
+use crate::gui::dialogs::Purpose;
+use crate::gui::gallery::{Choice, Gallery};
+use crate::gui::gammon::fresh_seed;
+use crate::gui::import_form::ImportForm;
+use crate::gui::lesson_form::LessonForm;
+use crate::gui::theme::Palette;
+use crate::gui::widgets;
 use crate::world::WorldSpec;
 use crate::world::backgammon::{Game, Position};
 
