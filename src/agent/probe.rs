@@ -29,6 +29,15 @@ impl Probe for Explanation {
     }
 }
 
+/// An update to something other than a value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum OtherUpdate {
+    #[default]
+    None,
+    Actor(ActorUpdate),
+    Game(Vec<GameUpdate>),
+}
+
 /// Everything that happened in one step.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Explanation {
@@ -47,9 +56,7 @@ pub struct Explanation {
     pub rewards: Vec<f64>,
     /// Every estimate that had a trace, and so shared in the main update's error.
     pub traced: Vec<Traced>,
-    pub actor: Option<ActorUpdate>,
-    /// What was learned from a game of backgammon, from its last position back.
-    pub game_updates: Vec<GameUpdate>,
+    pub(super) other: OtherUpdate,
     /// The shared weights behind the main update's estimate, as they were before it.
     pub weights: Vec<Active>,
     /// ‖∇‖² of the estimate that is being updated.
@@ -64,14 +71,30 @@ impl Explanation {
     /// Forgets the last step, and keeps the memory.
     pub fn begin_step(&mut self) {
         self.experience = None;
-        self.actor = None;
+        self.other = OtherUpdate::None;
         self.remark = "";
         self.updates.clear();
         self.sources.clear();
         self.rewards.clear();
         self.traced.clear();
         self.weights.clear();
-        self.game_updates.clear();
+    }
+
+    /// The first change to an actor's preferences, if there was one.
+    pub fn actor(&self) -> Option<ActorUpdate> {
+        if let OtherUpdate::Actor(update) = self.other { Some(update) } else { None }
+    }
+
+    /// What was learned from a game of backgammon, from its last position back.
+    pub fn game_updates(&self) -> &[GameUpdate] {
+        if let OtherUpdate::Game(updates) = &self.other { updates } else { &[] }
+    }
+
+    pub(super) fn push_game_update(&mut self, update: GameUpdate) {
+        match &mut self.other {
+            OtherUpdate::Game(updates) => updates.push(update),
+            other => *other = OtherUpdate::Game(vec![update]),
+        }
     }
 
     /// Looks at the weights behind an estimate that is about to be updated.
@@ -104,7 +127,7 @@ impl Explanation {
 
     /// The rule that the step followed.
     pub fn rule(&self) -> Option<&'static Rule> {
-        self.updates.first().map(|update| update.rule).or(self.actor.map(|actor| actor.rule))
+        self.updates.first().map(|update| update.rule).or(self.actor().map(|actor| actor.rule))
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) fn print_turn(
     explanation: &Explanation,
     output: &Output,
 ) -> io::Result<()> {
-    let (turn, updates) = (game.turns() - 1, &explanation.game_updates);
+    let (turn, updates) = (game.turns() - 1, explanation.game_updates());
     let (before, dice, after) = (&game.positions[turn], game.rolls[turn], game.position());
     let played = before.describe(dice, after);
     if output.json {

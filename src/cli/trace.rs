@@ -176,7 +176,7 @@ impl Page {
         if explanation.updates.len() == MAX_LISTED {
             lines.push(format!("    Only a step's first {} updates are listed.", count(MAX_LISTED)));
         }
-        if let Some(actor) = &explanation.actor {
+        if let Some(actor) = &explanation.actor() {
             let action = format!("{} | {}", world.action_name(actor.action), world.state_name(actor.state));
             lines.push(format!(
                 "    {}",

@@ -169,7 +169,7 @@ fn one_game_by_hand() {
     let game = [position(&[(6, 2)], &[(1, 1)]), position(&[(1, 1)], &[(2, 1)]), position(&[(2, 1)], &[])];
     let mut explanation = Explanation::default();
     learner.learn(&game, &mut Scratch::default(), &mut explanation);
-    let [last, first] = explanation.game_updates[..] else { panic!("there are two updates") };
+    let [last, first] = explanation.game_updates()[..] else { panic!("there are two updates") };
 
     let sigmoid = |x: f64| 1.0 / (1.0 + (-x).exp());
     // The unit is at 1/2, so V = σ(1). The winner's target is 1.
@@ -259,7 +259,7 @@ fn time_runs_backwards_through_games_and_changes() {
         let [sought, straight] = [timeline.run(), &*straight].map(|run| run.self_play().unwrap());
         assert!(sought.player() == straight.player() && sought.game.positions == straight.game.positions);
         assert_eq!(
-            timeline.explanation().unwrap().game_updates.len(),
+            timeline.explanation().unwrap().game_updates().len(),
             if step == 3 { 0 } else { sought.game.turns() }
         );
         weights.push(sought.player().network.weights.clone());

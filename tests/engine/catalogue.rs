@@ -121,8 +121,8 @@ fn the_numbers_shown_reproduce_the_stored_value() {
         let (mut by_gradient, mut left_over) = (0.0, 0.0);
         while run.explain_step(end(&experiment), &mut explanation) {
             updates += explanation.updates.len()
-                + explanation.game_updates.len()
-                + usize::from(explanation.actor.is_some());
+                + explanation.game_updates().len()
+                + usize::from(explanation.actor().is_some());
             for update in &explanation.updates {
                 by_gradient += (update.alpha.unwrap_or(0.0) * update.eligibility * update.td_error).abs();
                 left_over += update.correction.abs();

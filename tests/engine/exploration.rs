@@ -270,7 +270,7 @@ fn policy_gradient_steps_by_hand() {
         let text = format!(
             "Preset(world: Bandit(means: [2, 0], noise: 0), moves: [(actions: [0])], agents: [(learner: {learner})])"
         );
-        explained(&experiment(&text, &[]), 0, 1)[0].actor.unwrap().new_chance
+        explained(&experiment(&text, &[]), 0, 1)[0].actor().unwrap().new_chance
     };
     let parted_by = |gap: f64| 1.0 / (1.0 + (-gap).exp());
     let found = [

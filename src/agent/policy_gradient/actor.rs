@@ -9,7 +9,7 @@ use std::sync::Arc;
 use smallvec::smallvec;
 
 use crate::agent::exploration::Scratch;
-use crate::agent::probe::ActorUpdate;
+use crate::agent::probe::{ActorUpdate, OtherUpdate};
 use crate::agent::{Behaviour, Probe};
 use crate::number;
 use crate::param::{Setting, Tunable};
@@ -123,11 +123,10 @@ impl<V: Values> Actor<V> {
         probe.record(|_| old_chance = chance(&self.preferences));
         change(&mut self.preferences);
         probe.record(|explanation| {
-            explanation.actor.get_or_insert_with(|| ActorUpdate {
-                old_chance,
-                new_chance: chance(&self.preferences),
-                ..update
-            });
+            if explanation.actor().is_none() {
+                let new_chance = chance(&self.preferences);
+                explanation.other = OtherUpdate::Actor(ActorUpdate { old_chance, new_chance, ..update });
+            }
         });
     }
 

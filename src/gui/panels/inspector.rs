@@ -29,7 +29,7 @@ pub fn inspector_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentV
     let size = if context.ui_state.enlarged.is_some() { 16.0 } else { 13.5 };
     let explanation = agent_view.watched.explanation.as_ref();
     let actor_ui = |ui: &mut Ui, context: &mut PanelContext| {
-        if let Some(actor) = explanation.and_then(|explanation| explanation.actor) {
+        if let Some(actor) = explanation.and_then(|explanation| explanation.actor()) {
             let terms = WorkedUpdate::actor(
                 &actor,
                 &agent_view.world.action_name(actor.action),

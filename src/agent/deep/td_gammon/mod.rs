@@ -88,7 +88,7 @@ impl TdGammon {
                 let new = self.player.value(position, scratch);
                 let update =
                     GameUpdate { turn, alpha, lambda, old: value, next_value, next_return, target, new };
-                explanation.game_updates.push(update);
+                explanation.push_game_update(update);
             });
             self.alpha.end_step(turn == 0);
         }

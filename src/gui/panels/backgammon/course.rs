@@ -24,7 +24,7 @@ pub(super) fn course_ui(ui: &mut Ui, context: &mut PanelContext) {
     widgets::bar(ui, context, title, |ui, context| context.enlarge_button(ui, Panel::Update));
 
     // Once the game is over the weights have moved on, and the updates tell what the estimates were.
-    let learned = watched.explanation.as_ref().map_or(&[][..], |explanation| &explanation.game_updates);
+    let learned = watched.explanation.as_ref().map_or(&[][..], |explanation| explanation.game_updates());
     let for_white =
         |update: &GameUpdate| if game.is_whites(update.turn) { *update } else { update.for_the_opponent() };
     let updates: Vec<GameUpdate> = learned.iter().rev().map(for_white).collect();
