@@ -116,7 +116,7 @@ fn missing_end(task: &Task) -> Option<String> {
             .flat_map(|action| mdp.outcomes(state, action))
             .any(|outcome| is_goal(outcome.next as usize))
     };
-    let has_a_goal = task.reachable().is_empty() || task.reachable().iter().any(leads_to_goal);
+    let has_a_goal = task.reachable().is_empty() || task.reachable().iter().rev().any(leads_to_goal);
     (!has_a_goal).then(|| format!("No goal can be reached from the start, only ends that are falls.{hint}"))
 }
 

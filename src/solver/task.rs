@@ -237,11 +237,23 @@ impl Task {
         }
     }
 
-    /// The states in which some policy has a decision to make.
+    /// The states in which some policy has a decision to make, the nearest to the start first.
     pub fn reachable(&self) -> &[usize] {
         self.reachable.get_or_init(|| {
-            let chain = Chain::from_start(&self.mdp, |_, row| row.fill(1.0));
-            chain.states().iter().copied().filter(|&state| self.mdp.role(state) == Role::Ordinary).collect()
+            let (mdp, mut is_found) = (&self.mdp, vec![false; self.mdp.state_count()]);
+            let mut is_new = |state: &usize| !std::mem::replace(&mut is_found[*state], true);
+            let mut found: Vec<usize> =
+                mdp.starts().iter().map(|start| start.0).filter(&mut is_new).collect();
+            let mut searched = 0;
+            while let Some(&state) = found.get(searched) {
+                for action in mdp.actions(state) {
+                    let onward = mdp.outcomes(state, action).iter().filter_map(|outcome| outcome.onward());
+                    found.extend(onward.filter(&mut is_new));
+                }
+                searched += 1;
+            }
+            found.retain(|&state| mdp.role(state) == Role::Ordinary);
+            found
         })
     }
 
@@ -253,6 +265,9 @@ impl Task {
         };
         let has_an_end =
             |&state: &usize| mdp.actions(state).any(|action| mdp.outcomes(state, action).iter().any(ends));
-        *self.can_end.get_or_init(|| self.reachable().is_empty() || self.reachable().iter().any(has_an_end))
+        // An end is usually far from the start.
+        *self
+            .can_end
+            .get_or_init(|| self.reachable().is_empty() || self.reachable().iter().rev().any(has_an_end))
     }
 }
