@@ -90,9 +90,9 @@ impl Environment {
         }
     }
 
-    /// Says which state it is, or in a continuous world roughly which.
-    pub fn state_equation(&self, state: usize) -> String {
-        format!("s {} {}", if self.finite().is_some() { "=" } else { "≈" }, self.state_name(state))
+    /// What joins `s` to a state's name. A continuous state is named only roughly, after its bin.
+    pub fn equals_sign(&self) -> char {
+        if self.finite().is_some() { '=' } else { '≈' }
     }
 
     /// An action's name, for users.

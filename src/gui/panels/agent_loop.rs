@@ -28,7 +28,7 @@ pub fn agent_loop_ui(ui: &mut Ui, agent_view: &AgentView, room: Rect) {
     let words = [
         format!("action a = {action}"),
         format!("reward r = {reward}"),
-        format!("next state s′ = {next}{ending}"),
+        format!("next state s′ {} {next}{ending}", world.equals_sign()),
     ];
     let response = ui.interact(room, ui.scope_id().with("loop"), Sense::hover());
     response.widget_info(|| {
@@ -44,7 +44,7 @@ pub fn agent_loop_ui(ui: &mut Ui, agent_view: &AgentView, room: Rect) {
         .map(|side| Rect::from_center_size(room.center() + vec2(side, -0.6) * unit, vec2(10.0, 4.4) * unit));
     let colour = palette.agent(agent_view.index);
     for (rect, name, note, edge) in [
-        (boxes[0], "Agent", format!("was in s = {state}"), colour),
+        (boxes[0], "Agent", format!("was in s {} {state}", world.equals_sign()), colour),
         (boxes[1], "Environment", "keeps its rules hidden".to_owned(), palette.muted),
     ] {
         painter.rect(rect, 8.0, palette.page, Stroke::new(2.0, edge), StrokeKind::Inside);

@@ -183,11 +183,9 @@ pub fn heatmap_ui(
             palette.ink,
             plane.rect.width() - 16.0,
         );
-        painter.galley(
-            Align2::CENTER_CENTER.align_size_within_rect(galley.size(), plane.rect).min,
-            galley,
-            palette.ink,
-        );
+        // Episodes start in the middle, where the agent would cover the words.
+        let corner = Align2::CENTER_TOP.align_size_within_rect(galley.size(), plane.rect.shrink(8.0)).min;
+        painter.galley(corner, galley, palette.ink);
     }
 
     let name = format!("{} of {}", panel.label(), agent_view.spec.label);

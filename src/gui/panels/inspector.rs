@@ -63,7 +63,9 @@ pub fn inspector_ui(ui: &mut Ui, context: &mut PanelContext, agent_view: &AgentV
         let others = explanation.updates.len().max(explanation.traced.len()) - 1;
         let mut text = match explanation.experience {
             Some(step) if step.state == update.state => describe_move(agent_view.world, explanation),
-            _ => agent_view.world.state_equation(update.state),
+            _ => {
+                format!("s {} {}", agent_view.world.equals_sign(), agent_view.world.state_name(update.state))
+            }
         };
         text.extend((others > 0).then(|| format!(", {others} more")));
         let help = "Where this update was, or why the move was made. Enlarge it to see the other estimates that this step changed";
