@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::log_csv::{LogFile, read_log};
 use super::log_on_world::rows_in;
+use super::maze::Maze;
 use super::model::Model;
 use super::npy::parse_npz;
+use super::number_grid::split_cells;
 use super::table_json::parse_json;
 use super::{MapRules, Role, has_extension, parse_map, read_bytes, read_log_header, read_text};
 use crate::error::{Invalid, require};
@@ -131,11 +133,26 @@ pub(super) fn import(
             from_model(title, parse_npz(&read_bytes(path)?, options)?, options)?
         }
         Kind::Model => from_model(title, parse_json(&read_text(path)?, options)?, options)?,
-        Kind::Rows => from_rows(title, read_log(path, options)?, options)?,
+        Kind::Rows => {
+            let file = read_log(path, options).map_err(|problem| with_maze_advice(problem, path))?;
+            from_rows(title, file, options)?
+        }
     };
     let mut options = options.clone();
     options.world.take_if(|_| preset.log.is_none());
     Ok((preset, Some(Import { kind, options, rules, remarks })))
+}
+
+/// Rows of 0s and 1s can be a log with no header, or a maze that a spreadsheet saved.
+fn with_maze_advice(problem: Invalid, path: &Path) -> Invalid {
+    let text = read_text(path).unwrap_or_default();
+    let first_rows = text.lines().take(20).collect::<Vec<_>>().join("\n");
+    match split_cells(&first_rows).and_then(|rows| Maze::recognise(&rows)) {
+        Ok(Some(_)) => {
+            Invalid(format!("{problem}. If these 0s and 1s are a maze, end the file's name in .txt"))
+        }
+        _ => problem,
+    }
 }
 
 fn from_model(

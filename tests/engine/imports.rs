@@ -317,3 +317,14 @@ fn what_cannot_be_opened_is_told_what_can() {
     }
     assert!(complaint(&mut command("solve cliff-walking --wall 1")).contains("for text maps"));
 }
+
+#[test]
+fn a_maze_saved_as_csv_is_told_how_to_open() {
+    let said = |input| {
+        let output = with_input(input, |path| command("solve").arg(path).output().unwrap());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert!(said("csv:0,1,1\n0,0,1\n1,0,0").contains("are a maze, end the file's name in .txt"));
+    assert!(!said("csv:x,y,z\n0,0,1\n1,0,0").contains("maze"));
+    assert_close(&[start_value("--set gamma=1", "txt:0,1,1\n0,0,1\n1,0,0")], &[-4.0], 1e-9);
+}
